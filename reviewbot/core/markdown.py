@@ -36,7 +36,7 @@ _ACTIVE = re.compile(
 )
 _SYNTAX = re.compile(
     r"(?P<harmless>(?<=[^\W_])(?:_++(?=[^\W_])|\[\w*+\](?![(\[:])))"
-    r"|[*_\[\]|~]|<(?!=?$)|\\(?![^\W_])|&(?=#|\w++;)"
+    r"|[*_\[\]|~<]|\\(?![^\W_])|&(?=#|\w++;)"
 )
 _BLOCK_START = re.compile(r"^(?:\d{1,9}(?=[.)](?: |$))|(?=[/#>+=:-]))")
 _ESCAPED_BOLD = re.compile(r"(?<![^ ])\\\*\\\*((?:[^\W_]|\0)[^*\\]*+)(?<! )\\\*\\\*(?=[.,:;]?(?: |$))")
@@ -155,6 +155,8 @@ def _line(text: str, *, keep_bold: bool) -> str:
         if word == _SPAN:
             spans.append(next(written))
             return _SPAN
+        if match.string.startswith(("< ", "<= "), match.start()):
+            return word
         if not _ACTIVE.search(word):
             return _escape(word)
         before, core, after = _peel(word)

@@ -29,7 +29,8 @@ _WEBHOOK = re.compile(r"hooks\.slack\.com/services/T\w++/B\w++/(?P<value>\w{20,}
 _URL_PASSWORD = re.compile(r"://[^\s:/@\"'\[]*+:(?P<value>[^\s/@\"'`]++)@(?=[\w\[$<{])")
 _AUTHORIZATION = re.compile(r"\b(?:[Bb]earer|Basic|[Tt]oken) (?P<value>[\w+/.~-]{12,}+=*+)(?![(\[\w])")
 _ASSIGNMENT = re.compile(
-    r"""(?i:pass(?:word|wd|phrase)|[_.]pass|_pwd|secret|token|authorization|_auth|key_base
+    r"""(?=[aelmpstkAELMPSTK_.])
+    (?i:pass(?:word|wd|phrase)|[_.]pass|_pwd|secret|token|authorization|_auth|key_base
         |(?:api|access|secret|private|signing|encryption|master|account|auth|license)[_-]?key)
     (?:
         (?:\\?["']\]?)?[ \t]*+(?::[ ]?&?\w{1,12}[ ]?=|:=|=>|[:=])[ \t]*+[bru]?\\?(?P<quote>["'`])
