@@ -1,0 +1,25 @@
+"""Every fixed limit on input, in one place."""
+
+PART_BYTES = 150_000
+PATCH_BYTES = 1_000_000
+FILE_BYTES = 8_000_000
+CHANGED_FILES = 20_000
+LINE_CHARS = 100_000
+DESCRIPTION_CHARS = 20_000
+GUIDANCE_CHARS = 100_000
+CONFIG_BYTES = 200_000
+
+SEARCH_SECONDS = 10
+SEARCH_HITS = 60
+TOOL_BATCH = 12
+READ_LINES = 1_000
+TOOL_RESULT_CHARS = 120_000
+
+LISTED_FILES = 300
+TITLE_CHARS = 200
+FINDING_CHARS = 4_000
+NOTE_CHARS = 1_000_000
+
+
+def clip(text: str, limit: int) -> str:
+    return text if len(text) <= limit else text[: limit - 1] + "…"
