@@ -1,0 +1,132 @@
+"""The user's checkout. Only commands that read its refs and settings ever run in it."""
+
+import os
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+from reviewbot.core.errors import SetupError
+from reviewbot.git.bare import create_bare
+from reviewbot.git.process import Git, GitError
+
+# What git needs to find the user's own settings.
+_USER_VARIABLES = ("HOME", "XDG_CONFIG_HOME", "GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM")
+# Settings that say how files on disk become blobs. None of them names a program.
+_FILE_SETTINGS = (
+    "autocrlf",
+    "eol",
+    "filemode",
+    "symlinks",
+    "ignorecase",
+    "precomposeunicode",
+    "sparsecheckout",
+)
+_USUAL_BRANCHES = ("main", "master", "trunk", "develop", "development", "default")
+
+
+@dataclass(frozen=True)
+class Checkout:
+    git: Git
+    root: Path | None  # None in a bare repository.
+    git_dir: Path
+    common_dir: Path  # Differs from git_dir in a linked worktree.
+    object_format: str
+    settings: dict[str, str]
+
+    @classmethod
+    def find(cls, cwd: Path) -> "Checkout":
+        env = {name: os.environ[name] for name in _USER_VARIABLES if name in os.environ}
+        git = Git(cwd, env={"GIT_CONFIG_NOSYSTEM": "0", **env})
+        questions = ("--git-dir", "--git-common-dir", "--show-object-format", "--is-inside-work-tree")
+        try:
+            answers = git.run("rev-parse", "--path-format=absolute", *questions, "--show-cdup")
+        except GitError as error:
+            if "not a git repository" not in error.detail:
+                raise
+            raise SetupError(
+                f"{cwd} is not in a git repository. Run this in a checkout, or give a merge request's URL."
+            ) from None
+        git_dir, common_dir, object_format, inside, up, *_ = os.fsdecode(answers).split("\n")
+        entries = (entry.partition("\n") for entry in os.fsdecode(git.run("config", "-zl")).split("\0"))
+        settings = {key: value if has_value else "true" for key, has_value, value in entries}
+        root = (cwd / up).resolve() if inside == "true" else None
+        return cls(git, root, Path(git_dir), Path(common_dir), object_format, settings)
+
+    @property
+    def name(self) -> str:
+        folder = self.common_dir.parent if self.common_dir.name == ".git" else self.root or self.common_dir
+        return os.fsencode(folder.name).decode(errors="backslashreplace").removesuffix(".git")
+
+    @property
+    def partial(self) -> bool:
+        return any(key.endswith((".promisor", ".partialclone")) for key in self.settings)
+
+    def resolve(self, ref: str) -> str:
+        """The commit that a ref names, or "" if there is none."""
+        verify = ("rev-parse", "-q", "--verify", "--end-of-options")
+        commit = self.git.text(*verify, f"{ref}^{{commit}}", ok=(0, 1, 128))
+        return commit if commit.isalnum() else ""
+
+    def branch(self) -> str:
+        return self.git.text("branch", "--show-current") or "HEAD"
+
+    def default_commit(self) -> str:
+        """The tip of the default branch. A remote's copy comes first, as a local one is often stale."""
+        listing = self.git.text(
+            "for-each-ref", "--format=%(refname) %(objectname)", "refs/heads", "refs/remotes"
+        )
+        tips = dict(line.split(" ") for line in listing.split("\n") if line)
+        others = sorted({ref.split("/")[2] for ref in tips if ref.startswith("refs/remotes/")})
+        names = (*_USUAL_BRANCHES, self.settings.get("init.defaultbranch", "main"))
+        candidates = ["refs/remotes/origin/HEAD"]
+        candidates += [f"refs/{place}/{name}" for name in names for place in ("remotes/origin", "heads")]
+        candidates += [f"refs/remotes/{remote}/{name}" for name in ("HEAD", *names) for remote in others]
+        for ref in candidates:
+            if ref in tips:
+                return tips[ref]
+        raise SetupError("Found no default branch, such as main. Name what to compare with: --base REF.")
+
+    def lend_objects(self, git_dir: Path) -> None:
+        """Makes a bare repository that reads this one's objects."""
+        create_bare(git_dir, self.object_format)
+        (git_dir / "objects/info/alternates").write_bytes(bytes(self.common_dir / "objects") + b"\n")
+        _copy(self.common_dir / "shallow", git_dir / "shallow")
+
+    def write_working_tree(self, root: Path, git_dir: Path, stage: Path) -> str:
+        """Stores the files on disk as a tree in `git_dir`, by way of a copy of the index in `stage`."""
+        create_bare(stage, self.object_format)
+        for index in (self.git_dir / "index", *self.git_dir.glob("sharedindex.*")):
+            _copy(index, stage / index.name)
+        for name in ("info/exclude", "info/attributes"):
+            _copy(self.common_dir / name, stage / name)
+        places = {"GIT_DIR": stage, "GIT_WORK_TREE": root, "GIT_OBJECT_DIRECTORY": git_dir / "objects"}
+        git = Git(root, env={name: str(path) for name, path in places.items()}, config=self._file_settings())
+        # Not `git add`: that runs `git status` in each submodule, with the submodule's own filters.
+        listed = git.run("ls-files", "-z", "--modified", "--others", "--exclude-standard").split(b"\0")
+        paths = [path + b"\0" for path in listed if _belongs(path, root, stage.parent)]
+        if paths:
+            git.run("update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=b"".join(paths))
+        return git.text("write-tree", "--missing-ok")
+
+    def _file_settings(self) -> dict[str, str]:
+        keys = (f"core.{name}" for name in _FILE_SETTINGS)
+        config = {key: self.settings[key] for key in keys if key in self.settings}
+        folder = os.environ.get("XDG_CONFIG_HOME") or "~/.config"
+        for key, name in (("core.excludesfile", "ignore"), ("core.attributesfile", "attributes")):
+            path = self.settings.get(key, f"{folder}/git/{name}")
+            config[key] = os.path.expanduser(path) or os.devnull  # noqa: PTH111 (Path's raises with no home)
+        return config
+
+
+def _copy(source: Path, target: Path) -> None:
+    if source.is_file():
+        shutil.copy2(source, target)  # git compares the index's own time with its entries'.
+
+
+def _belongs(raw: bytes, root: Path, scratch: Path) -> bool:
+    """False for a nested repository, a path behind a symbolic link, and our own files."""
+    if not raw or raw.endswith(b"/"):
+        return False
+    folder = (root / os.fsdecode(raw)).parent
+    ours = scratch.is_relative_to(root) and folder.is_relative_to(scratch)
+    return os.path.realpath(folder) == str(folder) and not ours

@@ -1,0 +1,87 @@
+"""Turns the work in a checkout into commits in a repository of our own."""
+
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from reviewbot.core.errors import SetupError
+from reviewbot.git.bare import git_in
+from reviewbot.git.checkout import Checkout
+from reviewbot.git.process import Git, GitError
+
+MOST_MESSAGES = 50
+UNCOMMITTED = "Uncommitted work"
+
+
+@dataclass(frozen=True)
+class LocalChange:
+    git_dir: Path
+    name: str
+    base: str
+    head: str
+    target: str
+    branch: str
+    title: str
+    description: str
+
+
+def snapshot(cwd: Path, scratch: Path, base: str | None, head: str | None) -> LocalChange:
+    """The work since `head` left `base`. With no head, that is all the work on disk."""
+    try:
+        return _snapshot(Checkout.find(cwd), scratch.resolve(), base, head)
+    except GitError as error:  # No retry will mend a local repository.
+        raise SetupError(f"git could not read the repository at {cwd}: {error.detail}") from None
+
+
+def _snapshot(checkout: Checkout, scratch: Path, base: str | None, head: str | None) -> LocalChange:
+    tip = _resolve(checkout, head, "--head") if head else checkout.resolve("HEAD")
+    if not tip:
+        raise SetupError("This branch has no commits yet. Make a first commit to compare your work with.")
+    target = _resolve(checkout, base, "--base") if base else checkout.default_commit()
+    scratch.mkdir(mode=0o700, parents=True, exist_ok=True)
+    git_dir = Path(tempfile.mkdtemp(suffix=".git", dir=scratch))
+    checkout.lend_objects(git_dir)
+    git = git_in(git_dir)
+    fork = _merge_base(git, target, tip)
+    title, description = _describe(git, fork, tip)
+    if not head and checkout.root:
+        with tempfile.TemporaryDirectory(dir=scratch) as stage:
+            tree = checkout.write_working_tree(checkout.root, git_dir, Path(stage))
+        if tree != git.text("rev-parse", f"{tip}^{{tree}}"):
+            tip = git.text("commit-tree", "-m", UNCOMMITTED, "-p", tip, tree)
+            title = title or UNCOMMITTED
+    if checkout.partial:
+        _require_blobs(git, fork, tip)
+    branch = head or checkout.branch()
+    return LocalChange(git_dir, checkout.name, fork, tip, target, branch, title or branch, description)
+
+
+def _resolve(checkout: Checkout, ref: str, option: str) -> str:
+    if commit := checkout.resolve(ref):
+        return commit
+    raise SetupError(f"There is no commit named {ref!r} here. Check {option}, or fetch it first.")
+
+
+def _merge_base(git: Git, target: str, tip: str) -> str:
+    if fork := git.text("merge-base", target, tip, ok=(0, 1)):
+        return fork
+    if (git.cwd / "shallow").exists():
+        raise SetupError("This shallow clone ends before the branches part. Run `git fetch --unshallow`.")
+    raise SetupError("The base and the head have no history in common. Name another base: --base REF.")
+
+
+def _describe(git: Git, fork: str, tip: str) -> tuple[str, str]:
+    """The first commit's subject is the title, and the rest of the messages the description."""
+    log = git.text("log", "-z", "--reverse", "--no-merges", "--format=%B", f"{fork}..{tip}", "--")
+    messages = [message.strip() for message in log.split("\0") if message.strip()]
+    title, _, description = "\n\n".join(messages[:MOST_MESSAGES]).partition("\n")
+    return title.strip(), description.strip()
+
+
+def _require_blobs(git: Git, fork: str, tip: str) -> None:
+    try:
+        git.run("diff-tree", "-r", "--shortstat", fork, tip)
+    except GitError:
+        raise SetupError(
+            f"This partial clone lacks files of the change. Run `git diff --stat {fork[:12]}` to fetch them."
+        ) from None

@@ -1,0 +1,79 @@
+"""Reads the output of `git diff-tree -z --raw --patch`."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+from reviewbot.core.diff import FilePatch, Hunk, Line, Status
+from reviewbot.core.limits import PATCH_BYTES
+from reviewbot.git.paths import decode_path
+from reviewbot.git.process import Output
+
+Skip = Callable[[str, str], bool]
+
+KEPT_BYTES = 32 << 20
+KEPT_LINES = 1_000_000  # A short line takes far more memory than its bytes.
+_HEADER_BYTES = 1 << 16
+_STATUS: dict[bytes, Status] = {b"A": "added", b"D": "deleted", b"R": "renamed"}
+_HUNK_HEADER = re.compile(r"-(\d+)(?:,\d+)? \+(\d+)(?:,\d+)? @@ ?(.*)")
+
+
+def read_patches(output: Output, skip: Skip | None) -> Iterator[FilePatch]:
+    """Paths come from the raw records, which are never quoted. The patches follow in the same order."""
+    bytes_left, lines_left = KEPT_BYTES, KEPT_LINES
+    for patch in list(_read_records(output)):
+        binary, body = _read_section(output)
+        retyped = patch.old_mode and patch.new_mode and patch.old_mode[:2] != patch.new_mode[:2]
+        if retyped:  # git prints a deletion and then an addition.
+            new_binary, new_body = _read_section(output)
+            binary, body = binary or new_binary, body + new_body
+        if binary or (skip and skip(patch.old_path, patch.path)):
+            yield replace(patch, binary=binary)
+        elif len(body) > min(PATCH_BYTES, bytes_left) or body.count(b"\n") > lines_left:
+            yield replace(patch, too_large=True)
+        else:
+            bytes_left -= len(body)
+            lines_left -= body.count(b"\n")
+            texts = body.decode(errors="replace").split("\n@@ ")[1:]
+            if retyped and texts:
+                texts = ["-1 +1 @@\n" + "\n".join(text.partition("\n")[2] for text in texts)]
+            yield replace(patch, hunks=tuple(map(_parse_hunk, texts)))
+
+
+def _read_records(output: Output) -> Iterator[FilePatch]:
+    while record := output.until(b"\0"):
+        *sides, letter = record[1:].split()
+        if not output.more():  # git died here; its exit status will say why.
+            return
+        old_mode, new_mode, old_blob, new_blob = (side.decode() if side.strip(b"0") else "" for side in sides)
+        status = _STATUS.get(letter[:1], "modified")
+        old_path = decode_path(output.until(b"\0"))
+        path = decode_path(output.until(b"\0")) if status == "renamed" else old_path
+        yield FilePatch(path, old_path, status, old_blob, new_blob, old_mode, new_mode)
+
+
+def _read_section(output: Output) -> tuple[bool, bytes]:
+    """Whether git calls the next file binary, and its hunks. Content has a sign, so cannot fake a header."""
+    section = output.until(b"\ndiff --git ", PATCH_BYTES + _HEADER_BYTES)
+    header, start, hunks = section.partition(b"\n@@ ")
+    return b"\nBinary files " in header, start + hunks
+
+
+def _parse_hunk(text: str) -> Hunk:
+    header, *rows = text.split("\n")
+    found = _HUNK_HEADER.match(header)
+    if not found:  # As above: the output was cut.
+        return Hunk("", ())
+    old, new = max(1, int(found[1])), max(1, int(found[2]))  # An empty side starts at 0.
+    lines = []
+    for row in rows:
+        if row.startswith("+"):
+            lines.append(Line("+", old, new, row[1:]))
+            new += 1
+        elif row.startswith("-"):
+            lines.append(Line("-", old, new, row[1:]))
+            old += 1
+        elif row.startswith(" "):
+            lines.append(Line(" ", old, new, row[1:]))
+            old, new = old + 1, new + 1
+    return Hunk(found[3], tuple(lines))

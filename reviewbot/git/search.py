@@ -1,0 +1,92 @@
+"""git grep, bounded in output, memory and time."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from reviewbot.core.limits import SEARCH_SECONDS
+from reviewbot.git.paths import decode_path, spellings
+from reviewbot.git.process import Git, GitError, GitTimeout, Output
+
+HIT_BYTES = 2000
+QUERY_CHARACTERS = 20_000
+_LARGEST_ALLOCATION = "256m"  # git grep holds a whole file in memory.
+
+
+class Hit(NamedTuple):
+    path: str
+    line: int
+    text: str
+
+
+class Matches(NamedTuple):
+    hits: list[Hit]
+    more: bool = False
+    problem: str = ""
+
+
+def grep(
+    git: Git,
+    rev: str,
+    patterns: Sequence[str],
+    *,
+    flags: Sequence[str],
+    globs: Sequence[str],
+    limit: int,
+    per_file: int | None,
+    hidden: Callable[[str], bool],
+) -> Matches:
+    if problem := _refusal(patterns, globs):
+        return Matches([], problem=problem)
+    args: list[str | bytes] = ["grep", "-z", "-n", "-I", "--threads=2", *flags]
+    if per_file is not None:
+        args.append(f"--max-count={per_file + 1}")  # One more shows that there are more.
+    args += [b"-e" + pattern.encode(errors="replace") for pattern in patterns]
+    args += [rev, "--", *(spec for glob in globs for spec in _pathspecs(glob))]
+    git = replace(git, timeout=SEARCH_SECONDS, env={**git.env, "GIT_ALLOC_LIMIT": _LARGEST_ALLOCATION})
+    hits: list[Hit] = []
+    seen: Counter[str] = Counter()
+    more = False
+    try:
+        with git.stream(*args, ok=(0, 1)) as output:
+            for hit in _read_hits(output, rev):
+                if hidden(hit.path):
+                    continue
+                if len(hits) >= limit:
+                    return Matches(hits, more=True)
+                seen[hit.path] += 1
+                if per_file is not None and seen[hit.path] > per_file:
+                    more = True
+                else:
+                    hits.append(hit)
+    except GitTimeout:
+        problem = f"The search was stopped after {SEARCH_SECONDS:g} seconds. Narrow it."
+    except GitError as error:
+        problem = error.detail.removeprefix("fatal: ")
+    return Matches(hits, more, problem)
+
+
+def _refusal(patterns: Sequence[str], globs: Sequence[str]) -> str:
+    if not patterns or any(not pattern or "\n" in pattern or "\0" in pattern for pattern in patterns):
+        return "Each pattern must be one line of text, and not empty."
+    if sum(map(len, [*patterns, *globs])) > QUERY_CHARACTERS:
+        return f"The patterns and globs are longer than {QUERY_CHARACTERS:,} characters."
+    if not all(map(_pathspecs, globs)):
+        return "Each glob must be a path inside the repository."
+    return ""
+
+
+def _pathspecs(glob: str) -> list[bytes]:
+    anywhere = b"" if "/" in glob.rstrip("/") else b"**/"
+    path = glob.removeprefix("./").strip("/")
+    if path in ("", "."):
+        path = "*"
+    return [b":(glob)" + anywhere + raw + under for raw in spellings(path) for under in (b"", b"/**")]
+
+
+def _read_hits(output: Output, rev: str) -> Iterator[Hit]:
+    while output.more():
+        name, number, text = output.until(b"\0"), output.until(b"\0"), output.until(b"\n", HIT_BYTES)
+        if not output.ended:  # Otherwise git was stopped in the middle of this hit.
+            yield Hit(decode_path(name).removeprefix(f"{rev}:"), int(number), text.decode(errors="replace"))
