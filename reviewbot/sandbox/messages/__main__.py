@@ -1,0 +1,51 @@
+"""Serve a relay, or list the requests that it is waiting on."""
+
+import argparse
+import threading
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from .relay import Relay, pending
+from .server import MessagesServer
+
+POLL_SECONDS = 0.25
+
+
+def serve(folder: Path, port: int) -> None:
+    with MessagesServer(Relay(folder), port=port) as server:
+        print(f"ANTHROPIC_BASE_URL={server.url} ANTHROPIC_API_KEY={server.key}", flush=True)
+        with suppress(KeyboardInterrupt):
+            threading.Event().wait()
+        print(f"{len(server.calls)} calls, {len(server.refused)} refused, ${server.bill:.4f}")
+
+
+def wait_for_requests(folder: Path, seconds: float) -> str:
+    deadline = time.monotonic() + seconds
+    while not (folder / "finished").exists():
+        if paths := pending(folder):
+            return "\n".join(map(str, paths))
+        if time.monotonic() >= deadline:
+            return "nothing pending"
+        time.sleep(POLL_SECONDS)
+    return "finished"
+
+
+def main(arguments: list[str] | None = None) -> None:
+    parser = argparse.ArgumentParser(prog="python -m reviewbot.sandbox.messages", description=__doc__)
+    commands = parser.add_subparsers(dest="command", required=True)
+    relay = commands.add_parser("relay", help="serve the Messages API from answer files, until Ctrl-C")
+    relay.add_argument("folder", type=Path)
+    relay.add_argument("--port", type=int, default=0)
+    waiting = commands.add_parser("pending", help="print the unanswered requests, or 'finished'")
+    waiting.add_argument("folder", type=Path)
+    waiting.add_argument("--wait", type=float, default=0, metavar="SECONDS")
+    options = parser.parse_args(arguments)
+    if options.command == "relay":
+        serve(options.folder, options.port)
+    else:
+        print(wait_for_requests(options.folder, options.wait))
+
+
+if __name__ == "__main__":
+    main()

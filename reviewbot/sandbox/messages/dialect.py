@@ -1,0 +1,43 @@
+"""The script in reviewbot's own tool names and shapes."""
+
+import re
+from dataclasses import asdict
+
+from .request import Json, Reply, Request, text_of
+from .script import Finding, Script, Window
+
+_FINDING_HEADING = re.compile(r"^## Finding (\d+)\b", re.MULTILINE)
+
+
+class ReviewbotDialect:
+    """Another client's dialect is a subclass with its own `read` and `finish`."""
+
+    def read(self, windows: list[Window]) -> Reply:
+        return Reply([("read_files", {"files": [asdict(window) for window in windows]})])
+
+    def finish(self, request: Request, script: Script) -> Reply:
+        opening = text_of(request.user_messages[0]["content"])
+        numbers = sorted({int(number) for number in _FINDING_HEADING.findall(opening)})
+        if "submit_rulings" in request.tools and (numbers or "submit_findings" not in request.tools):
+            rulings = [
+                {"finding": number, "ruling": "keep", "explanation": "The script keeps every finding."}
+                for number in numbers
+            ]
+            return Reply([("submit_rulings", {"rulings": rulings})])
+        summary = "A scripted review: no model read this change."
+        if "submit_findings" not in request.tools:
+            return Reply(text=summary)
+        findings = [_finding(finding) for finding in script.report(opening)]
+        return Reply([("submit_findings", {"findings": findings, "fixed": [], "summary": summary})])
+
+
+def _finding(finding: Finding) -> Json:
+    path, line, text = finding.at
+    return {
+        "path": path,
+        "line": line,
+        "quote": text,
+        "severity": finding.severity,
+        "title": f"Scripted {finding.severity} at {path}:{line}",
+        "explanation": "The script drew this line at random from those that the push added.",
+    }

@@ -1,0 +1,38 @@
+"""The benchmark's model: it plays each job's script in a client's dialect."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from .dialect import ReviewbotDialect
+from .request import Reply, Request
+from .script import TOKENS_PER_CALL, Script
+
+
+class ScriptedModel:
+    def __init__(self, dialect: ReviewbotDialect | None = None) -> None:
+        self._dialect = dialect or ReviewbotDialect()
+        self._scripts: dict[str, Script] = {}
+
+    def begin(self, seed: str, added: Iterable[tuple[str, int, str]], match: str = "") -> Script:
+        """Start a job from its head commit and the (path, line, text) of each line that its push added.
+
+        It answers the requests that contain `match`, in place of any earlier job with that match.
+        Where several jobs match, the longest match wins, so "Change 1" does not take "Change 12".
+        """
+        script = self._scripts[match] = Script(seed, added)
+        return script
+
+    def __call__(self, request: Request) -> Reply:
+        script = self._script_for(request)
+        calls = script.calls(request.brief, request.effort)
+        if not request.tools:
+            return replace(self._dialect.finish(request, script), output_tokens=TOKENS_PER_CALL * calls)
+        windows = script.windows(request.brief, request.turn) if request.turn < calls - 1 else []
+        reply = self._dialect.read(windows) if windows else self._dialect.finish(request, script)
+        return replace(reply, output_tokens=TOKENS_PER_CALL)
+
+    def _script_for(self, request: Request) -> Script:
+        for match in sorted(self._scripts, key=len, reverse=True):
+            if match in request.text:
+                return self._scripts[match]
+        raise LookupError("no job matches this request: call begin() first")
