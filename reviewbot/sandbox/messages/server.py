@@ -21,7 +21,7 @@ from .shapes import CountBody, CreateBody, check_shape
 from .signatures import bindings, check_signatures
 
 MAX_REQUEST_BYTES = 32 * 1024 * 1024
-_ROUTES = {"/v1/messages": CreateBody, "/v1/messages/count_tokens": CountBody}
+_ROUTES: dict[str, type[CountBody]] = {"/v1/messages": CreateBody, "/v1/messages/count_tokens": CountBody}
 
 
 @dataclass
