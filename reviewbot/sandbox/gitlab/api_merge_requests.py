@@ -1,0 +1,131 @@
+"""Routes for merge requests and their verdicts."""
+
+import re
+from datetime import UTC, datetime
+
+from reviewbot.sandbox.gitlab import conversation, entities
+from reviewbot.sandbox.gitlab.api_projects import visible_projects
+from reviewbot.sandbox.gitlab.merge_request import MergeRequest
+from reviewbot.sandbox.gitlab.routing import MERGE_REQUEST, PROJECT, Call, Reply, Route, Unsupported, reply
+from reviewbot.sandbox.gitlab.site import DEVELOPER, ApiError, unauthorized
+
+LIST_PARAMETERS = {
+    *("scope", "state", "updated_after", "source_branch", "target_branch"),
+    *("order_by", "sort", "page", "per_page"),
+}
+MUTATION = re.compile(r"\b(mergeRequestRequestChanges|mergeRequestDestroyRequestedChanges)\s*\(\s*input\s*:")
+
+
+def list_merge_requests(call: Call) -> Reply:
+    if set(call.params) - LIST_PARAMETERS:
+        raise Unsupported
+    projects = [call.project] if "project" in call.names else visible_projects(call, subgroups=True)
+    found = [mr for project in projects for mr in project.merge_requests]
+    if call.params.get("scope", "all" if call.names else "created_by_me") != "all":
+        found = [mr for mr in found if mr.author is call.user]
+    if call.params.get("state", "all") != "all":
+        found = [mr for mr in found if mr.state == call.params["state"]]
+    for name in {"source_branch", "target_branch"} & set(call.params):
+        found = [mr for mr in found if getattr(mr, name) == call.params[name]]
+    if "updated_after" in call.params:
+        since = _read_time(call.params["updated_after"])
+        found = [mr for mr in found if mr.updated_at >= since]
+    return call.page(call.sort(found), entities.merge_request)
+
+
+def _read_time(text: str) -> datetime:
+    try:
+        moment = datetime.fromisoformat(text)
+    except ValueError:
+        raise ApiError(400, "updated_after is invalid", "error") from None
+    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+
+
+def get_merge_request(call: Call) -> Reply:
+    mr = call.mr
+    entity = entities.merge_request(mr) | {"diff_refs": mr.diff_refs}
+    if mr.lagging_reads:
+        mr.lagging_reads -= 1
+        entity["diff_refs"] = mr.versions[-2].refs if len(mr.versions) > 1 else None
+        entity["detailed_merge_status"] = "checking"
+    return reply(entity)
+
+
+def create_merge_request(call: Call) -> Reply:
+    project = call.project_as(DEVELOPER)
+    source, target, title = map(call.required, ("source_branch", "target_branch", "title"))
+    if source == target or not {source, target} <= set(project.branches):
+        raise ApiError(400, ["The source and the target must be two branches that exist"])
+    for other in project.merge_requests:
+        ends = (other.source_project, other.source_branch, other.target_branch)
+        if other.state == "opened" and ends == (project, source, target):
+            raise ApiError(
+                409, [f"Another open merge request already exists for this source branch: !{other.iid}"]
+            )
+    mr = project.open_merge_request(source, target, title=title, author=call.user)
+    mr.description = conversation.run_quick_actions(mr, call.user, call.params.get("description") or "")
+    return reply(entities.merge_request(mr) | {"diff_refs": None}, 201)
+
+
+def list_versions(call: Call) -> Reply:
+    mr = call.mr
+    return call.page(mr.versions[::-1], lambda version: entities.version(mr, version))
+
+
+def approve(call: Call) -> Reply:
+    mr = call.mr
+    if (call.params.get("sha") or mr.head) != mr.head:
+        raise ApiError(409, f"SHA does not match HEAD of source branch: {mr.head}")
+    if not mr.may_approve(call.user):
+        raise unauthorized()
+    mr.approve(call.user)
+    return reply(entities.approvals(mr, call.user), 201)
+
+
+def unapprove(call: Call) -> Reply:
+    mr = call.mr
+    if call.user.username not in mr.approvals:
+        raise ApiError(404, "404 Not found")
+    mr.unapprove(call.user)
+    return reply(entities.approvals(mr, call.user), 201)
+
+
+def graphql(call: Call) -> Reply:
+    """The two mutations on change requests. As in GitLab, a failure still has status 200."""
+    mutation = MUTATION.search(call.required("query"))
+    if not mutation:
+        raise Unsupported
+    variables = call.params.get("variables") or {}
+    for name in ("projectPath", "iid"):
+        if not isinstance(variables.get(name), str):
+            return reply({"errors": [{"message": f"Variable ${name} was provided invalid value"}]})
+    project = call.site.projects.get(variables["projectPath"])
+    allowed = project.merge_requests if project and project.level(call.user) >= DEVELOPER else []
+    mr = next((mr for mr in allowed if str(mr.iid) == variables["iid"]), None)
+    if mr is None:
+        message = "The resource does not exist or you don't have permission to perform this action"
+        return reply({"data": {mutation[1]: None}, "errors": [{"message": message}]})
+    return reply({"data": {mutation[1]: {"errors": _mutate(call, mr, mutation[1])}}})
+
+
+def _mutate(call: Call, mr: MergeRequest, name: str) -> list[str]:
+    if name == "mergeRequestRequestChanges":
+        mr.request_changes(call.user)
+        return [] if call.user in mr.reviewers else ["Reviewer not found"]  # Recorded all the same.
+    if call.user.username not in mr.changes_requested:
+        return ["User has not requested changes for this merge request"]
+    mr.withdraw_change_request(call.user)
+    return []
+
+
+ROUTES: list[Route] = [
+    ("GET", "/merge_requests", list_merge_requests),
+    ("GET", "/groups/:group/merge_requests", list_merge_requests),
+    ("GET", f"{PROJECT}/merge_requests", list_merge_requests),
+    ("POST", f"{PROJECT}/merge_requests", create_merge_request),
+    ("GET", MERGE_REQUEST, get_merge_request),
+    ("GET", f"{MERGE_REQUEST}/versions", list_versions),
+    ("GET", f"{MERGE_REQUEST}/approvals", lambda call: reply(entities.approvals(call.mr, call.user))),
+    ("POST", f"{MERGE_REQUEST}/approve", approve),
+    ("POST", f"{MERGE_REQUEST}/unapprove", unapprove),
+]

@@ -1,0 +1,157 @@
+"""Routes for users, groups, projects, repositories and hooks."""
+
+import base64
+
+from reviewbot.sandbox.gitlab import entities
+from reviewbot.sandbox.gitlab.project import Project
+from reviewbot.sandbox.gitlab.routing import PROJECT, Call, Reply, Route, Unsupported, reply
+from reviewbot.sandbox.gitlab.site import (
+    DEVELOPER,
+    MAINTAINER,
+    OWNER,
+    REPORTER,
+    ApiError,
+    Json,
+    forbidden,
+    not_found,
+)
+
+HOOK_DEFAULTS = {"push_events": True, "merge_requests_events": False, "note_events": False}
+HOOK_SECRETS = ("token", "signing_token")
+
+
+def get_user(call: Call) -> Reply:
+    user = call.find("user", call.site.users.values()) if call.names else call.user
+    return reply(entities.user(call.site, user) | {"bot": user.bot})
+
+
+def get_token(call: Call) -> Reply:
+    user = call.user
+    token = {"id": user.id, "name": "sandbox", "user_id": user.id, "active": True, "revoked": False}
+    return reply(token | {"scopes": user.scopes, "expires_at": user.token_expires_at})
+
+
+def visible_projects(call: Call, *, subgroups: bool) -> list[Project]:
+    """The caller's projects; only those of the group, if the path names one."""
+    projects = [project for project in call.site.projects.values() if project.level(call.user)]
+    if "group" not in call.names:
+        return projects
+    path = call.group.path
+    return [
+        each
+        for each in projects
+        if each.namespace == path or (subgroups and each.path.startswith(f"{path}/"))
+    ]
+
+
+def list_projects(call: Call) -> Reply:
+    least = call.number("min_access_level", 0)
+    projects = visible_projects(call, subgroups=call.flag("include_subgroups"))
+    projects = [project for project in reversed(projects) if project.level(call.user) >= least]
+    return call.page(projects, lambda project: entities.project(project, call.user))
+
+
+def get_member(call: Call) -> Reply:
+    project, user = call.project, call.find("member", call.site.users.values())
+    if not project.level(user):
+        raise ApiError(404, "404 Not found")
+    return reply(entities.user(call.site, user) | {"access_level": project.level(user)})
+
+
+def get_branch(call: Call) -> Reply:
+    project, name = call.project_as(REPORTER), call.names["branch"]
+    if name not in project.branches:
+        raise not_found("Branch")
+    flags = {"protected": name in project.protected, "default": name == project.default_branch}
+    return reply({"name": name, "commit": {"id": project.branches[name]}, **flags})
+
+
+def get_raw_file(call: Call) -> Reply:
+    project = call.project_as(REPORTER)
+    sha = project.find_commit(call.params.get("ref", "HEAD"))
+    if sha is None:
+        raise not_found("Commit")
+    content = project.repository.read(sha, call.names["file"])
+    if content is None:
+        raise not_found("File")
+    return Reply(200, content, {"Content-Type": "text/plain; charset=utf-8"})
+
+
+def create_commit(call: Call) -> Reply:
+    project = call.project_as(DEVELOPER)
+    branch, message = call.required("branch"), call.required("commit_message")
+    if branch in project.protected and project.level(call.user) < MAINTAINER:
+        raise ApiError(403, "403 Forbidden - You are not allowed to push into this branch")
+    start = call.params.get("start_sha") or call.params.get("start_branch") or branch
+    if start != branch and branch in project.branches and not call.flag("force"):
+        raise ApiError(400, f"A branch called '{branch}' already exists.")
+    parent = project.find_commit(start)
+    if parent is None:
+        raise ApiError(400, "You can only create or edit files when you are on a branch")
+    files = dict(_read_action(project, parent, action) for action in call.required("actions"))
+    sha = project.repository.commit([parent], files, message)
+    project.set_branch(branch, sha)
+    return reply({"id": sha, "short_id": sha[:8], "message": message, "parent_ids": [parent]}, 201)
+
+
+def _read_action(project: Project, parent: str, action: Json) -> tuple[str, str | bytes | None]:
+    kind, path = action.get("action"), action.get("file_path", "")
+    if kind not in ("create", "update", "delete"):
+        raise Unsupported
+    exists = project.repository.read(parent, path) is not None
+    if exists == (kind == "create"):
+        raise ApiError(400, "A file with this name " + ("already exists" if exists else "doesn't exist"))
+    if kind == "delete":
+        return path, None
+    content = action.get("content", "")
+    return path, base64.b64decode(content) if action.get("encoding") == "base64" else content
+
+
+def _hooks(call: Call) -> list[Json]:
+    if "project" in call.names:
+        return call.project_as(MAINTAINER).hooks
+    if call.site.inherited_level(call.group.path, call.user) < OWNER:
+        raise forbidden()
+    return call.group.hooks
+
+
+def _without_secrets(hook: Json) -> Json:
+    return {name: value for name, value in hook.items() if name not in HOOK_SECRETS}
+
+
+def create_hook(call: Call) -> Reply:
+    hooks = _hooks(call)
+    hooks.append(HOOK_DEFAULTS | call.params | {"id": call.site.next_id(), "url": call.required("url")})
+    return reply(_without_secrets(hooks[-1]), 201)
+
+
+def edit_hook(call: Call) -> Reply:
+    hook = next((hook for hook in _hooks(call) if str(hook["id"]) == call.names["hook"]), None)
+    if hook is None:
+        raise not_found("Hook")
+    if call.params.get("url", hook["url"]) != hook["url"]:  # A secret does not follow a new address.
+        hook.pop("token", None)
+    hook.update(call.params)
+    return reply(_without_secrets(hook))
+
+
+ROUTES: list[Route] = [
+    ("GET", "/user", get_user),
+    ("GET", "/users/:user", get_user),
+    ("GET", "/version", lambda call: reply({"version": "19.2.0", "revision": "sandbox"})),
+    ("GET", "/personal_access_tokens/self", get_token),
+    ("GET", "/groups/:group", lambda call: reply(entities.group(call.site, call.group))),
+    ("GET", "/groups/:group/projects", list_projects),
+    ("GET", "/projects", list_projects),
+    ("GET", PROJECT, lambda call: reply(entities.project(call.project, call.user))),
+    ("GET", f"{PROJECT}/members/all/:member", get_member),
+    ("GET", f"{PROJECT}/repository/branches/:branch", get_branch),
+    ("GET", f"{PROJECT}/repository/files/:file/raw", get_raw_file),
+    ("POST", f"{PROJECT}/repository/commits", create_commit),
+]
+for owner in (PROJECT, "/groups/:group"):
+    ROUTES += [
+        ("GET", f"{owner}/hooks", lambda call: call.page(_hooks(call), _without_secrets)),
+        ("POST", f"{owner}/hooks", create_hook),
+        ("PUT", f"{owner}/hooks/:hook", edit_hook),
+    ]

@@ -1,0 +1,152 @@
+"""Records as the REST API shows them."""
+
+from datetime import datetime
+
+from reviewbot.sandbox.gitlab import conversation
+from reviewbot.sandbox.gitlab.ci import Job
+from reviewbot.sandbox.gitlab.merge_request import MergeRequest, Version
+from reviewbot.sandbox.gitlab.notes import Award, Discussion, Draft, Note
+from reviewbot.sandbox.gitlab.project import Project
+from reviewbot.sandbox.gitlab.site import Group, Json, Site, User
+
+
+def timestamp(moment: datetime) -> str:
+    return moment.isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+
+def user(site: Site, who: User) -> Json:
+    """The short form, which has no `bot`."""
+    name = who.username
+    return {"id": who.id, "username": name, "name": name, "state": "active", "web_url": f"{site.url}/{name}"}
+
+
+def group(site: Site, shown: Group) -> Json:
+    name = shown.path.rpartition("/")[2]
+    web_url = f"{site.url}/groups/{shown.path}"
+    return {"id": shown.id, "name": name, "path": name, "full_path": shown.path, "web_url": web_url}
+
+
+def project(shown: Project, viewer: User) -> Json:
+    site = shown.site
+    levels = {
+        "project_access": shown.members.get(viewer),
+        "group_access": site.inherited_level(shown.path, viewer),
+    }
+    return {
+        "id": shown.id,
+        "name": shown.name,
+        "path": shown.name,
+        "path_with_namespace": shown.path,
+        "namespace": group(site, site.groups[shown.namespace]) | {"kind": "group"},
+        "default_branch": shown.default_branch,
+        "visibility": "private",
+        "archived": False,
+        "web_url": shown.url,
+        "http_url_to_repo": f"{shown.url}.git",
+        "resolve_outdated_diff_discussions": shown.resolve_outdated_diff_discussions,
+        "permissions": {kind: {"access_level": level} if level else None for kind, level in levels.items()},
+    }
+
+
+def merge_request(mr: MergeRequest) -> Json:
+    """The form in lists, which has no `diff_refs`."""
+    status = "not_open" if mr.state != "opened" else "draft_status" if mr.draft else mr.detailed_merge_status
+    return {
+        "id": mr.id,
+        "iid": mr.iid,
+        "project_id": mr.project.id,
+        "title": mr.title,
+        "description": mr.description,
+        "state": mr.state,
+        "draft": mr.draft,
+        "work_in_progress": mr.draft,
+        "author": user(mr.site, mr.author),
+        "reviewers": [user(mr.site, reviewer) for reviewer in mr.reviewers],
+        "labels": mr.labels,
+        "source_branch": mr.source_branch,
+        "source_project_id": mr.source_project.id,
+        "target_branch": mr.target_branch,
+        "target_project_id": mr.project.id,
+        "sha": mr.head,
+        "merge_commit_sha": mr.merge_commit_sha,
+        "detailed_merge_status": status,
+        "references": {"short": f"!{mr.iid}", "full": f"{mr.project.path}!{mr.iid}"},
+        "web_url": mr.url,
+        "created_at": timestamp(mr.created_at),
+        "updated_at": timestamp(mr.updated_at),
+    }
+
+
+def version(mr: MergeRequest, shown: Version) -> Json:
+    shas = {name.replace("_sha", "_commit_sha"): sha for name, sha in shown.refs.items()}
+    created_at = timestamp(shown.created_at)
+    return {"id": shown.id, "merge_request_id": mr.id, "state": "collected", "created_at": created_at, **shas}
+
+
+def approvals(mr: MergeRequest, viewer: User) -> Json:
+    return {
+        "approved": bool(mr.approvals),
+        "approved_by": [{"user": user(mr.site, mr.site.users[name])} for name in mr.approvals],
+        "user_has_approved": viewer.username in mr.approvals,
+        "user_can_approve": mr.may_approve(viewer),
+    }
+
+
+def note(mr: MergeRequest, shown: Note) -> Json:
+    entity: Json = {
+        "id": shown.id,
+        "type": shown.type,
+        "body": shown.body,
+        "author": user(mr.site, shown.author),
+        "created_at": timestamp(shown.created_at),
+        "updated_at": timestamp(shown.updated_at),
+        "system": shown.system,
+        "internal": shown.internal,
+        "project_id": mr.project.id,
+        "noteable_id": mr.id,
+        "noteable_iid": mr.iid,
+        "noteable_type": "MergeRequest",
+        "resolvable": shown.resolvable,
+    }
+    if shown.position:
+        entity["position"] = shown.position
+    if shown.resolvable:
+        entity["resolved"] = bool(shown.resolved_by)
+        entity["resolved_by"] = shown.resolved_by and user(mr.site, shown.resolved_by)
+        entity["resolved_at"] = shown.resolved_at and timestamp(shown.resolved_at)
+    return entity
+
+
+def discussion(mr: MergeRequest, shown: Discussion) -> Json:
+    notes = [note(mr, each) for each in shown.notes]
+    return {"id": shown.id, "individual_note": shown.individual, "notes": notes}
+
+
+def draft(mr: MergeRequest, shown: Draft) -> Json:
+    return {
+        "id": shown.id,
+        "author_id": shown.author.id,
+        "merge_request_id": mr.id,
+        "note": shown.text,
+        "position": shown.position,
+        "line_code": shown.position and conversation.line_code(mr, shown.position),
+        "discussion_id": shown.reply_to and shown.reply_to.id,
+        "resolve_discussion": shown.resolve,
+    }
+
+
+def award(site: Site, shown: Award) -> Json:
+    created_at = timestamp(shown.created_at)
+    return {"id": shown.id, "name": shown.name, "user": user(site, shown.user), "created_at": created_at}
+
+
+def job(shown: Job) -> Json:
+    mr = shown.merge_request
+    return {
+        "id": shown.id,
+        "status": shown.status,
+        "ref": f"refs/merge-requests/{mr.iid}/head",
+        "commit": {"id": shown.sha},
+        "pipeline": {"id": shown.pipeline_id, "project_id": mr.source_project.id, "sha": shown.sha},
+        "web_url": f"{mr.source_project.url}/-/jobs/{shown.id}",
+    }
