@@ -61,7 +61,7 @@ class FetchCache:
             self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         except OSError as error:
             raise SetupError(
-                f"Cannot make the cache folder {self._folder}: {error.strerror}. Choose one that you can write."
+                f"Cannot make the cache folder {self._folder}: {error.strerror}. Choose a writable one."
             ) from None
 
     def _fetch(

@@ -103,7 +103,8 @@ class Checkout:
         git = Git(root, env={name: str(path) for name, path in places.items()}, config=self._file_settings())
         # Not `git add`: that runs `git status` in each submodule, with the submodule's own filters.
         listed = git.run("ls-files", "-z", "--modified", "--others", "--exclude-standard").split(b"\0")
-        paths = [path + b"\0" for path in listed if _belongs(path, root, stage.parent)]
+        # Sorted, so that a file goes before the folder that took its place comes.
+        paths = [path + b"\0" for path in sorted(set(listed)) if _belongs(path, root, (git_dir, stage))]
         if paths:
             git.run("update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=b"".join(paths))
         return git.text("write-tree", "--missing-ok")
@@ -123,10 +124,9 @@ def _copy(source: Path, target: Path) -> None:
         shutil.copy2(source, target)  # git compares the index's own time with its entries'.
 
 
-def _belongs(raw: bytes, root: Path, scratch: Path) -> bool:
+def _belongs(raw: bytes, root: Path, ours: tuple[Path, ...]) -> bool:
     """False for a nested repository, a path behind a symbolic link, and our own files."""
     if not raw or raw.endswith(b"/"):
         return False
     folder = (root / os.fsdecode(raw)).parent
-    ours = scratch.is_relative_to(root) and folder.is_relative_to(scratch)
-    return os.path.realpath(folder) == str(folder) and not ours
+    return os.path.realpath(folder) == str(folder) and not any(map(folder.is_relative_to, ours))

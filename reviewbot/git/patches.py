@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from typing import NamedTuple
 
 from reviewbot.core.diff import FilePatch, Hunk, Line, Status
 from reviewbot.core.limits import PATCH_BYTES
@@ -13,26 +14,32 @@ Skip = Callable[[str, str], bool]
 
 KEPT_BYTES = 32 << 20
 KEPT_LINES = 1_000_000  # A short line takes far more memory than its bytes.
-_HEADER_BYTES = 1 << 16
 _STATUS: dict[bytes, Status] = {b"A": "added", b"D": "deleted", b"R": "renamed"}
 _HUNK_HEADER = re.compile(r"-(\d+)(?:,\d+)? \+(\d+)(?:,\d+)? @@ ?(.*)")
+
+
+class _Section(NamedTuple):
+    binary: bool
+    size: int
+    hunks: bytes
 
 
 def read_patches(output: Output, skip: Skip | None) -> Iterator[FilePatch]:
     """Paths come from the raw records, which are never quoted. The patches follow in the same order."""
     bytes_left, lines_left = KEPT_BYTES, KEPT_LINES
     for patch in list(_read_records(output)):
-        binary, body = _read_section(output)
         retyped = patch.old_mode and patch.new_mode and patch.old_mode[:2] != patch.new_mode[:2]
-        if retyped:  # git prints a deletion and then an addition.
-            new_binary, new_body = _read_section(output)
-            binary, body = binary or new_binary, body + new_body
+        # git prints a change of type as a deletion and then an addition.
+        sections = [_read_section(output) for _ in range(2 if retyped else 1)]
+        binary = any(section.binary for section in sections)
+        size = sum(section.size for section in sections)
+        body = b"".join(section.hunks for section in sections)
         if binary or (skip and skip(patch.old_path, patch.path)):
             yield replace(patch, binary=binary)
-        elif len(body) > min(PATCH_BYTES, bytes_left) or body.count(b"\n") > lines_left:
+        elif size > min(PATCH_BYTES, bytes_left) or body.count(b"\n") > lines_left:
             yield replace(patch, too_large=True)
         else:
-            bytes_left -= len(body)
+            bytes_left -= size
             lines_left -= body.count(b"\n")
             texts = body.decode(errors="replace").split("\n@@ ")[1:]
             if retyped and texts:
@@ -52,11 +59,11 @@ def _read_records(output: Output) -> Iterator[FilePatch]:
         yield FilePatch(path, old_path, status, old_blob, new_blob, old_mode, new_mode)
 
 
-def _read_section(output: Output) -> tuple[bool, bytes]:
-    """Whether git calls the next file binary, and its hunks. Content has a sign, so cannot fake a header."""
-    section = output.until(b"\ndiff --git ", PATCH_BYTES + _HEADER_BYTES)
+def _read_section(output: Output) -> _Section:
+    """The next file's patch. Each line of content starts with a sign, so none can pass for a header."""
+    section = output.until(b"\ndiff --git ", PATCH_BYTES + 1)
     header, start, hunks = section.partition(b"\n@@ ")
-    return b"\nBinary files " in header, start + hunks
+    return _Section(b"\nBinary files " in header, len(section), start + hunks)
 
 
 def _parse_hunk(text: str) -> Hunk:

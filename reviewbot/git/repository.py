@@ -79,6 +79,7 @@ class Repository:
                     content = _read_blob(output, query, limit)
                     if contents[index] is None:
                         contents[index] = content
+                output.rest()  # So that a failure of git is not read as missing files.
         return contents
 
     def list_folder(self, rev: str, path: str) -> list[str]:
