@@ -1,4 +1,4 @@
-"""The three ways in which a job can stop early."""
+"""The ways in which a job can stop early."""
 
 
 class SetupError(Exception):
@@ -10,4 +10,8 @@ class TransientError(Exception):
 
 
 class Stopped(Exception):
-    """The job was cancelled, overtaken or handed to another worker. The message says why."""
+    """The job was cancelled, or handed to another worker."""
+
+
+class Overtaken(Stopped):
+    """The merge request has moved on, so the job must end. The message says how."""

@@ -1,0 +1,65 @@
+"""The review settings that a repository may choose in `.reviewbot.toml`."""
+
+from typing import Annotated, Any, Self
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+
+from reviewbot.core.findings import Severity
+from reviewbot.core.models import Effort
+from reviewbot.core.paths import Globs
+
+CONFIG_PATH = ".reviewbot.toml"
+
+
+def _checked(patterns: list[str]) -> list[str]:
+    Globs(patterns)
+    return patterns
+
+
+Patterns = Annotated[list[str], AfterValidator(_checked)]
+ModelName = Annotated[str, Field(pattern=r"^[\w.:@/-]{1,200}$")]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+
+class ReviewerConfig(Section):
+    enabled: bool = True
+    model: ModelName | None = None
+    effort: Effort | None = None
+
+
+class ReviewConfig(Section):
+    model: ModelName = Field("claude-sonnet-5-5", description="The reviewers' model.")
+    reviewers: dict[str, ReviewerConfig] = Field({}, description="Settings by reviewer, and the coordinator.")
+    instructions: str = Field("", description="Text that every reviewer reads.")
+    exclude: Patterns = Field([], description="Paths to leave out of reviews.")
+    sensitive: Patterns = Field([], description="More paths that always get the full tier.")
+    min_severity: Severity = Field("suggestion", description="The least severity to post.")
+    max_suggestions: int = Field(3, ge=0, description="New suggestions in one review, at most.")
+    job_budget_usd: float = Field(5, gt=0, description="The most that one job may cost.")
+
+    def reviewer(self, name: str) -> ReviewerConfig:
+        return self.reviewers.get(name) or ReviewerConfig()
+
+    def overlaid(self, other: "ReviewConfig") -> "ReviewConfig":
+        """These settings, with those that `other` states laid over them."""
+        own = self.model_dump(include=set(ReviewConfig.model_fields))
+        return ReviewConfig.model_validate(_merged(own, other.model_dump(exclude_unset=True)))
+
+    def within(self, operator: "ReviewConfig") -> Self:
+        """A repository may lower the operator's budget and add sensitive paths, never the reverse."""
+        return self.model_copy(
+            update={
+                "job_budget_usd": min(self.job_budget_usd, operator.job_budget_usd),
+                "sensitive": [*self.sensitive, *operator.sensitive],
+            }
+        )
+
+
+def _merged(under: dict[str, Any], over: dict[str, Any]) -> dict[str, Any]:
+    merged = dict(under)
+    for key, value in over.items():
+        merged[key] = _merged(under.get(key, {}), value) if isinstance(value, dict) else value
+    return merged

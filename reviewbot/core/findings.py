@@ -1,0 +1,84 @@
+"""A finding, from the moment that it has a place in the code."""
+
+import hashlib
+from typing import Literal
+
+from pydantic import BaseModel
+
+Severity = Literal["critical", "warning", "suggestion"]
+RANK: dict[Severity, int] = {"critical": 0, "warning": 1, "suggestion": 2}
+
+Status = Literal["open", "fixed", "withdrawn", "dismissed", "dropped"]
+Event = Literal["new", "worse", "back", "fixed", "withdrawn"]
+
+
+class Position(BaseModel):
+    """A line that GitLab accepts a comment on."""
+
+    old_path: str
+    new_path: str
+    old_line: int | None = None
+    new_line: int | None = None
+
+
+class Finding(BaseModel):
+    key: str = ""
+    reviewer: str = ""
+    severity: Severity
+    title: str
+    explanation: str = ""
+
+    path: str
+    line: int
+    # "base" is removed code, and "none" a quote that was found nowhere.
+    side: Literal["head", "base", "none"] = "head"
+    # The span in the head; for removed code, the place where it was.
+    first: int = 0
+    last: int = 0
+    code: str = ""
+    position: Position | None = None
+
+    suggestion: str = ""
+    one_click: bool = False
+
+    status: Status = "open"
+    # What the latest job did to it.
+    event: Event | None = None
+    reason: str = ""
+    dismissed_by: str = ""
+    # Its code changed after it was raised, and no reviewer has looked since.
+    needs_check: bool = False
+    # The coordinator failed before it could rule.
+    unruled: bool = False
+
+    @property
+    def serious(self) -> bool:
+        return self.severity != "suggestion"
+
+    @property
+    def place(self) -> str:
+        return f"{self.path}:{self.line}"
+
+    def changed(self, **fields: object) -> "Finding":
+        return self.model_copy(update=fields)
+
+    def dropped(self, reason: str) -> "Finding":
+        return self.changed(status="dropped", event=None, reason=reason)
+
+    def same_place(self, other: "Finding") -> bool:
+        if (self.path, self.side) != (other.path, other.side):
+            return False
+        return self.first <= other.last and other.first <= self.last
+
+
+def squeeze(text: str) -> str:
+    return "".join(text.split())
+
+
+def key_for(path: str, code: str, occurrence: int = 0) -> str:
+    """Names a finding by its code and its place, since a model's wording varies."""
+    return hashlib.sha256(f"{path}\0{squeeze(code)}\0{occurrence}".encode()).hexdigest()[:8]
+
+
+def in_order(findings: list[Finding]) -> list[Finding]:
+    return sorted(findings, key=lambda finding: (RANK[finding.severity], finding.path, finding.line))

@@ -1,0 +1,171 @@
+"""The Markdown that the bot posts."""
+
+from collections.abc import Mapping, Sequence
+from itertools import groupby
+from textwrap import dedent
+
+from reviewbot.core import limits, markdown, paths, wording
+from reviewbot.core.findings import Finding, Severity, in_order
+from reviewbot.core.markers import Raised, Update, marked
+from reviewbot.core.prefix import sections
+from reviewbot.core.state import Skipped, State, Verdict, Version
+from reviewbot.core.verdict import earns_approval, verdict_of
+
+_VERDICT_ICONS: dict[Verdict, str] = {
+    "approved": "✅",
+    "approved_with_comments": "💬",
+    "minor_issues": "🟠",
+    "significant_concerns": "🔴",
+    "no_verdict": "❔",
+}
+_SEVERITY_ICONS: dict[Severity, str] = {"critical": "🔴", "warning": "🟠", "suggestion": "💡"}
+_SKIPPED_IN_MARKER = 200
+_PATHS_SHOWN = 20
+
+
+def thread_note(finding: Finding, version: Version) -> str:
+    heading = f"{_SEVERITY_ICONS[finding.severity]} **{finding.severity.capitalize()}:** "
+    one_click = finding.one_click and markdown.suggestion(
+        finding.suggestion, finding.line - finding.first, finding.last - finding.line
+    )
+    text = sections(
+        heading + markdown.inline(finding.title),
+        markdown.prose(finding.explanation),
+        one_click or _fix(finding),
+    )
+    return marked(text, Raised(finding=_carried(finding), version=version))
+
+
+def update_note(update: Update) -> str:
+    finding, head = update.finding, markdown.code(update.head[:8])
+    if update.event in ("fixed", "withdrawn"):
+        opening = f"✅ Fixed as of {head}." if update.event == "fixed" else "Withdrawn."
+        text = f"{opening} {markdown.inline(finding.reason)}".strip()
+    else:
+        change = "is back" if update.event == "back" else f"is now {finding.severity}"
+        opening = f"{_SEVERITY_ICONS[finding.severity]} This {change}, as of {head}: {markdown.inline(finding.title)}"
+        text = sections(opening, markdown.prose(finding.explanation), _fix(finding))
+    return marked(text, update.model_copy(update={"finding": _carried(finding)}))
+
+
+def summary_note(state: State, links: Mapping[str, int]) -> str:
+    """`links` gives the note that opens each finding's thread."""
+    note = marked(summary_text(state, links), _carried_state(state))
+    if len(note) > limits.NOTE_CHARS:
+        brief = [
+            finding.changed(explanation="", suggestion="", code=finding.code[:200])
+            for finding in state.findings
+        ]
+        state = state.model_copy(update={"findings": brief})
+        note = marked(summary_text(state, links), _carried_state(state))
+    return note
+
+
+def summary_text(state: State, links: Mapping[str, int]) -> str:
+    verdict = verdict_of(state)
+    by_severity = {
+        severity: [_item(finding, links) for finding in group]
+        for severity, group in groupby(in_order(state.open), lambda finding: finding.severity)
+    }
+    suggestions = by_severity.get("suggestion", [])
+    return sections(
+        f"## {_VERDICT_ICONS[verdict]} {wording.VERDICTS[verdict]}",
+        markdown.prose(state.overview),
+        _outcome(state, verdict),
+        *(f"⚠️ {markdown.inline(notice)}" for notice in state.notices),
+        _section("Critical", by_severity.get("critical", [])),
+        _section("Warnings", by_severity.get("warning", [])),
+        _folded(wording.count(len(suggestions), "suggestion"), "\n".join(suggestions)),
+        _not_reviewed(state),
+        _receipt(state),
+    )
+
+
+def _outcome(state: State, verdict: Verdict) -> str:
+    if verdict == "no_verdict":
+        return "**The review is not complete, so this is not an approval.**"
+    if verdict in ("approved", "approved_with_comments") and not earns_approval(state):
+        if not (state.reviewable_files or state.not_reviewed):
+            return "There is nothing to review."
+        unread = "Some changed files were not read" if state.reviewable_files else "No changed file was read"
+        return f"**{unread}, so a person must approve this.**"
+    return "" if state.open else "No problems are open."
+
+
+def _item(finding: Finding, links: Mapping[str, int]) -> str:
+    line = f"- {markdown.inline(finding.title)} · {markdown.code(finding.place)}"
+    if finding.key in links:
+        return f"{line} · [thread](#note_{links[finding.key]})"
+    # With no thread, the summary is the only place that has the whole finding.
+    body = sections(markdown.prose(finding.explanation), _fix(finding))
+    return sections(line, "\n".join(f"  {text}" if text else "" for text in body.split("\n"))) + "\n"
+
+
+def _fix(finding: Finding) -> str:
+    return (
+        markdown.block(dedent(finding.suggestion), paths.language(finding.path)) if finding.suggestion else ""
+    )
+
+
+def _section(heading: str, items: Sequence[str]) -> str:
+    return f"### {heading}\n\n" + "\n".join(items).rstrip() if items else ""
+
+
+def _folded(heading: str, body: str) -> str:
+    return f"<details><summary>{heading}</summary>\n\n{body.rstrip()}\n\n</details>" if body else ""
+
+
+def _not_reviewed(state: State) -> str:
+    filtered = [item for item in state.not_reviewed if item.kind == "filtered"]
+    gaps = [f"- {markdown.inline(text)}" for text in state.unfinished]
+    gaps += _by_reason([item for item in state.not_reviewed if item.kind != "filtered"])
+    more = [f"- and {wording.count(state.unlisted, 'other file')}"] if state.unlisted else []
+    return sections(
+        _section("Not reviewed", gaps),
+        _folded(
+            f"{wording.count(len(filtered) + state.unlisted, 'file')} left out",
+            "\n".join(_by_reason(filtered) + more),
+        ),
+    )
+
+
+def _by_reason(skipped: Sequence[Skipped]) -> list[str]:
+    lines = []
+    for reason, group in groupby(sorted(skipped, key=lambda item: item.reason), lambda item: item.reason):
+        names = [markdown.code(item.path) for item in group]
+        shown = _PATHS_SHOWN if len(skipped) > _SKIPPED_IN_MARKER else len(names)
+        more = f" and {len(names) - shown:,} more" if len(names) > shown else ""
+        lines.append(f"- {reason[0].upper()}{reason[1:]}: {', '.join(names[:shown])}{more}")
+    return lines
+
+
+def _receipt(state: State) -> str:
+    receipt = state.receipt
+    if state.version is None:
+        return ""
+    reviewers = wording.count(len(receipt.reviewers), "reviewer")
+    line = f"{receipt.tier.capitalize()} tier · {reviewers} · {wording.duration(receipt.seconds)} · {wording.cost(receipt)}"
+    details = [f"Job {receipt.job} reviewed {markdown.code(state.version.head[:8])}."]
+    return _folded(
+        line, " ".join(details + [markdown.inline(text) for text in wording.receipt_details(receipt)])
+    )
+
+
+def _carried(finding: Finding) -> Finding:
+    """What later jobs need of a finding."""
+    finding = finding.changed(position=None, one_click=False)
+    return (
+        finding if finding.status in ("open", "dismissed") else finding.changed(explanation="", suggestion="")
+    )
+
+
+def _carried_state(state: State) -> State:
+    # The kinds that bear on the verdict go first, so that one of each always stays.
+    ordered = sorted(state.not_reviewed, key=lambda item: ("unread", "withheld", "filtered").index(item.kind))
+    return state.model_copy(
+        update={
+            "findings": [_carried(finding) for finding in state.findings],
+            "not_reviewed": ordered[:_SKIPPED_IN_MARKER],
+            "unlisted": state.unlisted + len(ordered[_SKIPPED_IN_MARKER:]),
+        }
+    )

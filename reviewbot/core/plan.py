@@ -1,0 +1,86 @@
+"""What `prepare` decides. It is stored, so that every later step and restart sees the same."""
+
+import hashlib
+import json
+from typing import Any, Literal
+
+from pydantic import BaseModel
+
+from reviewbot.core.config import ReviewConfig
+from reviewbot.core.findings import Finding
+from reviewbot.core.models import Effort
+from reviewbot.core.state import State, Tier, Version
+
+COORDINATOR = "coordinator"
+COORDINATOR_PART = -1
+
+
+class Source(BaseModel):
+    """Where the change's commits are."""
+
+    version: Version
+    target_branch: str
+    # The commit that configuration and guidance are read from.
+    trusted: str
+    title: str
+    description: str = ""
+    # A merge request has a URL to fetch from; a local change has a repository on this host.
+    url: str = ""
+    refs: list[str] = []
+    start: str = ""
+    git_dir: str = ""
+
+
+class JobRequest(BaseModel):
+    post: bool = True
+    full: bool = False
+    # The head that the requester saw.
+    head: str | None = None
+    local: Source | None = None
+
+
+class Prefix(BaseModel):
+    """The bytes that a part's reviewers all send first."""
+
+    tools: list[dict[str, Any]]
+    rules: str
+    guidance: str
+    change: str
+    rules_ttl: Literal["5m", "1h"] = "5m"
+
+    @property
+    def first_block(self) -> str:
+        return json.dumps(self.tools) + self.rules
+
+    @property
+    def hash(self) -> str:
+        return hashlib.sha256(self.first_block.encode()).hexdigest()[:12]
+
+    @property
+    def chars(self) -> int:
+        return len(self.first_block) + len(self.guidance) + len(self.change)
+
+
+class Assignment(BaseModel):
+    reviewer: str
+    model: str
+    effort: Effort
+    part: int = 0
+    brief: str = ""
+
+
+class Plan(BaseModel):
+    source: Source
+    config: ReviewConfig
+    tier: Tier
+    # The paths of each part.
+    parts: list[list[str]]
+    lines: int
+    # Paths that no tool may show, beyond those that are secrets by name.
+    never_send: list[str]
+    hidden: list[str]
+    # Warnings that code raised.
+    raised: list[Finding]
+    # The state that the job starts from: coverage, and the earlier findings at their new places.
+    state: State
+    gated_out: list[str]

@@ -1,0 +1,108 @@
+"""Writes a change as the text that models read.
+
+Every line of untrusted text starts with a number or a quote mark of ours, so none can pass for a heading.
+"""
+
+import json
+import re
+from collections.abc import Iterable, Mapping, Sequence
+
+from reviewbot.core import limits
+from reviewbot.core.diff import FilePatch, Line
+from reviewbot.core.findings import Finding
+from reviewbot.core.plan import Source
+from reviewbot.core.secrets import mask
+from reviewbot.core.state import Skipped
+
+_LINE_BREAKS = re.compile("[\r\x0b\x0c\x1c-\x1e\x85\u2028\u2029]")
+
+
+def shown(path: str) -> str:
+    return path if path.isprintable() else json.dumps(path)
+
+
+def safe_lines(texts: Iterable[str]) -> list[str]:
+    """Masked, and with nothing left that a reader could take for the end of a line."""
+    joined = "\n".join(text.removesuffix("\r") for text in texts)
+    return _LINE_BREAKS.sub(lambda found: ascii(found[0])[1:-1], mask(joined)).split("\n")
+
+
+def file_lines(content: bytes) -> list[str]:
+    return safe_lines(content.decode(errors="replace").removesuffix("\n").split("\n")) if content else []
+
+
+def quoted(text: str) -> str:
+    return "\n".join(f"> {line}" for line in safe_lines(text.strip().split("\n")))
+
+
+def numbered(lines: Sequence[str], first: int) -> str:
+    return "\n".join(f"{number} {text}" for number, text in enumerate(lines, first))
+
+
+def patch_lines(lines: Sequence[Line]) -> str:
+    return "\n".join(
+        f"{line.old if line.kind == '-' else line.new}{line.kind}{text}"
+        for line, text in zip(lines, safe_lines(line.text for line in lines), strict=True)
+    )
+
+
+def patch(file: FilePatch) -> str:
+    hunks = (
+        f"@@ {safe_lines([hunk.heading])[0]}".rstrip() + f"\n{patch_lines(hunk.lines)}" for hunk in file.hunks
+    )
+    return "\n".join((f"### {describe(file)}", *hunks))
+
+
+def describe(file: FilePatch) -> str:
+    status = f"renamed from {shown(file.old_path)}" if file.status == "renamed" else file.status
+    if file.old_blob and file.new_blob and file.old_mode != file.new_mode:
+        status += f", mode {file.old_mode} to {file.new_mode}"
+    elif file.new_mode in ("120000", "160000"):
+        status += ", symbolic link" if file.new_mode == "120000" else ", submodule"
+    return f"{shown(file.path)} ({status}, +{file.added} -{file.removed})"
+
+
+def listing(heading: str, entries: Sequence[str]) -> str:
+    more = len(entries) - limits.LISTED_FILES
+    lines = [*entries[: limits.LISTED_FILES], *([f"and {more} more"] if more > 0 else [])]
+    return "\n".join((f"## {heading}", *(f"- {line}" for line in lines))) if lines else ""
+
+
+def sections(*texts: str) -> str:
+    return "\n\n".join(text for text in texts if text)
+
+
+def author_text(source: Source) -> str:
+    description = limits.clip(mask(source.description), limits.DESCRIPTION_CHARS)
+    return f"## The author's title and description\n{quoted(sections(source.title, description))}"
+
+
+def guidance_block(documents: Mapping[str, str]) -> str:
+    texts = [f"## {shown(name)}\n{mask(text).strip()}" for name, text in documents.items() if text.strip()]
+    return sections("# The project's guidance", *texts) if texts else ""
+
+
+def open_finding(finding: Finding) -> str:
+    state = "; its code has changed since, so check it" if finding.needs_check else ""
+    state += "; dismissed by a person" if finding.status == "dismissed" else ""
+    text = sections(finding.title, limits.clip(finding.explanation, 600) if finding.serious else "")
+    return f"### {finding.key}: {finding.severity} at {shown(finding.place)}{state}\n{quoted(text)}"
+
+
+def change_block(
+    source: Source,
+    files: Sequence[FilePatch],
+    others: Sequence[FilePatch],
+    skipped: Sequence[Skipped],
+    earlier: Sequence[Finding],
+) -> str:
+    return sections(
+        "# The change",
+        author_text(source),
+        listing("Also changed, and reviewed separately", [describe(file) for file in others]),
+        listing("Also changed, but not shown", [f"{shown(item.path)} ({item.reason})" for item in skipped]),
+        "## Patches",
+        *map(patch, files),
+        "## Open findings" if earlier else "",
+        *map(open_finding, earlier),
+    )

@@ -1,0 +1,160 @@
+"""From what reviewers reported to what gets posted."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from reviewbot.core import limits
+from reviewbot.core.config import ReviewConfig
+from reviewbot.core.findings import RANK, Finding, key_for, squeeze
+from reviewbot.core.submissions import Ruling
+
+
+@dataclass
+class Docket:
+    """A job's findings, sorted by what must still happen to them."""
+
+    earlier: dict[str, Finding]
+    serious: list[Finding] = field(default_factory=list)
+    suggestions: list[Finding] = field(default_factory=list)
+    dropped: list[Finding] = field(default_factory=list)
+    # Earlier findings that only the coordinator may close.
+    rechecks: list[Finding] = field(default_factory=list)
+
+    @property
+    def cases(self) -> list[Finding]:
+        """What the coordinator rules on, numbered from 1."""
+        return [*self.serious, *self.rechecks]
+
+
+def sort_out(reported: Sequence[Finding], earlier: Sequence[Finding], fixed: Collection[str]) -> Docket:
+    """Applies the rules that need no model."""
+    docket = Docket({finding.key: finding for finding in earlier})
+    repeated = set()
+    for finding in sorted(reported, key=lambda finding: RANK[finding.severity]):
+        known = _known_as(finding, earlier)
+        if not finding.serious and finding.side == "none":
+            docket.dropped.append(finding.dropped("its quote is not in the code"))
+        elif known and known.status != "fixed" and RANK[finding.severity] >= RANK[known.severity]:
+            repeated.add(known.key)
+            docket.dropped.append(finding.dropped(f"raised before, as {known.key}"))
+        elif any(finding.same_place(other) and finding.title == other.title for other in docket.serious):
+            docket.dropped.append(finding.dropped("another reviewer reported the same"))
+        else:
+            (docket.serious if finding.serious else docket.suggestions).append(finding)
+    for finding in earlier:
+        if finding.status not in ("open", "dismissed"):
+            continue
+        claimed = finding.key in fixed and finding.key not in repeated
+        if claimed and finding.severity != "critical":
+            docket.earlier[finding.key] = finding.changed(status="fixed", event="fixed")
+        elif claimed or (finding.unruled and finding.status == "open"):
+            docket.rechecks.append(finding.changed(event="fixed" if claimed else None))
+    return docket
+
+
+def _known_as(finding: Finding, earlier: Sequence[Finding]) -> Finding | None:
+    for other in earlier:
+        same_code = finding.path == other.path and squeeze(finding.code) == squeeze(other.code)
+        if other.needs_check or other.status == "fixed":
+            # Its lines have changed, so their place alone says nothing.
+            if same_code and (other.needs_check or finding.same_place(other)):
+                return other
+        elif finding.same_place(other):
+            return other
+    return None
+
+
+def apply_rulings(
+    docket: Docket, rulings: Sequence[Ruling] | None, config: ReviewConfig
+) -> tuple[list[Finding], list[Finding]]:
+    """The change's findings, old and new, and those that were dropped. None: the coordinator failed."""
+    by_number = {ruling.finding: ruling for ruling in rulings or ()}
+    earlier, dropped = dict(docket.earlier), list(docket.dropped)
+    for number, finding in enumerate(docket.rechecks, len(docket.serious) + 1):
+        earlier[finding.key] = _rechecked(finding, by_number.get(number))
+    kept: dict[int, Finding] = {}
+    for number, finding in enumerate(docket.serious, 1):
+        ruling = by_number.get(number)
+        if ruling and ruling.ruling in ("drop", "fixed"):
+            dropped.append(finding.dropped(f"the coordinator refuted it: {ruling.explanation}"))
+        elif ruling and _has_survivor(ruling, by_number, docket, earlier):
+            dropped.append(finding.dropped(f"the coordinator merged it into {ruling.duplicate_of}"))
+        else:
+            kept[number] = _ruled(finding, ruling) if ruling else finding.changed(unruled=rulings is None)
+    fresh = _worth_posting([*kept.values(), *docket.suggestions], config, dropped)
+    return _joined(earlier, fresh, dropped), dropped
+
+
+def _ruled(finding: Finding, ruling: Ruling) -> Finding:
+    finding = finding.changed(severity=ruling.severity or finding.severity, reason=ruling.explanation)
+    return finding.changed(suggestion="", one_click=False) if ruling.bad_fix else finding
+
+
+def _rechecked(finding: Finding, ruling: Ruling | None) -> Finding:
+    if ruling is None:
+        return finding.changed(event=None)
+    finding = finding.changed(unruled=False, reason=ruling.explanation)
+    if ruling.ruling == "fixed" or (ruling.ruling == "drop" and finding.event == "fixed"):
+        return finding.changed(status="fixed", event="fixed")
+    if ruling.ruling == "drop":
+        return finding.changed(status="withdrawn", event="withdrawn")
+    worse = ruling.severity == "critical" != finding.severity
+    return finding.changed(severity="critical", event="worse") if worse else finding.changed(event=None)
+
+
+def _has_survivor(
+    ruling: Ruling, by_number: Mapping[int, Ruling], docket: Docket, earlier: Mapping[str, Finding]
+) -> bool:
+    """A duplicate goes only if what it duplicates stays, and is not rated lower."""
+    if ruling.ruling != "duplicate":
+        return False
+    twin = earlier.get(ruling.duplicate_of)
+    for number, case in enumerate(docket.cases, 1):
+        other = by_number.get(number)
+        if str(number) == ruling.duplicate_of and (other is None or other.ruling == "keep"):
+            if other and other.severity:
+                return True
+            twin = case
+    severity = ruling.severity or docket.serious[ruling.finding - 1].severity
+    return twin is not None and twin.status in ("open", "dismissed") and RANK[twin.severity] <= RANK[severity]
+
+
+def _worth_posting(findings: list[Finding], config: ReviewConfig, dropped: list[Finding]) -> list[Finding]:
+    """One finding for each place. Only suggestions are capped."""
+    posted: list[Finding] = []
+    for finding in sorted(findings, key=lambda finding: RANK[finding.severity]):
+        twin = next((other for other in posted if finding.same_place(other)), None)
+        if RANK[finding.severity] > RANK[config.min_severity]:
+            dropped.append(finding.dropped("below the least severity to post"))
+        elif twin:
+            dropped.append(finding.dropped(f"merged into {twin.key}, on the same lines"))
+            if finding.serious and finding.explanation not in twin.explanation:
+                both = f"{twin.explanation}\n\nAlso: {finding.title.rstrip('.')}. {finding.explanation}"
+                posted[posted.index(twin)] = twin.changed(
+                    explanation=limits.clip(both, 3 * limits.FINDING_CHARS)
+                )
+        elif not finding.serious and sum(not other.serious for other in posted) >= config.max_suggestions:
+            dropped.append(finding.dropped("over the cap on suggestions"))
+        else:
+            posted.append(finding)
+    return posted
+
+
+def _joined(earlier: dict[str, Finding], fresh: Sequence[Finding], dropped: list[Finding]) -> list[Finding]:
+    """A finding that is back or worse keeps its key, and so its thread."""
+    before = list(earlier.values())
+    findings = dict(earlier)
+    for finding in fresh:
+        known = _known_as(finding, before)
+        if known is None:
+            key = finding.key
+            while key in findings:
+                key = key_for(finding.path, key)
+            findings[key] = finding.changed(key=key, event="new")
+        elif known.status == "fixed":
+            findings[known.key] = finding.changed(key=known.key, event="back")
+        elif RANK[finding.severity] < RANK[known.severity]:
+            findings[known.key] = finding.changed(key=known.key, event="worse")
+        else:
+            dropped.append(finding.dropped(f"raised before, as {known.key}"))
+    return list(findings.values())

@@ -1,0 +1,73 @@
+"""Reads a TOML file into a settings class, with errors that name the key and the line."""
+
+import difflib
+import re
+import tomllib
+from typing import Any, TypeVar, get_args
+
+from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
+
+from reviewbot.core import limits
+from reviewbot.core.errors import SetupError
+
+M = TypeVar("M", bound=BaseModel)
+
+
+def parse_toml(name: str, content: bytes, shape: type[M]) -> M:
+    if len(content) > limits.CONFIG_BYTES:
+        raise SetupError(f"{name} is over the limit of {limits.CONFIG_BYTES:,} bytes. Shorten it.")
+    try:
+        text = content.decode("utf-8-sig")
+        return shape.model_validate(tomllib.loads(text))
+    except UnicodeDecodeError:
+        raise SetupError(f"{name} is not UTF-8. Save it as UTF-8.") from None
+    except tomllib.TOMLDecodeError as error:
+        raise SetupError(f"{name} is not valid TOML: {error}{_offending_line(text, str(error))}") from None
+    except RecursionError:
+        raise SetupError(f"{name} is nested too deeply.") from None
+    except ValidationError as error:
+        problems = (
+            f"{name}, line {_line_of(text, problem['loc'])}: {explain(problem, shape)}"
+            for problem in error.errors()[:5]
+        )
+        raise SetupError("\n".join(problems)) from None
+
+
+def explain(problem: ErrorDetails, shape: type[BaseModel]) -> str:
+    key = ".".join(str(step) for step in problem["loc"] if isinstance(step, str) and step != "[key]")
+    if problem["type"] != "extra_forbidden":
+        return f"`{key}`: {problem['msg'].removeprefix('Value error, ').rstrip('.')}."
+    known = _keys_at(shape, problem["loc"][:-1])
+    return f"unknown key `{key}`.{did_you_mean(str(problem['loc'][-1]), known)}"
+
+
+def did_you_mean(word: str, known: list[str]) -> str:
+    close = difflib.get_close_matches(word.lower(), known, n=1)
+    return f" Did you mean `{close[0]}`?" if close else f" Choose from: {', '.join(known)}."
+
+
+def _keys_at(shape: Any, location: tuple[int | str, ...]) -> list[str]:
+    for step in location:
+        fields = getattr(shape, "model_fields", None)
+        shape = fields[step].annotation if fields else get_args(shape)[-1]
+        if type(None) in get_args(shape):
+            shape = get_args(shape)[0]
+    return list(shape.model_fields)
+
+
+def _offending_line(text: str, message: str) -> str:
+    where = re.search(r"at line (\d+)", message)
+    return f": `{limits.clip(text.split(chr(10))[int(where[1]) - 1].strip(), 80)}`" if where else ""
+
+
+def _line_of(text: str, location: tuple[int | str, ...]) -> int:
+    """tomllib keeps no positions, so follow the key's steps down the text."""
+    offset = 0
+    for step, following in zip(location, (*location[1:], None), strict=True):
+        if isinstance(step, str):
+            key = re.compile(rf"""(?m)(?:^|[\[.{{,])[ \t]*["']?({re.escape(step)})["']?[ \t]*[=.\]]""")
+            found = list(key.finditer(text, offset))
+            nth = following if isinstance(following, int) and following < len(found) else 0
+            offset = found[nth].end(1) if found else offset
+    return text.count("\n", 0, offset) + 1

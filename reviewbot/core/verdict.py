@@ -1,0 +1,25 @@
+"""The verdict, computed from the findings and from what was read."""
+
+from reviewbot.core.state import State, Verdict
+
+
+def verdict_of(state: State) -> Verdict:
+    severities = [finding.severity for finding in state.open]
+    if "critical" in severities:
+        return "significant_concerns"
+    if state.unfinished or any(skipped.kind == "unread" for skipped in state.not_reviewed):
+        return "no_verdict"
+    if severities.count("warning") >= 2:
+        return "minor_issues"
+    if severities or (state.not_reviewed and not _was_read(state)):
+        return "approved_with_comments"
+    return "approved"
+
+
+def earns_approval(state: State) -> bool:
+    """Whether the verdict may become a GitLab approval."""
+    return verdict_of(state) in ("approved", "approved_with_comments") and _was_read(state)
+
+
+def _was_read(state: State) -> bool:
+    return state.reviewable_files > 0 and all(skipped.kind == "filtered" for skipped in state.not_reviewed)

@@ -1,0 +1,47 @@
+"""Phrases that the terminal and the notes share."""
+
+from reviewbot.core.reviewers import label
+from reviewbot.core.state import Receipt, Verdict
+
+VERDICTS: dict[Verdict, str] = {
+    "approved": "Approved",
+    "approved_with_comments": "Approved with comments",
+    "minor_issues": "Minor issues",
+    "significant_concerns": "Significant concerns",
+    "no_verdict": "No verdict",
+}
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def dollars(amount: float) -> str:
+    return f"${amount:,.2f}" if amount >= 1 or amount == 0 else f"${amount:.3f}"
+
+
+def duration(seconds: float) -> str:
+    if seconds < 59.5:
+        return f"{seconds:.1f} s" if seconds < 10 else f"{seconds:.0f} s"
+    return "{} min {:02} s".format(*divmod(round(seconds), 60))
+
+
+def cost(receipt: Receipt) -> str:
+    known = ("about " if receipt.estimated else "") + dollars(receipt.cost_usd)
+    if not receipt.unpriced:
+        return known
+    return f"{known} plus unpriced calls" if receipt.cost_usd else "unpriced"
+
+
+def receipt_details(receipt: Receipt) -> list[str]:
+    if not receipt.reviewers:
+        return ["No model was called."]
+    lines = [
+        f"Reviewers: {', '.join(map(label, receipt.reviewers))}.",
+        f"{receipt.cache_share:.0%} of the input was read from cache.",
+    ]
+    if receipt.cache_misses:
+        lines.append(f"{count(receipt.cache_misses, 'first call')} missed the cache, which cost more.")
+    if receipt.unpriced:
+        lines.append(f"No price is set for {', '.join(receipt.unpriced)}.")
+    return lines

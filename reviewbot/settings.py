@@ -1,0 +1,130 @@
+"""The operator's settings, from the environment. No `.env` file is ever read."""
+
+from functools import cached_property
+from pathlib import Path
+from typing import Annotated, Literal
+from urllib.parse import urlsplit
+
+import platformdirs
+from pydantic import AfterValidator, AliasChoices, BeforeValidator, Field, SecretStr, ValidationError
+from pydantic_settings import BaseSettings, SettingsConfigDict, SettingsError
+
+from reviewbot.core.config import Patterns, ReviewConfig
+from reviewbot.core.errors import SetupError
+from reviewbot.core.models import Catalogue, Model
+from reviewbot.core.secrets import MASK, mask
+
+
+def _address(url: str) -> str:
+    parts = urlsplit(url := url.strip().rstrip("/"))
+    if parts.scheme not in ("http", "https") or not parts.hostname or parts.username:
+        raise ValueError("give an address that starts with https:// or http://, with no password in it")
+    return url
+
+
+def _credential(value: str) -> str:
+    if not (value.strip().isascii() and value.strip().isprintable()):
+        raise ValueError("it holds a line break or another stray character; paste it again")
+    return value.strip()
+
+
+Address = Annotated[str, AfterValidator(_address)]
+Secret = Annotated[SecretStr, BeforeValidator(_credential)]
+
+
+class Settings(BaseSettings, ReviewConfig):
+    """The fields of `ReviewConfig` are here too, as the defaults for every repository."""
+
+    model_config = SettingsConfigDict(
+        env_prefix="REVIEWBOT_", env_nested_delimiter="__", env_ignore_empty=True, extra="forbid"
+    )
+
+    api_key: Secret | None = Field(None, validation_alias="ANTHROPIC_API_KEY", description="The model's key.")
+    base_url: Address = Field(
+        "https://api.anthropic.com", validation_alias="ANTHROPIC_BASE_URL", description="The Messages API."
+    )
+    gitlab_url: Address | None = Field(
+        None,
+        validation_alias=AliasChoices("GITLAB_URL", "CI_SERVER_URL"),
+        description="Your GitLab, with its path prefix if it has one.",
+    )
+    gitlab_token: Secret | None = Field(
+        None,
+        validation_alias="GITLAB_TOKEN",
+        description="A token with the `api` scope and the Developer role.",
+    )
+    approve: bool = Field(False, description="Turn verdicts into GitLab approvals and change requests.")
+    never_send: Patterns = Field([], description="Paths that no model may see.")
+
+    database_url: SecretStr | None = Field(
+        None, description="PostgreSQL or SQLite. Default: SQLite in `DATA_DIR`."
+    )
+    data_dir: Path = Field(
+        default_factory=lambda: platformdirs.user_data_path("reviewbot"),
+        description="Holds the SQLite database.",
+    )
+    cache_dir: Path = Field(
+        default_factory=lambda: platformdirs.user_cache_path("reviewbot"),
+        description="Holds fetched commits.",
+    )
+    cache_bytes: int = Field(10_000_000_000, gt=0, description="The size that the fetch cache is kept under.")
+    threads: int = Field(24, ge=1, description="Threads in one worker; a run takes one.")
+    lease_seconds: float = Field(20, gt=0, description="How long work may go without a sign of life.")
+    attempts: int = Field(5, ge=1, description="How often a job is started before it is given up.")
+
+    models: dict[str, Model] = Field({}, description="Prices, abilities and fallbacks, by model.")
+    rules_ttl: Literal["5m", "1h"] = Field("1h", description="How long the shared rules stay in the cache.")
+    run_seconds: float = Field(600, gt=0, description="The model time that one run may take.")
+    run_calls: int = Field(30, ge=1, description="The calls that one run may make.")
+    max_tokens: int = Field(32_000, ge=1_000, description="The output of one call, thinking included.")
+    warm_seconds: float = Field(20, gt=0, description="The longest wait for the cache to be warmed.")
+    retries: int = Field(3, ge=0, description="Retries of a provider fault, before the fallback model.")
+    backoff_seconds: float = Field(
+        1, ge=0, description="The first wait before a retry. It doubles each time."
+    )
+
+    @cached_property
+    def catalogue(self) -> Catalogue:
+        return Catalogue(self.models)
+
+    @property
+    def database(self) -> str:
+        if self.database_url:
+            return self.database_url.get_secret_value()
+        return f"sqlite:///{self.data_dir / 'reviewbot.db'}"
+
+    def model_key(self) -> str:
+        if not self.api_key:
+            raise SetupError(
+                "Set ANTHROPIC_API_KEY. Without a key, `reviewbot review --dry-run` shows the plan."
+            )
+        return self.api_key.get_secret_value()
+
+    def gitlab_access(self) -> tuple[str, str]:
+        if not self.gitlab_url:
+            raise SetupError("Set GITLAB_URL to your GitLab's address, such as https://gitlab.com.")
+        if not self.gitlab_token:
+            raise SetupError("Set GITLAB_TOKEN to a token with the `api` scope and the Developer role.")
+        return self.gitlab_url, self.gitlab_token.get_secret_value()
+
+    def redact(self, text: str) -> str:
+        """For messages that come from other programs, and may repeat what we sent them."""
+        for value in vars(self).values():
+            if isinstance(value, SecretStr) and len(value) >= 8:
+                text = text.replace(value.get_secret_value(), MASK)
+        return mask(text)
+
+
+def load_settings() -> Settings:
+    try:
+        return Settings()
+    except SettingsError as error:
+        name = str(error).split('"')[1].upper()
+        raise SetupError(f'REVIEWBOT_{name} must be JSON, such as ["a", "b"] for a list.') from None
+    except ValidationError as error:
+        lines = []
+        for problem in error.errors():
+            name = "__".join(map(str, problem["loc"]))
+            name = name if name.isupper() else f"REVIEWBOT_{name.upper()}"
+            lines.append(f"{name}: {problem['msg'].removeprefix('Value error, ')}.")
+        raise SetupError("\n".join(lines)) from None
