@@ -1,0 +1,153 @@
+"""Requests to GitLab, with bounded waits and errors that say what to mend."""
+
+import time
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any
+
+import gitlab
+import requests
+from requests.adapters import HTTPAdapter
+
+from reviewbot import __version__
+from reviewbot.core.errors import SetupError, TransientError
+from reviewbot.core.merge_request import User
+from reviewbot.settings import Settings
+
+_TIMEOUT_SECONDS = 15
+_ATTEMPTS = 5
+_LONGEST_WAIT_SECONDS = 30
+_PAGE = 100
+
+
+class Refused(SetupError):
+    """GitLab understood the request and said no."""
+
+    def __init__(self, status: int, message: str) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+class GitLab:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self.url, token = settings.gitlab_access()
+        self._api = gitlab.Gitlab(
+            self.url, private_token=token, timeout=_TIMEOUT_SECONDS, user_agent=f"reviewbot/{__version__}"
+        )
+        self._api.session.mount(self.url, HTTPAdapter(pool_maxsize=settings.threads))
+        # python-gitlab's error drops the headers, and with them how long a 429 asks us to wait.
+        self._api.session.hooks["response"].append(_raise_if_limited)
+
+    @cached_property
+    def bot(self) -> User:
+        return User.model_validate(self.get("/user"))
+
+    def get(self, path: str, **query: Any) -> Any:
+        return self._json(self._request("get", path, query_data=query))
+
+    def find(self, path: str) -> Any:
+        """None if there is no such thing."""
+        try:
+            return self.get(path)
+        except Refused as refusal:
+            if refusal.status == 404:
+                return None
+            raise
+
+    def get_all(self, path: str, **query: Any) -> list[Any]:
+        """Follows page numbers, not links, so that the token goes to no address but our own."""
+        items, page = [], 1
+        while True:
+            response = self._request("get", path, query_data={**query, "per_page": _PAGE, "page": page})
+            items += self._json(response)
+            if not (response.headers.get("X-Next-Page") or "next" in response.links):
+                return items
+            page += 1
+
+    def put(self, path: str, **body: Any) -> Any:
+        return self._json(self._request("put", path, post_data=body))
+
+    def post(self, path: str, **body: Any) -> Any:
+        """Never repeated after a server error, which can follow a saved write."""
+        return self._json(self._request("post", path, post_data=body))
+
+    def delete(self, path: str) -> None:
+        self._request("delete", path)
+
+    def mutate(self, name: str, project: str, iid: int) -> None:
+        query = (
+            "mutation($projectPath: ID!, $iid: String!) "
+            f"{{ {name}(input: {{projectPath: $projectPath, iid: $iid}}) {{ errors }} }}"
+        )
+        # The reply can hold an error although the change was recorded, so it is not read.
+        self.post(f"{self.url}/api/graphql", query=query, variables={"projectPath": project, "iid": str(iid)})
+
+    def retrying(self, action: Callable[[], None]) -> None:
+        """Repeats an action that is safe to repeat, because it looks before it writes."""
+        for attempt in range(_ATTEMPTS - 1):
+            try:
+                return action()
+            except TransientError:
+                time.sleep(self._backoff(attempt))
+        return action()
+
+    def _backoff(self, attempt: int) -> float:
+        return self._settings.backoff_seconds * 2.0**attempt / 4
+
+    def _request(self, verb: str, path: str, **options: Any) -> requests.Response:
+        for attempt in range(_ATTEMPTS):
+            wait, repeatable = self._backoff(attempt), verb != "post"
+            try:
+                return self._api.http_request(verb, path, obey_rate_limit=False, **options)
+            except _Limited as limited:
+                problem, wait, repeatable = (
+                    "GitLab is limiting our requests",
+                    max(wait, limited.seconds),
+                    True,
+                )
+            except requests.exceptions.SSLError as error:
+                if "CERTIFICATE_VERIFY_FAILED" in str(error):
+                    mend = "Set REQUESTS_CA_BUNDLE to your certificate authority's file."
+                    raise SetupError(f"The certificate of {self.url} is not trusted. {mend}") from None
+                problem = f"TLS to {self.url} failed; check GITLAB_URL"
+            except requests.RequestException as error:
+                problem = f"{self.url} cannot be reached ({type(error).__name__}); check GITLAB_URL"
+            except gitlab.exceptions.RedirectError:
+                raise SetupError(
+                    f"{self.url} redirects. Set GITLAB_URL to the address that it leads to."
+                ) from None
+            except gitlab.exceptions.GitlabError as error:
+                if (status := error.response_code or 500) < 500:
+                    raise self._refusal(status, path, str(error.error_message)) from None
+                problem = f"GitLab answered {status}"
+            if not repeatable or attempt == _ATTEMPTS - 1:
+                break
+            time.sleep(min(wait, _LONGEST_WAIT_SECONDS))
+        raise TransientError(f"{problem}.")
+
+    def _refusal(self, status: int, path: str, said: str) -> Refused:
+        mend = {
+            401: "GITLAB_TOKEN is wrong, expired or revoked. Set a new one.",
+            403: "GITLAB_TOKEN needs the `api` scope and the Developer role in this project.",
+            404: "Check the address, GITLAB_URL, and that the token's user is a member of the project.",
+        }.get(status, self._settings.redact(said)[:300])
+        return Refused(status, f"GitLab answered {status} for {path}. {mend}")
+
+    def _json(self, response: requests.Response) -> Any:
+        try:
+            return response.json() if response.content else None
+        except ValueError:
+            raise SetupError(f"{self.url} does not answer as GitLab's API does. Check GITLAB_URL.") from None
+
+
+class _Limited(Exception):
+    def __init__(self, seconds: float) -> None:
+        self.seconds = seconds
+
+
+def _raise_if_limited(response: requests.Response, **_: Any) -> None:
+    if response.status_code == 429:
+        wait = response.headers.get("Retry-After", "")
+        response.close()
+        raise _Limited(float(wait) if wait.isdecimal() else 0)

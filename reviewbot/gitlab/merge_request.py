@@ -1,0 +1,136 @@
+"""Reads and writes one merge request."""
+
+import time
+from contextlib import suppress
+from functools import cached_property
+from urllib.parse import quote
+
+from reviewbot.core.errors import TransientError
+from reviewbot.core.findings import Position
+from reviewbot.core.merge_request import Discussion, MergeRequest, Project
+from reviewbot.core.plan import Source
+from reviewbot.core.state import Version
+from reviewbot.gitlab.client import GitLab, Refused
+
+_POLLS_SECONDS = (0.1, 0.2, 0.4, 0.8, 1.5, 2, 3, 4, 4, 4, 5, 5)
+
+
+def project_route(path: str) -> str:
+    return f"/projects/{quote(path, safe='')}"
+
+
+class MergeRequestApi:
+    def __init__(self, gitlab: GitLab, project: str, iid: int) -> None:
+        self.gitlab, self.iid = gitlab, iid
+        self._project = project_route(project)
+        self._route = f"{self._project}/merge_requests/{iid}"
+
+    @cached_property
+    def project(self) -> Project:
+        return Project.model_validate(self.gitlab.get(self._project))
+
+    def get(self) -> MergeRequest:
+        return MergeRequest.model_validate(self.gitlab.get(self._route))
+
+    def settled(self, expected_head: str | None = None) -> MergeRequest:
+        """The merge request, once GitLab has worked out the diff of its latest push."""
+        for wait in (*_POLLS_SECONDS, 0):
+            request = self.get()
+            ready = request.version is not None and request.version.head == request.sha
+            # A head that never shows up was pushed over before GitLab got to it.
+            if ready and (expected_head in (None, request.sha) or not wait or expected_head in self._heads()):
+                return request
+            time.sleep(wait)
+        raise TransientError(
+            "GitLab has not worked out this merge request's diff. Does its branch have commits?"
+        )
+
+    def _heads(self) -> list[str]:
+        return [version["head_commit_sha"] for version in self.gitlab.get(f"{self._route}/versions")]
+
+    def source(self, request: MergeRequest) -> Source:
+        assert request.version and request.diff_refs
+        return Source(
+            version=request.version,
+            start=request.diff_refs.start_sha or request.version.base,
+            target_branch=request.target_branch,
+            trusted=self._trusted_commit(request.target_branch),
+            title=request.title,
+            description=request.description or "",
+            url=f"{self.gitlab.url}/{self.project.path_with_namespace}.git",
+            refs=[f"refs/merge-requests/{self.iid}/head", f"refs/heads/{request.target_branch}"],
+        )
+
+    def _trusted_commit(self, target: str) -> str:
+        """An author can write to an unprotected target, so its rules do not count."""
+        branches = f"{self._project}/repository/branches"
+        branch = self.gitlab.find(f"{branches}/{quote(target, safe='')}")
+        default = self.project.default_branch or target
+        if branch is None or not (branch["protected"] or target == default):
+            branch = self.gitlab.get(f"{branches}/{quote(default, safe='')}")
+        return str(branch["commit"]["id"])
+
+    def discussions(self) -> list[Discussion]:
+        return [Discussion.model_validate(item) for item in self.gitlab.get_all(f"{self._route}/discussions")]
+
+    def add_note(self, body: str) -> None:
+        self.gitlab.post(f"{self._route}/notes", body=body)
+
+    def edit_note(self, note: int, body: str) -> None:
+        self.gitlab.put(f"{self._route}/notes/{note}", body=body)
+
+    def delete_note(self, note: int) -> None:
+        with suppress(Refused):
+            self.gitlab.delete(f"{self._route}/notes/{note}")
+
+    def open_thread(self, body: str, position: Position, version: Version, start: str) -> int | None:
+        """The new note's id, or None if GitLab takes no comment on that line."""
+        refs = {
+            "base_sha": version.base,
+            "start_sha": start,
+            "head_sha": version.head,
+            "position_type": "text",
+        }
+        try:
+            made = self.gitlab.post(
+                f"{self._route}/discussions",
+                body=body,
+                position=refs | position.model_dump(exclude_none=True),
+            )
+        except Refused as refusal:
+            if refusal.status in (400, 422):
+                return None
+            raise
+        return int(made["notes"][0]["id"])
+
+    def reply(self, discussion: str, body: str) -> None:
+        self.gitlab.post(f"{self._route}/discussions/{discussion}/notes", body=body)
+
+    def resolve(self, discussion: str, resolved: bool) -> None:
+        self.gitlab.put(f"{self._route}/discussions/{discussion}", resolved=resolved)
+
+    def approve(self, head: str) -> bool:
+        """Whether the bot's approval now stands."""
+        for wait in _POLLS_SECONDS:
+            # A reset that is still pending from the push would erase the approval.
+            if self.get().detailed_merge_status not in ("checking", "approvals_syncing"):
+                break
+            time.sleep(wait)
+        try:
+            self.gitlab.post(f"{self._route}/approve", sha=head)
+        except Refused:
+            # GitLab says 401 both for "already approved" and for "may not approve".
+            approvals = self.gitlab.get(f"{self._route}/approvals")
+            return any(entry["user"]["id"] == self.gitlab.bot.id for entry in approvals["approved_by"])
+        return True
+
+    def unapprove(self) -> None:
+        try:
+            self.gitlab.retrying(lambda: self.gitlab.post(f"{self._route}/unapprove"))
+        except Refused as refusal:
+            if refusal.status != 404:
+                raise
+
+    def request_changes(self, requested: bool) -> None:
+        name = "mergeRequestRequestChanges" if requested else "mergeRequestDestroyRequestedChanges"
+        self.gitlab.mutate(name, self.project.path_with_namespace, self.iid)

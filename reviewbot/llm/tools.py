@@ -1,0 +1,63 @@
+"""The tools that models are offered. None of them writes."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from pydantic import BaseModel, Field
+
+from reviewbot.core import limits
+from reviewbot.core.submissions import Review, Rulings
+
+
+class Excerpt(BaseModel):
+    path: str
+    first_line: int | None = None
+    last_line: int | None = None
+    base: bool = Field(False, description="Read the version from before the change.")
+
+
+class ReadFiles(BaseModel):
+    files: list[Excerpt] = Field(max_length=limits.TOOL_BATCH)
+
+
+class Query(BaseModel):
+    pattern: str = Field(min_length=1)
+    regex: bool = Field(False, description="Perl syntax. Otherwise the pattern is literal.")
+    path: str = Field("", description="A folder or glob to search in.")
+
+
+class SearchCode(BaseModel):
+    queries: list[Query] = Field(max_length=limits.TOOL_BATCH)
+
+
+SUBMISSIONS: dict[str, type[BaseModel]] = {"submit_findings": Review, "submit_rulings": Rulings}
+_TOOLS: dict[str, tuple[type[BaseModel], str]] = {
+    "read_files": (ReadFiles, "Read line ranges of several files at once. A folder's path lists it."),
+    "search_code": (SearchCode, "Search the head for several patterns at once."),
+    "submit_findings": (Review, "Hand in your review. This ends it."),
+    "submit_rulings": (Rulings, "Hand in one ruling for each finding. This ends your work."),
+}
+
+
+def definitions(*names: str) -> list[dict[str, Any]]:
+    tools = []
+    for name in names:
+        shape, description = _TOOLS[name]
+        schema = shape.model_json_schema()
+        tools.append({"name": name, "description": description, "input_schema": _lean(schema, schema)})
+    return tools
+
+
+def _lean(node: Mapping[str, Any], root: Mapping[str, Any]) -> dict[str, Any]:
+    """The schema without references, titles, defaults and nulls, which cost tokens on every job."""
+    if "$ref" in node:
+        node = root["$defs"][node["$ref"].rpartition("/")[2]]
+    if "anyOf" in node:
+        node = {**node["anyOf"][0], **node}
+    lean = {key: node[key] for key in ("type", "enum", "description", "maxItems") if key in node}
+    if "items" in node:
+        lean["items"] = _lean(node["items"], root)
+    if "properties" in node:
+        lean["properties"] = {name: _lean(field, root) for name, field in node["properties"].items()}
+        lean["required"] = node["required"]
+    return lean

@@ -1,0 +1,162 @@
+"""Connections, transactions and migrations."""
+
+import fcntl
+import threading
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import (
+    URL,
+    ColumnElement,
+    Double,
+    create_engine,
+    event,
+    inspect,
+    literal_column,
+    make_url,
+    text,
+)
+from sqlalchemy.exc import ArgumentError, DatabaseError, InterfaceError, OperationalError
+from sqlalchemy.exc import TimeoutError as PoolTimeout
+from sqlalchemy.orm import Session
+
+from reviewbot.core.errors import SetupError, TransientError
+from reviewbot.resources import root
+
+_SQLITE_NOW = "((julianday('now') - 2440587.5) * 86400.0)"
+_POSTGRES_NOW = "extract(epoch from clock_timestamp())::float8"
+_MIGRATION_LOCK = 7_301_946
+
+
+class Database:
+    def __init__(self, url: str) -> None:
+        self._url = _parsed(url)
+        self.sqlite = self._url.drivername == "sqlite"
+        self.now: ColumnElement[float] = literal_column(_SQLITE_NOW if self.sqlite else _POSTGRES_NOW, Double)
+        # Waiting on a lock of ours is much quicker than SQLite's sleeping and retrying.
+        self._turn: AbstractContextManager[object] = threading.Lock() if self.sqlite else nullcontext()
+        if self.sqlite:
+            self.engine = create_engine(
+                self._url,
+                connect_args={"timeout": 30, "isolation_level": None},
+                max_overflow=-1,
+                hide_parameters=True,
+            )
+            event.listen(self.engine, "connect", _tune_sqlite)
+        else:
+            self.engine = create_engine(
+                self._url,
+                connect_args={"connect_timeout": 5},
+                pool_size=10,
+                pool_pre_ping=True,
+                hide_parameters=True,
+            )
+
+    @contextmanager
+    def read(self) -> Iterator[Session]:
+        try:
+            with Session(self.engine, expire_on_commit=False) as session:
+                yield session
+        except (OperationalError, InterfaceError, PoolTimeout) as error:
+            cause = str(getattr(error, "orig", error)).partition("\n")[0]
+            raise TransientError(
+                f"The database cannot be used: {cause}. Check REVIEWBOT_DATABASE_URL."
+            ) from None
+
+    @contextmanager
+    def write(self) -> Iterator[Session]:
+        with self._turn, self.read() as session, session.begin():
+            if self.sqlite:
+                session.connection().exec_driver_sql("BEGIN IMMEDIATE")
+            yield session
+
+    def ready(self) -> None:
+        """SQLite migrates itself, and so does an empty database. A fleet's is upgraded by its operator."""
+        with self._file_lock():
+            found, known = self._revision(), _revisions()
+            if found is not None and found not in known:
+                raise SetupError("A newer reviewbot has upgraded this database. Upgrade this installation.")
+            if found is not None and found != known[-1] and not self.sqlite:
+                raise SetupError("The database is from an older release. Run `reviewbot db upgrade`.")
+            if found != known[-1]:
+                self._migrate()
+
+    def upgrade(self) -> None:
+        with self._file_lock():
+            self._migrate()
+
+    def _migrate(self) -> None:
+        # Alembic takes a third of a second to import, and is seldom needed.
+        from alembic import command
+        from alembic.config import Config
+
+        with self.write() as session:
+            if not self.sqlite:
+                session.execute(text("SELECT pg_advisory_xact_lock(:key)"), {"key": _MIGRATION_LOCK})
+                session.execute(text("SET LOCAL lock_timeout = '30s'"))
+            config = Config(attributes={"connection": session.connection()})
+            config.set_main_option("script_location", str(root() / "migrations").replace("%", "%%"))
+            command.upgrade(config, "head")
+
+    def _revision(self) -> str | None:
+        try:
+            with self.read() as session:
+                if not inspect(session.connection()).has_table("alembic_version"):
+                    return None
+                revision: str | None = session.scalar(text("SELECT version_num FROM alembic_version"))
+                return revision
+        except DatabaseError as error:
+            raise SetupError(
+                f"The database cannot be read: {error.orig}. Check REVIEWBOT_DATABASE_URL."
+            ) from None
+
+    @contextmanager
+    def _file_lock(self) -> Iterator[None]:
+        """Two first runs would otherwise race to switch a new SQLite file to its write-ahead log."""
+        if not self.sqlite:
+            yield
+            return
+        path = Path(self._url.database or "")
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+            if not path.exists():
+                path.touch(mode=0o600)
+            lock = path.with_name(f"{path.name}.lock").open("a")
+        except OSError as error:
+            raise SetupError(
+                f"Cannot write {path}: {error.strerror}. Set REVIEWBOT_DATA_DIR to another folder."
+            ) from None
+        with lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            yield
+
+
+def open_database(url: str) -> Database:
+    database = Database(url)
+    database.ready()
+    return database
+
+
+def _parsed(url: str) -> URL:
+    mend = "REVIEWBOT_DATABASE_URL must look like postgresql://user:password@host/name or sqlite:////path/file.db."
+    try:
+        parsed = make_url(url)
+    except (ArgumentError, ValueError):
+        raise SetupError(mend) from None
+    if parsed.get_backend_name() in ("postgres", "postgresql"):
+        return parsed.set(drivername="postgresql+psycopg")
+    if parsed.get_backend_name() == "sqlite" and parsed.database not in (None, "", ":memory:"):
+        return parsed.set(drivername="sqlite")
+    raise SetupError(mend)
+
+
+def _revisions() -> list[str]:
+    """Each migration's file name starts with its revision, and they count up."""
+    return sorted(path.name.partition("_")[0] for path in (root() / "migrations/versions").glob("[0-9]*.py"))
+
+
+def _tune_sqlite(connection: Any, _record: Any) -> None:
+    for pragma in ("journal_mode=WAL", "synchronous=NORMAL", "foreign_keys=ON"):
+        connection.execute(f"PRAGMA {pragma}")

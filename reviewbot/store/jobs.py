@@ -1,0 +1,131 @@
+"""A job's row, from request to end."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from sqlalchemy import select, update
+from sqlalchemy.orm import Session
+
+from reviewbot import __version__
+from reviewbot.core.errors import Stopped
+from reviewbot.core.findings import Finding
+from reviewbot.core.plan import Assignment, JobRequest, Plan, Prefix
+from reviewbot.core.secrets import mask
+from reviewbot.core.state import State
+from reviewbot.core.verdict import verdict_of
+from reviewbot.store import documents
+from reviewbot.store.database import Database
+from reviewbot.store.schema import ENDED, RUN_ENDED, Call, FindingRow, Job, Run
+
+
+def start(db: Database, project: str, iid: int | None, origin: str, request: JobRequest, lease: float) -> Job:
+    """A job that its own process runs at once."""
+    job = Job(project=project, iid=iid, origin=origin, request=request.model_dump(), release=__version__)
+    job.state, job.created_at, job.started_at, job.lease_until = "running", db.now, db.now, db.now + lease
+    with db.write() as session:
+        session.add(job)
+        session.flush()
+        session.refresh(job)
+    return job
+
+
+def get(db: Database, job_id: int) -> Job | None:
+    with db.read() as session:
+        return session.get(Job, job_id)
+
+
+def recent(db: Database, limit: int) -> Sequence[Job]:
+    with db.read() as session:
+        return session.scalars(select(Job).order_by(Job.id.desc()).limit(limit)).all()
+
+
+def age(db: Database, job: Job) -> float:
+    with db.read() as session:
+        return (job.finished_at or session.scalars(select(db.now)).one()) - (job.started_at or job.created_at)
+
+
+def change(session: Session, job: Job, **values: Any) -> None:
+    """Writes only while the caller still owns the job."""
+    owned = update(Job).where(Job.id == job.id, Job.epoch == job.epoch, Job.state == "running")
+    if session.scalar(owned.values(**values).returning(Job.id)) is None:
+        raise Stopped("the job was cancelled or taken over")
+
+
+def save_plan(
+    db: Database, job: Job, plan: Plan, prefixes: Mapping[int, Prefix], assignments: Sequence[Assignment]
+) -> None:
+    with db.write() as session:
+        title = mask(plan.source.title)
+        change(session, job, head=plan.source.version.head, title=title, tier=plan.tier, lines=plan.lines)
+        documents.put(db, session, job.id, documents.PLAN, plan)
+        _add_runs(db, session, job, prefixes, assignments)
+
+
+def add_run(db: Database, job: Job, prefix: Prefix, assignment: Assignment) -> Run:
+    with db.write() as session:
+        change(session, job, stage=assignment.reviewer)
+        return _add_runs(db, session, job, {assignment.part: prefix}, [assignment])[0]
+
+
+def _add_runs(
+    db: Database,
+    session: Session,
+    job: Job,
+    prefixes: Mapping[int, Prefix],
+    assignments: Sequence[Assignment],
+) -> list[Run]:
+    for part, prefix in prefixes.items():
+        documents.put(db, session, job.id, documents.prefix_name(part), prefix)
+    runs = [Run(job_id=job.id, **assignment.model_dump(exclude={"brief"})) for assignment in assignments]
+    session.add_all(runs)
+    session.flush()
+    for run, assignment in zip(runs, assignments, strict=True):
+        documents.put(db, session, job.id, documents.run_name("assignment", run.id), assignment)
+    return runs
+
+
+def save_outcome(db: Database, job: Job, state: State, dropped: Sequence[Finding]) -> None:
+    raised = [finding for finding in state.findings if finding.event in ("new", "worse", "back")]
+    columns = set(FindingRow.__table__.columns.keys())
+    with db.write() as session:
+        change(session, job, stage="post")
+        documents.put(db, session, job.id, documents.OUTCOME, state)
+        session.add_all(
+            FindingRow(job_id=job.id, **item.model_dump(include=columns)) for item in (*raised, *dropped)
+        )
+
+
+def finish(db: Database, job: Job, state: State) -> None:
+    with db.write() as session:
+        change(session, job, state="done", verdict=verdict_of(state), detail="", finished_at=db.now)
+        documents.put(db, session, job.id, documents.OUTCOME, state)
+
+
+def end(db: Database, job_id: int, state: str, detail: str, *, misconfigured: bool = False) -> bool:
+    """Ends a job without a review, whoever holds it. False if it had ended already."""
+    with db.write() as session:
+        verdict = "no_verdict" if state == "failed" else None
+        ended = session.scalar(
+            update(Job)
+            .where(Job.id == job_id, Job.state.not_in(ENDED))
+            .values(
+                state=state, detail=detail, verdict=verdict, misconfigured=misconfigured, finished_at=db.now
+            )
+            .returning(Job.id)
+        )
+        if ended:
+            unfinished = update(Run).where(Run.job_id == job_id, Run.state.not_in(RUN_ENDED))
+            session.execute(unfinished.values(state="cancelled", finished_at=db.now))
+            session.execute(
+                update(Call)
+                .where(Call.job_id == job_id, Call.outcome == "sent")
+                .values(outcome="interrupted")
+            )
+        return ended is not None
+
+
+def findings_of(db: Database, job_id: int) -> Sequence[FindingRow]:
+    with db.read() as session:
+        return session.scalars(
+            select(FindingRow).where(FindingRow.job_id == job_id).order_by(FindingRow.id)
+        ).all()

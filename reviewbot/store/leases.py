@@ -1,0 +1,137 @@
+"""Who holds a job or a run, and until when."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from sqlalchemy import and_, exists, func, or_, select, tuple_, update
+from sqlalchemy.orm import Session
+
+from reviewbot.store.database import Database
+from reviewbot.store.schema import RUN_ENDED, Call, Job, Run
+
+
+@dataclass(frozen=True)
+class Lease:
+    """On a run if `run_id` is set, and then `epoch` is the run's; else on the job."""
+
+    job_id: int
+    epoch: int
+    run_id: int | None = None
+
+
+def claim_job(db: Database, job_id: int, epoch: int, stage: str, seconds: float) -> Job | None:
+    """None for a message that is stale or was delivered twice."""
+    with db.write() as session:
+        return session.scalar(
+            update(Job)
+            .where(Job.id == job_id, Job.epoch == epoch, Job.state == "running")
+            .values(epoch=Job.epoch + 1, stage=stage, lease_until=db.now + seconds)
+            .returning(Job)
+        )
+
+
+def claim_run(
+    db: Database, job_id: int, epoch: int, run_id: int, seconds: float
+) -> tuple[Job, Run, bool] | None:
+    """The job, the run, and whether the caller got it. None for a stale message."""
+    with db.write() as session:
+        current = update(Job).where(Job.id == job_id, Job.epoch == epoch, Job.state == "running")
+        job = session.scalar(current.values(lease_until=db.now + seconds).returning(Job))
+        if job is None:
+            return None
+        free = or_(Run.state != "running", Run.lease_until < db.now)
+        run = session.scalar(
+            update(Run)
+            .where(Run.id == run_id, Run.state.not_in(RUN_ENDED), free)
+            .values(
+                state="running",
+                epoch=Run.epoch + 1,
+                lease_until=db.now + seconds,
+                started_at=func.coalesce(Run.started_at, db.now),
+            )
+            .returning(Run)
+        )
+        if run is None:
+            return job, session.get_one(Run, run_id), False
+        if run.epoch > 1:
+            _interrupt(session, job_id, [run_id])
+        return job, run, True
+
+
+def still_held(db: Database, leases: Collection[Lease]) -> set[Lease]:
+    running = and_(Job.id.in_({lease.job_id for lease in leases}), Job.state == "running")
+    with db.read() as session:
+        rows = session.execute(
+            select(Job.id, Job.epoch, Run.id, Run.epoch).outerjoin(Run).where(running)
+        ).all()
+    held = {Lease(job, epoch) for job, epoch, _, _ in rows}
+    held |= {Lease(job, epoch, run) for job, _, run, epoch in rows if run}
+    return held.intersection(leases)
+
+
+def renew(db: Database, leases: Collection[Lease], seconds: float) -> None:
+    runs = [(lease.run_id, lease.epoch) for lease in leases if lease.run_id]
+    with db.write() as session:
+        # Always in the same order, so that two workers cannot deadlock.
+        ids = (
+            select(Job.id)
+            .where(Job.id.in_({lease.job_id for lease in leases}))
+            .order_by(Job.id)
+            .with_for_update(key_share=True)
+        )
+        session.execute(
+            update(Job).where(Job.id.in_(session.scalars(ids).all())).values(lease_until=db.now + seconds)
+        )
+        if runs:
+            session.execute(
+                update(Run).where(tuple_(Run.id, Run.epoch).in_(runs)).values(lease_until=db.now + seconds)
+            )
+
+
+def release(db: Database, lease: Lease, detail: str, delay: float) -> None:
+    """Gives work up after a fault. The sweeper starts it again after `delay`."""
+    with db.write() as session:
+        session.execute(
+            update(Job).where(Job.id == lease.job_id, Job.state == "running").values(detail=detail)
+        )
+        table: type[Job | Run] = Run if lease.run_id else Job
+        mine = update(table).where(table.id == (lease.run_id or lease.job_id), table.epoch == lease.epoch)
+        session.execute(mine.values(lease_until=db.now + delay))
+
+
+def recover(db: Database, seconds: float, only: int) -> Sequence[Job]:
+    """Takes over the jobs that have lost a task. Their runs that are still alive go on undisturbed."""
+    lapsed = and_(Run.state.in_(("sent", "running")), Run.lease_until < db.now)
+    stalled = and_(
+        Job.state == "running",
+        Job.id == only,
+        or_(Job.lease_until < db.now, exists().where(Run.job_id == Job.id, lapsed)),
+    )
+    with db.read() as session:
+        if session.scalar(select(Job.id).where(stalled).limit(1)) is None:
+            return []
+    with db.write() as session:
+        ids = session.scalars(
+            select(Job.id).where(stalled).with_for_update(skip_locked=True, key_share=True)
+        ).all()
+        taken = session.scalars(
+            update(Job)
+            .where(Job.id.in_(ids), stalled)
+            .values(epoch=Job.epoch + 1, attempts=Job.attempts + 1, lease_until=db.now + seconds)
+            .returning(Job)
+        ).all()
+        for job in taken:
+            lost = update(Run).where(Run.job_id == job.id, or_(lapsed, Run.state == "sent"))
+            run_ids = session.scalars(
+                lost.values(state="planned", epoch=Run.epoch + 1).returning(Run.id)
+            ).all()
+            _interrupt(session, job.id, run_ids)
+        return taken
+
+
+def _interrupt(session: Session, job_id: int, run_ids: Collection[int]) -> None:
+    """The calls stay in the ledger, as estimates, but no longer hold back the job's other calls."""
+    lost = or_(Call.run_id.in_(run_ids), Call.run_id.is_(None))
+    session.execute(
+        update(Call).where(Call.job_id == job_id, Call.outcome == "sent", lost).values(outcome="interrupted")
+    )

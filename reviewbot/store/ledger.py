@@ -1,0 +1,114 @@
+"""The calls, with their tokens and cost."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from pydantic import BaseModel
+from sqlalchemy import case, func, insert, select, update
+from sqlalchemy.orm import Session
+
+from reviewbot.core.budget import Allowance, Quote, allow
+from reviewbot.core.errors import Stopped
+from reviewbot.core.models import Price, Usage
+from reviewbot.store import documents, runs
+from reviewbot.store.database import Database
+from reviewbot.store.schema import Call, Job, Run
+
+
+@dataclass(frozen=True)
+class Entry:
+    """What is known of a call before it is sent."""
+
+    job_id: int
+    run: Run | None
+    model: str
+    priced: bool
+    prefix_hash: str
+    first: bool
+
+
+def reserve(db: Database, entry: Entry, quote: Quote, budget: float) -> tuple[int, Allowance] | None:
+    """Writes the call's row at its likely cost. None: wait for the calls in flight."""
+    with db.write() as session:
+        if _lock(session, entry.job_id) != "running" or (entry.run and not runs.owned(session, entry.run)):
+            raise Stopped("the job was cancelled or taken over")
+        flying = Call.outcome == "sent"
+        sums = select(
+            func.sum(case((flying, 0), else_=Call.charged_usd)),
+            func.sum(case((flying, Call.ceiling_usd), else_=0)),
+        )
+        spent, in_flight = session.execute(sums.where(Call.job_id == entry.job_id)).one()
+        allowance = allow(quote, budget, spent or 0, in_flight or 0)
+        if allowance is None:
+            return None
+        row = insert(Call).values(
+            job_id=entry.job_id,
+            run_id=entry.run and entry.run.id,
+            model=entry.model,
+            effort=entry.run and entry.run.effort,
+            prefix_hash=entry.prefix_hash,
+            first=entry.first,
+            ceiling_usd=quote.ceiling(allowance.max_tokens),
+            started_at=db.now,
+            **_amounts(quote.likely, quote.price, entry.priced),
+        )
+        call_id = session.scalars(row.returning(Call.id)).one()
+        _total(session, entry.job_id)
+        return call_id, allowance
+
+
+@dataclass(frozen=True)
+class Settlement:
+    outcome: str
+    usage: Usage
+    price: Price
+    estimated: bool
+    seconds: float
+
+
+def settle(
+    db: Database, call_id: int, entry: Entry, done: Settlement, conversation: BaseModel | None
+) -> None:
+    """One transaction, so that a call which is paid for is also kept."""
+    amounts = _amounts(done.usage, done.price, entry.priced)
+    with db.write() as session:
+        _lock(session, entry.job_id)
+        row = update(Call).where(Call.id == call_id)
+        session.execute(
+            row.values(outcome=done.outcome, estimated=done.estimated, seconds=done.seconds, **amounts)
+        )
+        _total(session, entry.job_id)
+        if conversation and entry.run and runs.owned(session, entry.run):
+            documents.put(
+                db, session, entry.job_id, documents.run_name("conversation", entry.run.id), conversation
+            )
+
+
+def calls_of(db: Database, job_id: int) -> Sequence[Call]:
+    with db.read() as session:
+        return session.scalars(select(Call).where(Call.job_id == job_id).order_by(Call.id)).all()
+
+
+def usage_of(call: Call) -> Usage:
+    return Usage(*(getattr(call, name) for name in Usage._fields))
+
+
+def _lock(session: Session, job_id: int) -> str:
+    return session.scalars(select(Job.state).where(Job.id == job_id).with_for_update(key_share=True)).one()
+
+
+def _amounts(usage: Usage, price: Price, priced: bool) -> dict[str, float | None]:
+    cost = price.cost(usage)
+    return {**usage._asdict(), "cost_usd": cost if priced or not any(usage) else None, "charged_usd": cost}
+
+
+def _total(session: Session, job_id: int) -> None:
+    totals = {
+        name: select(func.coalesce(func.sum(getattr(Call, name)), 0))
+        .where(Call.job_id == job_id)
+        .scalar_subquery()
+        for name in ("cost_usd", "charged_usd")
+    }
+    session.execute(
+        update(Job).where(Job.id == job_id).values(**totals).execution_options(synchronize_session=False)
+    )

@@ -1,0 +1,47 @@
+"""A run's row."""
+
+from collections.abc import Collection, Sequence
+
+from pydantic import BaseModel
+from sqlalchemy import select, update
+from sqlalchemy.orm import Session
+
+from reviewbot.core.errors import Stopped
+from reviewbot.store import documents, jobs
+from reviewbot.store.database import Database
+from reviewbot.store.schema import Job, Run
+
+
+def of_job(db: Database, job_id: int) -> Sequence[Run]:
+    with db.read() as session:
+        return session.scalars(select(Run).where(Run.job_id == job_id).order_by(Run.id)).all()
+
+
+def dispatch(
+    db: Database, job: Job, run_ids: Collection[int], sharing: Collection[int], lease: float
+) -> None:
+    """The lease starts now, so that a message that gets lost is noticed."""
+    with db.write() as session:
+        jobs.change(session, job, stage="review")
+        session.execute(
+            update(Run)
+            .where(Run.id.in_(run_ids), Run.state == "planned")
+            .values(state="sent", lease_until=db.now + lease, shares_prefix=Run.id.in_(sharing))
+        )
+
+
+def owned(session: Session, run: Run) -> bool:
+    mine = select(Run.id).where(Run.id == run.id, Run.epoch == run.epoch, Run.state == "running")
+    return session.scalar(mine) is not None
+
+
+def finish(db: Database, run: Run, state: str, detail: str, result: BaseModel) -> None:
+    with db.write() as session:
+        # Progress earns the job fresh attempts. The job's row is always locked before its runs.
+        session.execute(update(Job).where(Job.id == run.job_id).values(attempts=1))
+        if not owned(session, run):
+            raise Stopped("the run was cancelled or taken over")
+        session.execute(
+            update(Run).where(Run.id == run.id).values(state=state, detail=detail, finished_at=db.now)
+        )
+        documents.put(db, session, run.job_id, documents.run_name("result", run.id), result)

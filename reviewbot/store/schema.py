@@ -1,0 +1,148 @@
+"""The tables. Times are seconds since 1970, by the database's clock."""
+
+from typing import Any, ClassVar
+
+from sqlalchemy import JSON, Double, ForeignKey, Index, MetaData, Text, UniqueConstraint
+from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
+
+ENDED = ("done", "failed", "cancelled")
+RUN_ENDED = ("done", "cut_short", "failed", "cancelled")
+
+
+class Base(DeclarativeBase):
+    metadata = MetaData(
+        naming_convention={
+            "ix": "ix_%(table_name)s_%(column_0_N_name)s",
+            "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+            "fk": "fk_%(table_name)s_%(column_0_name)s",
+            "pk": "pk_%(table_name)s",
+        }
+    )
+    type_annotation_map: ClassVar = {str: Text, float: Double, dict[str, Any]: JSON(none_as_null=True)}
+
+
+class Job(Base):
+    """One review of one change."""
+
+    __tablename__ = "jobs"
+    __table_args__ = (Index(None, "project", "iid"),)
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    project: Mapped[str]
+    # None for a local change.
+    iid: Mapped[int | None]
+    origin: Mapped[str]
+    request: Mapped[dict[str, Any]]
+    release: Mapped[str]
+
+    state: Mapped[str] = mapped_column(index=True)
+    stage: Mapped[str] = mapped_column(default="prepare")
+    detail: Mapped[str] = mapped_column(default="")
+    # Whether `detail` is something that the operator must mend.
+    misconfigured: Mapped[bool] = mapped_column(default=False)
+    # Each task that takes the job over raises the epoch, so a message counts only once.
+    epoch: Mapped[int] = mapped_column(default=0)
+    lease_until: Mapped[float] = mapped_column(default=0)
+    attempts: Mapped[int] = mapped_column(default=1)
+
+    head: Mapped[str | None]
+    title: Mapped[str] = mapped_column(default="")
+    tier: Mapped[str | None]
+    lines: Mapped[int] = mapped_column(default=0)
+    verdict: Mapped[str | None]
+
+    # Priced calls only. `charged_usd` adds the unpriced ones, at the dearest known price.
+    cost_usd: Mapped[float] = mapped_column(default=0)
+    charged_usd: Mapped[float] = mapped_column(default=0)
+
+    created_at: Mapped[float] = mapped_column(index=True)
+    started_at: Mapped[float | None]
+    finished_at: Mapped[float | None]
+
+    @property
+    def unpriced(self) -> bool:
+        return self.charged_usd > self.cost_usd + 1e-9
+
+
+class Document(Base):
+    """A job's bulky texts: its plan, prefixes, transcripts and outcome. They hold source code."""
+
+    __tablename__ = "documents"
+
+    job_id: Mapped[int] = mapped_column(ForeignKey("jobs.id"), primary_key=True)
+    name: Mapped[str] = mapped_column(primary_key=True)
+    body: Mapped[str]
+
+
+class Run(Base):
+    """One reviewer's conversation in one job."""
+
+    __tablename__ = "runs"
+    __table_args__ = (UniqueConstraint("job_id", "part", "reviewer"),)
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    job_id: Mapped[int] = mapped_column(ForeignKey("jobs.id"))
+    part: Mapped[int]
+    reviewer: Mapped[str]
+    model: Mapped[str]
+    effort: Mapped[str]
+
+    # planned, sent, running, then one of RUN_ENDED.
+    state: Mapped[str] = mapped_column(default="planned")
+    detail: Mapped[str] = mapped_column(default="")
+    epoch: Mapped[int] = mapped_column(default=0)
+    lease_until: Mapped[float] = mapped_column(default=0)
+    # Whether it shares its prefix with another run, so that its first call should read it from cache.
+    shares_prefix: Mapped[bool] = mapped_column(default=False)
+
+    started_at: Mapped[float | None]
+    finished_at: Mapped[float | None]
+
+
+class Call(Base):
+    """One request to a model. The row is written before the request is sent."""
+
+    __tablename__ = "calls"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    job_id: Mapped[int] = mapped_column(ForeignKey("jobs.id"), index=True)
+    # None for a call that warms the cache.
+    run_id: Mapped[int | None] = mapped_column(ForeignKey("runs.id"))
+    model: Mapped[str]
+    effort: Mapped[str | None]
+    prefix_hash: Mapped[str]
+    first: Mapped[bool]
+    # "sent" while in flight; then the stop reason, the kind of fault, or "interrupted".
+    outcome: Mapped[str] = mapped_column(default="sent")
+
+    input_tokens: Mapped[int]
+    write_5m_tokens: Mapped[int]
+    write_1h_tokens: Mapped[int]
+    read_tokens: Mapped[int]
+    output_tokens: Mapped[int]
+    # None if the model has no price.
+    cost_usd: Mapped[float | None]
+    charged_usd: Mapped[float]
+    ceiling_usd: Mapped[float]
+    estimated: Mapped[bool] = mapped_column(default=True)
+
+    started_at: Mapped[float]
+    seconds: Mapped[float] = mapped_column(default=0)
+
+
+class FindingRow(Base):
+    """A finding, under the job that raised or dropped it."""
+
+    __tablename__ = "findings"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    job_id: Mapped[int] = mapped_column(ForeignKey("jobs.id"), index=True)
+    key: Mapped[str]
+    reviewer: Mapped[str]
+    severity: Mapped[str]
+    path: Mapped[str]
+    line: Mapped[int]
+    title: Mapped[str]
+    explanation: Mapped[str]
+    status: Mapped[str]
+    reason: Mapped[str]
