@@ -1,0 +1,129 @@
+"""Prints the stored jobs."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from typing import Any
+
+from rich.table import Table
+
+from reviewbot.cli.jobs import Listing
+from reviewbot.cli.terminal import coloured, console, plain, print_json, table
+from reviewbot.core import limits, wording
+from reviewbot.core.errors import SetupError
+from reviewbot.core.reviewers import label
+from reviewbot.pipeline.receipt import receipt_of
+from reviewbot.settings import load_settings
+from reviewbot.store import jobs, ledger, runs
+from reviewbot.store.database import open_database
+from reviewbot.store.schema import Base, Call, FindingRow, Job, Run
+
+_INTERNAL = {"request", "epoch", "lease_until", "job_id", "misconfigured", "ceiling_usd"}
+
+
+def print_jobs(limit: int, format: Listing) -> None:
+    found = jobs.recent(open_database(load_settings().database), limit)
+    if format == Listing.JSON:
+        print_json([_fields(job) for job in found])
+        return
+    grid = table(">Job", "When", "Change", "Tier", "Outcome", ">Time", ">Cost")
+    for job in found:
+        when = datetime.fromtimestamp(job.created_at).strftime("%Y-%m-%d %H:%M")
+        outcome = coloured(job.verdict if job.state == "done" and job.verdict else job.state)
+        grid.add_row(str(job.id), when, plain(_change(job)), job.tier, outcome, _took(job), _cost(job))
+    console().print(grid if found else "No jobs. `reviewbot review` makes one.")
+
+
+def print_job(job_id: int, format: Listing) -> None:
+    db = open_database(load_settings().database)
+    job = jobs.get(db, job_id)
+    if job is None:
+        raise SetupError(f"There is no job {job_id}. `reviewbot jobs` lists them.")
+    everyone, calls, findings = (
+        runs.of_job(db, job_id),
+        ledger.calls_of(db, job_id),
+        jobs.findings_of(db, job_id),
+    )
+    if format == Listing.JSON:
+        rows: dict[str, Sequence[Base]] = {"runs": everyone, "calls": calls, "findings": findings}
+        print_json(_fields(job) | {name: [_fields(row) for row in group] for name, group in rows.items()})
+        return
+    out, receipt = console(), receipt_of(db, job)
+    out.print(plain(f"Job {job.id}: {_change(job)}", "bold"))
+    facts = [job.tier and f"{job.tier} tier", job.head and job.head[:8], _took(job), wording.cost(receipt)]
+    out.print(coloured(job.verdict or job.state), plain("· " + " · ".join(filter(None, facts))))
+    out.print(plain(" ".join(filter(None, [job.detail, *wording.receipt_details(receipt)])), "dim"))
+    for grid in (_runs(everyone, calls), _calls(everyone, calls), _findings(findings)):
+        if grid.row_count:
+            out.print("", grid)
+
+
+def _runs(everyone: Sequence[Run], calls: Sequence[Call]) -> Table:
+    grid = table("Reviewer", "Model", "Effort", "Outcome", ">Calls", ">Time", title="Runs")
+    for run in everyone:
+        outcome = coloured(run.state) + plain(f": {run.detail}" if run.detail else "")
+        made = sum(call.run_id == run.id for call in calls)
+        grid.add_row(plain(label(run.reviewer)), plain(run.model), run.effort, outcome, str(made), _took(run))
+    return grid
+
+
+def _calls(everyone: Sequence[Run], calls: Sequence[Call]) -> Table:
+    names = {run.id: label(run.reviewer) for run in everyone}
+    grid = table(
+        "For",
+        "Model",
+        "Outcome",
+        ">Input",
+        ">5m write",
+        ">1h write",
+        ">Read",
+        ">Output",
+        ">Time",
+        ">Cost",
+        title="Calls",
+    )
+    for call in calls:
+        cost = "unpriced" if call.cost_usd is None else f"{'~' if call.estimated else ''}${call.cost_usd:.4f}"
+        tokens = (f"{count:,}" for count in ledger.usage_of(call))
+        who = plain(names[call.run_id] if call.run_id else "cache")
+        grid.add_row(
+            who,
+            plain(call.model.removeprefix("claude-")),
+            plain(call.outcome),
+            *tokens,
+            wording.duration(call.seconds),
+            cost,
+        )
+    return grid
+
+
+def _findings(findings: Sequence[FindingRow]) -> Table:
+    grid = table("Severity", "Place", "Title", "Reviewer", "Outcome", title="Findings")
+    for row in findings:
+        outcome = f"dropped: {row.reason}" if row.status == "dropped" else row.status
+        cells = (f"{row.path}:{row.line}", row.title, label(row.reviewer), outcome)
+        grid.add_row(coloured(row.severity), *map(plain, cells))
+    return grid
+
+
+def _change(job: Job) -> str:
+    return f"{job.project}{'' if job.iid is None else f'!{job.iid}'} {limits.clip(job.title, 40)}".strip()
+
+
+def _took(row: Job | Run) -> str:
+    return wording.duration(row.finished_at - row.started_at) if row.finished_at and row.started_at else ""
+
+
+def _cost(job: Job) -> str:
+    return "unpriced" if job.unpriced else wording.dollars(job.cost_usd)
+
+
+def _fields(row: Base) -> dict[str, Any]:
+    fields = {
+        column.key: getattr(row, column.key)
+        for column in row.__table__.columns
+        if column.key not in _INTERNAL
+    }
+    for name, value in fields.items():
+        if name.endswith("_at") and value:
+            fields[name] = datetime.fromtimestamp(value, UTC).isoformat(timespec="milliseconds")
+    return fields | ({"cost_usd": None} if isinstance(row, Job) and row.unpriced else {})

@@ -1,0 +1,194 @@
+"""Prints a review or a plan: as text, as JSON, or as a GitLab Code Quality report."""
+
+from collections.abc import Sequence
+from textwrap import dedent
+from typing import Any
+
+from rich.console import Console
+from rich.padding import Padding
+from rich.text import Text
+
+from reviewbot.cli.review import Format
+from reviewbot.cli.terminal import COLOURS, console, plain, print_json, table
+from reviewbot.core import wording
+from reviewbot.core.findings import Finding, in_order
+from reviewbot.core.reviewers import label
+from reviewbot.core.state import Skipped, State
+from reviewbot.pipeline.estimate import estimate
+from reviewbot.pipeline.planning import Planned
+from reviewbot.settings import Settings
+from reviewbot.store.schema import Job
+
+_FINDING_FIELDS = {
+    "key",
+    "path",
+    "line",
+    "side",
+    "severity",
+    "title",
+    "explanation",
+    "suggestion",
+    "reviewer",
+}
+_CODE_QUALITY = {"critical": "critical", "warning": "major", "suggestion": "minor"}
+_SKIPPED_SHOWN = 20
+
+
+def print_review(job: Job, state: State, format: Format) -> None:
+    if format == Format.JSON:
+        print_json(review_json(job, state))
+    elif format == Format.CODEQUALITY:
+        print_json([_code_quality(finding) for finding in in_order(state.open)])
+    if format != Format.JSON:
+        _review_text(console(stderr=format != Format.TEXT), job, state)
+    elif job.state != "done":
+        console(stderr=True).print(plain(_ending(job)))
+
+
+def review_json(job: Job, state: State) -> dict[str, Any]:
+    receipt = state.receipt
+    return {
+        "id": job.id,
+        "state": job.state,
+        "verdict": job.verdict or "no_verdict",
+        "tier": job.tier,
+        "summary": state.overview,
+        "cost_usd": None if receipt.unpriced else round(receipt.cost_usd, 8),
+        "unpriced_models": receipt.unpriced,
+        "cache_read_share": round(receipt.cache_share, 4),
+        "cache_misses": receipt.cache_misses,
+        "seconds": round(receipt.seconds, 2),
+        "reviewers": receipt.reviewers,
+        "findings": [finding.model_dump(include=_FINDING_FIELDS) for finding in in_order(state.open)],
+        "not_reviewed": [item.model_dump() for item in state.not_reviewed],
+        "unfinished": [*state.unfinished, *([_ending(job)] if job.state != "done" else [])],
+        "notices": state.notices,
+    }
+
+
+def _code_quality(finding: Finding) -> dict[str, Any]:
+    return {
+        "description": f"{finding.title.rstrip('.')}. {finding.explanation}".strip(),
+        "check_name": f"reviewbot/{finding.reviewer}",
+        "fingerprint": finding.key,
+        "severity": _CODE_QUALITY[finding.severity],
+        "location": {
+            "path": finding.path,
+            "lines": {"begin": finding.first if finding.side == "base" else finding.line},
+        },
+    }
+
+
+def _ending(job: Job) -> str:
+    return (
+        f"The job was cancelled: {job.detail}."
+        if job.state == "cancelled"
+        else f"The job failed. {job.detail}"
+    )
+
+
+def _review_text(out: Console, job: Job, state: State) -> None:
+    if job.state == "done" and not (state.reviewable_files or state.not_reviewed or state.open):
+        out.print("There is nothing to review: the change is empty.")
+        return
+    if state.overview:
+        out.print(plain(f"\n{state.overview}"))
+    for finding in in_order(state.open):
+        _finding_text(out, finding)
+    _gaps(
+        out,
+        state.not_reviewed,
+        [*state.unfinished, *state.notices, *([_ending(job)] if job.state != "done" else [])],
+    )
+    verdict, receipt = job.verdict or "no_verdict", state.receipt
+    name = next(text for key, text in wording.VERDICTS.items() if key == verdict)
+    facts = [
+        wording.count(len(state.open), "finding"),
+        f"{receipt.tier} tier",
+        wording.duration(receipt.seconds),
+        wording.cost(receipt),
+    ]
+    out.print(
+        Text.assemble("\n", plain(name, f"bold {COLOURS[verdict]}"), "".join(f" · {fact}" for fact in facts))
+    )
+    out.print(
+        plain(" ".join([*wording.receipt_details(receipt), f"Details: reviewbot show {job.id}"]), "dim")
+    )
+
+
+def _finding_text(out: Console, finding: Finding) -> None:
+    removed = " (removed code)" if finding.side == "base" else ""
+    severity = plain(finding.severity, f"bold {COLOURS[finding.severity]}")
+    out.print(
+        Text.assemble(
+            "\n", severity, "  ", plain(finding.title, "bold"), "\n  ", plain(finding.place + removed, "dim")
+        )
+    )
+    code = finding.code.split("\n") if finding.code else []
+    fix = finding.suggestion.split("\n") if finding.suggestion else []
+    lines = dedent("\n".join([*code, *fix]).expandtabs(4)).split("\n")
+    for line in lines[: len(code)]:
+        out.print(
+            plain(f"  {'-' if fix or removed else '│'} {line}", "red" if fix or removed else ""),
+            soft_wrap=True,
+        )
+    for line in lines[len(code) : len(code) + len(fix)]:
+        out.print(plain(f"  + {line}", "green"), soft_wrap=True)
+    out.print(Padding(plain(finding.explanation), (0, 2), expand=False))
+
+
+def _gaps(out: Console, skipped: Sequence[Skipped], warnings: Sequence[str]) -> None:
+    if skipped:
+        out.print(plain("\nNot reviewed", "bold"))
+    for item in skipped[:_SKIPPED_SHOWN]:
+        out.print(plain(f"  {item.path}: {item.reason}"))
+    if len(skipped) > _SKIPPED_SHOWN:
+        out.print(f"  and {len(skipped) - _SKIPPED_SHOWN:,} more, which --format json lists")
+    if warnings:
+        out.print(plain("\n" + "\n".join(warnings), "yellow"))
+
+
+def print_plan(planned: Planned, settings: Settings, format: Format) -> None:
+    plan, team = planned.plan, planned.assignments
+    cost = estimate(plan, planned.prefixes, team, settings.catalogue)
+    unpriced = sorted({member.model for member in team if settings.catalogue[member.model].price is None})
+    files = list(dict.fromkeys(path for part in plan.parts for path in part))
+    if format != Format.TEXT:
+        described = {
+            "tier": plan.tier,
+            "lines": plan.lines,
+            "files": files,
+            "parts": len(plan.parts),
+            "reviewers": [member.model_dump(exclude={"brief"}) for member in team],
+            "not_reviewed": [item.model_dump() for item in plan.state.not_reviewed],
+            "notices": plan.state.notices,
+            "estimated_cost_usd": round(cost, 4),
+            "unpriced_models": unpriced,
+        }
+        print_json(described if format == Format.JSON else [])
+        return
+    out = console()
+    if files:
+        size = f"{wording.count(plan.lines, 'line')} in {wording.count(len(files), 'file')}"
+        out.print(plain(f"{plan.source.title}\n{plan.tier.capitalize()} tier: {size}\n", "bold"))
+        grid = table("Reviewer", "Model", "Effort", ">Part")
+        for member in team:
+            grid.add_row(
+                plain(label(member.reviewer)), plain(member.model), member.effort, str(member.part + 1)
+            )
+        out.print(grid)
+    else:
+        out.print("There is nothing to review, so no model would be called.")
+    _gaps(out, plan.state.not_reviewed, [*plan.state.unfinished, *plan.state.notices])
+    if team:
+        basis = (
+            f" No price is set for {', '.join(unpriced)}, so the dearest known one is used."
+            if unpriced
+            else ""
+        )
+        budget = wording.dollars(plan.config.job_budget_usd)
+        out.print(
+            plain(
+                f"\nEstimated cost: {wording.dollars(cost)}, of a budget of {budget}.{basis} Nothing was sent."
+            )
+        )

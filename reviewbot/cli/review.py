@@ -1,0 +1,54 @@
+"""`reviewbot review`: its options."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+
+class Format(StrEnum):
+    TEXT = "text"
+    JSON = "json"
+    CODEQUALITY = "codequality"
+
+
+@dataclass(frozen=True)
+class Options:
+    url: str | None = None
+    base: str | None = None
+    head: str | None = None
+    full: bool = False
+    post: bool = True
+    dry_run: bool = False
+    yes: bool = False
+    format: Format = Format.TEXT
+
+
+def review(
+    url: Annotated[str | None, Argument(metavar="[MR_URL]", help="A merge request's address.")] = None,
+    base: Annotated[
+        str | None, Option(metavar="REF", help="Review the work since this branch or commit.")
+    ] = None,
+    head: Annotated[
+        str | None, Option(metavar="REF", help="Review this commit, not the working tree.")
+    ] = None,
+    full: Annotated[bool, Option("--full", help="Review everything, not only what is new.")] = False,
+    no_post: Annotated[bool, Option("--no-post", help="Write nothing to GitLab.")] = False,
+    dry_run: Annotated[
+        bool, Option("--dry-run", help="Show the plan and its likely cost. Needs no key.")
+    ] = False,
+    yes: Annotated[bool, Option("--yes", "-y", help="Post without asking.")] = False,
+    format: Annotated[Format, Option(help="What to print on standard output.")] = Format.TEXT,
+) -> None:
+    """Review a merge request, or the work in this repository.
+
+    Exit status: 0 nothing blocks, 1 significant concerns, 2 bad usage or configuration, 3 no verdict.
+    """
+    from reviewbot.cli.session import review_change
+    from reviewbot.settings import load_settings
+
+    raise typer.Exit(
+        review_change(load_settings(), Options(url, base, head, full, not no_post, dry_run, yes, format))
+    )

@@ -1,0 +1,100 @@
+"""`reviewbot review`: one job, from the request to the exit status."""
+
+import signal
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from rich.prompt import Confirm
+
+from reviewbot.cli import output
+from reviewbot.cli.exits import Exit
+from reviewbot.cli.progress import Progress
+from reviewbot.cli.review import Options
+from reviewbot.cli.target import Target, find_target
+from reviewbot.cli.terminal import console, plain
+from reviewbot.core.errors import SetupError
+from reviewbot.core.plan import Plan
+from reviewbot.core.state import State
+from reviewbot.pipeline.prepare import plan_request
+from reviewbot.pipeline.publish import publish
+from reviewbot.pipeline.receipt import receipt_of
+from reviewbot.pipeline.services import Services
+from reviewbot.settings import Settings
+from reviewbot.store import documents, jobs
+from reviewbot.store.schema import Job
+
+
+def review_change(settings: Settings, options: Options) -> Exit:
+    services = Services(settings)
+    with TemporaryDirectory(prefix="reviewbot-") as scratch:
+        target = find_target(settings, options, Path(scratch))
+        if options.dry_run:
+            request = target.request.model_copy(update={"post": False})
+            output.print_plan(
+                plan_request(services, target.project, target.iid, request), settings, options.format
+            )
+            return Exit.OK
+        settings.model_key()
+        ask = target.request.post and not options.yes and sys.stdin.isatty() and sys.stderr.isatty()
+        if ask:
+            target = replace(target, request=target.request.model_copy(update={"post": False}))
+        job = _run(services, target)
+    if job.misconfigured:
+        raise SetupError(job.detail)
+    state = documents.find(services.db, job.id, documents.OUTCOME, State) or State(
+        receipt=receipt_of(services.db, job)
+    )
+    output.print_review(job, state, options.format)
+    if job.state == "done" and (target.request.post or (ask and _post_if_wanted(services, job, state))):
+        console(stderr=True).print(
+            plain(f"Posted to {services.gitlab.url}/{job.project}/-/merge_requests/{job.iid}"), soft_wrap=True
+        )
+    return Exit.of(job.verdict)
+
+
+def _run(services: Services, target: Target) -> Job:
+    from reviewbot.worker.embedded import embedded_worker, run_job
+
+    db, lease = services.db, services.settings.lease_seconds
+    with _interruptions() as interrupted, embedded_worker(services) as canvas, Progress(db) as progress:
+
+        def tick(job: Job) -> None:
+            if interrupted.is_set():
+                canvas.keeper.close()
+                jobs.end(db, job.id, "cancelled", "it was interrupted")
+            progress.update(job)
+
+        return run_job(
+            canvas, jobs.start(db, target.project, target.iid, target.origin, target.request, lease), tick
+        )
+
+
+@contextmanager
+def _interruptions() -> Iterator[threading.Event]:
+    """Ctrl-C and SIGTERM become a flag, since an exception could land in the middle of a transaction."""
+    interrupted = threading.Event()
+    before = {
+        number: signal.signal(number, lambda *_: interrupted.set())
+        for number in (signal.SIGINT, signal.SIGTERM)
+    }
+    try:
+        yield interrupted
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
+
+
+def _post_if_wanted(services: Services, job: Job, state: State) -> bool:
+    question = plain(f"Post this review to {job.project}!{job.iid} as @{services.gitlab.bot.username}?")
+    try:
+        wanted = Confirm.ask(question, console=console(stderr=True), default=False)
+    except EOFError:
+        return False
+    if wanted:
+        publish(services, job, documents.load(services.db, job.id, documents.PLAN, Plan), state)
+    return wanted

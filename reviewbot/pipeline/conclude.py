@@ -1,0 +1,113 @@
+"""The chord's callback: anchor the findings, have the serious ones ruled on, and post."""
+
+from collections.abc import Callable, Mapping, Sequence
+
+from reviewbot.core import limits, reviewers
+from reviewbot.core.anchor import Sides, anchor
+from reviewbot.core.casefile import casefile
+from reviewbot.core.findings import Finding
+from reviewbot.core.plan import COORDINATOR, JobRequest, Plan, Prefix
+from reviewbot.core.rulings import Docket, apply_rulings, sort_out
+from reviewbot.core.state import State
+from reviewbot.core.submissions import Review, Ruling, Rulings
+from reviewbot.llm.conversation import Result
+from reviewbot.llm.tools import definitions
+from reviewbot.pipeline.evidence import load_sides
+from reviewbot.pipeline.publish import publish
+from reviewbot.pipeline.receipt import receipt_of
+from reviewbot.pipeline.services import Services
+from reviewbot.resources import prompt
+from reviewbot.store import documents, jobs, runs
+from reviewbot.store.schema import Job, Run
+
+_OVERVIEW_CHARS = 800
+
+
+def conclude(services: Services, job: Job, perform: Callable[[Run], None]) -> None:
+    """`perform` takes a run to its end, under a lease."""
+    db = services.db
+    plan = documents.load(db, job.id, documents.PLAN, Plan)
+    state = documents.find(db, job.id, documents.OUTCOME, State)
+    if state is None:
+        state, dropped = _judge(services, job, plan, perform)
+        jobs.save_outcome(db, job, state, dropped)
+    if job.iid is not None and JobRequest.model_validate(job.request).post:
+        state = publish(services, job, plan, state)
+    jobs.finish(db, job, state)
+
+
+def _judge(
+    services: Services, job: Job, plan: Plan, perform: Callable[[Run], None]
+) -> tuple[State, list[Finding]]:
+    db, state = services.db, plan.state.model_copy(deep=True)
+    reviews = [
+        (run, Review.model_validate(submission))
+        for run in runs.of_job(db, job.id)
+        if run.reviewer != COORDINATOR
+        for submission in _result(services, run).submissions
+    ]
+    fixed = {key for _, review in reviews for key in review.fixed}
+    named = {reported.path for _, review in reviews for reported in review.findings}
+    named |= {finding.path for finding in state.findings if finding.key in fixed or finding.unruled}
+    sides = load_sides(services, plan, named)
+    found = [
+        anchor(item, run.reviewer, sides[item.path]) for run, review in reviews for item in review.findings
+    ]
+
+    docket = sort_out(found, state.findings, fixed)
+    rulings = _rule(services, job, plan, docket, sides, perform)
+    state.findings, dropped = apply_rulings(docket, rulings, plan.config)
+    known = {finding.key for finding in state.findings}
+    state.findings += [finding.changed(event="new") for finding in plan.raised if finding.key not in known]
+
+    summaries = (review.summary.strip() for run, review in reviews if run.reviewer in reviewers.LEADS)
+    state.overview = state.overview or limits.clip(next(filter(None, summaries), ""), _OVERVIEW_CHARS)
+    everyone = runs.of_job(db, job.id)
+    state.unfinished += [_shortfall(run, len(plan.parts)) for run in everyone if run.state != "done"]
+    state.receipt = receipt_of(db, job)
+    return state, dropped
+
+
+def _result(services: Services, run: Run) -> Result:
+    return documents.load(services.db, run.job_id, documents.run_name("result", run.id), Result)
+
+
+def _rule(
+    services: Services,
+    job: Job,
+    plan: Plan,
+    docket: Docket,
+    sides: Mapping[str, Sides],
+    perform: Callable[[Run], None],
+) -> Sequence[Ruling] | None:
+    """None if the coordinator failed."""
+    if not docket.cases or not plan.config.reviewer(COORDINATOR).enabled:
+        return []
+    run = next((run for run in runs.of_job(services.db, job.id) if run.reviewer == COORDINATOR), None)
+    if run is None:
+        prefix = Prefix(
+            tools=definitions("read_files", "search_code", "submit_rulings"),
+            rules=prompt(COORDINATOR),
+            guidance="",
+            change=casefile(plan.source, docket, sides),
+        )
+        assignment = reviewers.coordinator(plan.config)
+        assignment.brief = f"Rule on each finding, from 1 to {len(docket.cases)}."
+        run = jobs.add_run(services.db, job, prefix, assignment)
+    perform(run)
+    result = _result(services, run)
+    if result.state == "failed":
+        return None
+    return [
+        ruling for submission in result.submissions for ruling in Rulings.model_validate(submission).rulings
+    ]
+
+
+def _shortfall(run: Run, parts: int) -> str:
+    who = (
+        "The coordinator" if run.reviewer == COORDINATOR else f"The {reviewers.label(run.reviewer)} reviewer"
+    )
+    where = f" on part {run.part + 1} of {parts}" if parts > 1 and run.reviewer != COORDINATOR else ""
+    return (
+        f"{who} {'was cut short' if run.state == 'cut_short' else 'failed'}{where}: {run.detail.rstrip('.')}."
+    )

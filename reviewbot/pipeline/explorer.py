@@ -1,0 +1,98 @@
+"""Answers the models' reading tools, from git objects at the job's commits."""
+
+import posixpath
+from typing import Any
+
+from reviewbot.core import limits
+from reviewbot.core.plan import Plan
+from reviewbot.core.prefix import file_lines, numbered, safe_lines, shown
+from reviewbot.core.selection import Privacy
+from reviewbot.git.repository import Repository
+from reviewbot.llm.tools import Excerpt, Query, ReadFiles, SearchCode
+from reviewbot.pipeline.services import Services
+
+_LINE_CHARS = 2_000
+_HIT_CHARS = 200
+_HITS_IN_A_FILE = 12
+
+
+def normal_path(path: str) -> str:
+    """From the repository's root, which `..` cannot leave."""
+    return posixpath.normpath("/" + path.lstrip("/")).lstrip("/")
+
+
+class Explorer:
+    def __init__(self, services: Services, plan: Plan) -> None:
+        self._services, self._source = services, plan.source
+        self._private = Privacy(plan.never_send, plan.hidden)
+
+    def __call__(self, tool: str, arguments: Any) -> str:
+        if tool == "read_files":
+            excerpts = ReadFiles.model_validate(arguments).files
+            with self._services.repository(self._source) as repository:
+                return _bounded(self._read(repository, excerpts))
+        if tool == "search_code":
+            queries = SearchCode.model_validate(arguments).queries
+            with self._services.repository(self._source) as repository:
+                return _bounded([self._search(repository, query) for query in queries])
+        raise ValueError("There is no such tool.")
+
+    def _read(self, repository: Repository, excerpts: list[Excerpt]) -> list[str]:
+        version = self._source.version
+        wanted = [(version.base if item.base else version.head, normal_path(item.path)) for item in excerpts]
+        contents = repository.read([f"{commit}:{path}" for commit, path in wanted])
+        answers = []
+        for excerpt, (commit, path), content in zip(excerpts, wanted, contents, strict=True):
+            heading = f"### {shown(path) or '/'}{' (base)' if excerpt.base else ''}"
+            if self._private(path):
+                answers.append(f"{heading}\nThis file is withheld from reviews.")
+            elif content is None:
+                entries = repository.list_folder(commit, path)[: limits.LISTED_FILES]
+                answers.append(
+                    "\n".join((heading, *map(shown, entries))) if entries else f"{heading}\nNo such file."
+                )
+            elif content[:8_000].count(0) > 10:
+                answers.append(f"{heading}\nThis file is binary.")
+            else:
+                answers.append(heading + _window(file_lines(content), excerpt))
+        return answers
+
+    def _search(self, repository: Repository, query: Query) -> str:
+        within = normal_path(query.path)
+        matches = repository.search(
+            self._source.version.head,
+            [query.pattern],
+            regex=query.regex,
+            globs=[within] if within else [],
+            limit=limits.SEARCH_HITS,
+            per_file=None if within else _HITS_IN_A_FILE,
+            hidden=self._private,
+        )
+        lines, current = [f"## {shown(query.pattern)}"], None
+        for hit, text in zip(matches.hits, safe_lines(hit.text for hit in matches.hits), strict=False):
+            if hit.path != current:
+                current = hit.path
+                lines.append(f"### {shown(hit.path)}")
+            lines.append(f"{hit.line} {limits.clip(text.strip(), _HIT_CHARS)}")
+        if matches.more:
+            lines.append("There are more matches. Narrow the pattern or the path.")
+        return "\n".join([*lines, matches.problem or ("" if matches.hits else "No match.")]).rstrip()
+
+
+def _window(lines: list[str], excerpt: Excerpt) -> str:
+    first = max(excerpt.first_line or 1, 1)
+    last = min(excerpt.last_line or len(lines), len(lines), first + limits.READ_LINES - 1)
+    if first > last:
+        return f"\nNo such lines: the file has {len(lines)}."
+    window = [limits.clip(line, _LINE_CHARS) for line in lines[first - 1 : last]]
+    return f", lines {first}-{last} of {len(lines)}\n{numbered(window, first)}"
+
+
+def _bounded(answers: list[str]) -> str:
+    text = "\n\n".join(answers) or "Nothing was asked for."
+    if len(text) <= limits.TOOL_RESULT_CHARS:
+        return text
+    return (
+        text[: limits.TOOL_RESULT_CHARS].rpartition("\n")[0]
+        + "\nThe result is cut here. Ask again for the rest."
+    )

@@ -1,0 +1,45 @@
+"""Puts each of a run's calls through the job's budget and into the ledger."""
+
+import threading
+
+from reviewbot.core.budget import Allowance, Quote
+from reviewbot.core.errors import Stopped
+from reviewbot.llm.conversation import Conversation
+from reviewbot.llm.reply import Reply
+from reviewbot.pipeline.services import Services
+from reviewbot.store import ledger
+from reviewbot.store.schema import Run
+
+_WAIT_SECONDS = 0.1
+
+
+class LedgerMeter:
+    _open: tuple[int, ledger.Entry, Quote]
+
+    def __init__(
+        self,
+        services: Services,
+        job_id: int,
+        run: Run | None,
+        prefix_hash: str,
+        budget: float,
+        stop: threading.Event,
+    ) -> None:
+        self._services, self._job_id, self._run = services, job_id, run
+        self._prefix_hash, self._budget, self._stop = prefix_hash, budget, stop
+
+    def reserve(self, model: str, quote: Quote, *, first: bool) -> Allowance:
+        priced = self._services.settings.catalogue[model].price is not None
+        entry = ledger.Entry(self._job_id, self._run, model, priced, self._prefix_hash, first)
+        while (reserved := ledger.reserve(self._services.db, entry, quote, self._budget)) is None:
+            if self._stop.wait(_WAIT_SECONDS):
+                raise Stopped("the job was stopped")
+        self._open = (reserved[0], entry, quote)
+        return reserved[1]
+
+    def settle(self, reply: Reply, seconds: float, conversation: Conversation | None) -> None:
+        call_id, entry, quote = self._open
+        usage = quote.likely if reply.usage is None else reply.usage
+        outcome = "warmed" if self._run is None and not reply.fault else reply.outcome
+        done = ledger.Settlement(outcome, usage, quote.price, reply.estimated, seconds)
+        ledger.settle(self._services.db, call_id, entry, done, conversation)

@@ -1,0 +1,139 @@
+"""Brings a merge request into line with a job's outcome. Every step looks before it writes."""
+
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from reviewbot.core import notes
+from reviewbot.core.errors import Overtaken, TransientError
+from reviewbot.core.findings import Finding
+from reviewbot.core.markers import Update
+from reviewbot.core.merge_request import MergeRequest
+from reviewbot.core.plan import Plan, Source
+from reviewbot.core.state import State
+from reviewbot.core.threads import Board, Thread, read_board, with_strays
+from reviewbot.core.verdict import earns_approval, verdict_of
+from reviewbot.pipeline.services import Services
+from reviewbot.store.schema import Job
+
+if TYPE_CHECKING:
+    from reviewbot.gitlab.merge_request import MergeRequestApi
+
+
+def publish(services: Services, job: Job, plan: Plan, state: State) -> State:
+    """The state as posted."""
+    posting = _Posting(
+        services.merge_request(job.project, job.iid), plan.source, state, services.settings.approve
+    )
+    posting.run()
+    return posting.state
+
+
+def moved_on(request: MergeRequest, source: Source) -> str | None:
+    """Why a review of `source` no longer describes the merge request."""
+    if request.sha != source.version.head:
+        return "a newer head was pushed"
+    if request.target_branch != source.target_branch or request.version not in (None, source.version):
+        return "the target branch changed"
+    return None
+
+
+class _Posting:
+    def __init__(self, api: "MergeRequestApi", source: Source, state: State, casts: bool) -> None:
+        self.state = state.model_copy(deep=True)
+        self._api, self._source, self._casts = api, source, casts
+        self._tried: dict[str, int] = {}
+
+    def run(self) -> None:
+        self._api.gitlab.retrying(self._attempt)
+
+    def _attempt(self) -> None:
+        api, state = self._api, self.state
+        board = read_board(api.discussions(), api.gitlab.bot.id)
+        request = api.get()
+        if reason := moved_on(request, self._source):
+            raise Overtaken(reason)
+        state.findings = with_strays(state.findings, board)
+        casts = self._casts and request.state == "opened"
+        self._cast_against(board, casts)
+        links = self._threads(board)
+        write_summary(api, board, notes.summary_note(state, links))
+        if state.cast == "approval" and not self._approve():
+            state.cast = None
+            state.notices.append("GitLab did not accept the bot's approval. Check that its user may approve.")
+            write_summary(
+                api, read_board(api.discussions(), api.gitlab.bot.id), notes.summary_note(state, links)
+            )
+
+    def _cast_against(self, board: Board, casts: bool) -> None:
+        """Whatever holds a merge back is done before anything else can fail."""
+        state, before = self.state, board.state.cast if board.state else None
+        blocked = verdict_of(state) == "significant_concerns"
+        state.cast = None
+        if blocked and (casts or before == "change_request"):
+            state.cast = "change_request"
+        elif casts and earns_approval(state):
+            state.cast = "approval"
+        if state.cast != "approval" and (casts or before == "approval"):
+            self._api.unapprove()
+        if blocked and casts:
+            self._api.request_changes(True)
+        # With no summary or stray threads, a job may have asked for changes and died before it could say so.
+        elif not blocked and (before == "change_request" or (casts and board.threads)):
+            self._api.request_changes(False)
+
+    def _threads(self, board: Board) -> dict[str, int]:
+        links = {key: thread.opening.id for key, thread in board.threads.items()}
+        troubles = []
+        for finding in self.state.findings:
+            if thread := board.threads.get(finding.key):
+                self._update(thread, finding)
+            elif finding.serious and finding.status == "open" and finding.event and finding.position:
+                # A thread that keeps failing must not keep the summary, which has the finding too, from going up.
+                self._tried[finding.key] = self._tried.get(finding.key, 0) + 1
+                if self._tried[finding.key] > 3:
+                    continue
+                body = notes.thread_note(finding, self._source.version)
+                try:
+                    note = self._api.open_thread(
+                        body, finding.position, self._source.version, self._source.start
+                    )
+                except TransientError as error:
+                    troubles.append(error)
+                else:
+                    links |= {finding.key: note} if note else {}
+        if troubles:
+            raise troubles[0]
+        return links
+
+    def _update(self, thread: Thread, finding: Finding) -> None:
+        if finding.event in (None, "new"):
+            return
+        assert finding.event
+        update = Update(event=finding.event, head=self._source.version.head, finding=finding)
+        if not any(
+            (done.event, done.head) == (update.event, update.head) for done in thread.updates.values()
+        ):
+            self._api.reply(thread.discussion.id, notes.update_note(update))
+        if bool(thread.opening.resolved) != (closed := finding.status != "open"):
+            self._api.resolve(thread.discussion.id, closed)
+
+    def _approve(self) -> bool:
+        api = self._api
+        approved = api.approve(self._source.version.head)
+        # GitLab checks the head for us, but not the target branch.
+        if reason := moved_on(api.get(), self._source):
+            api.unapprove()
+            raise Overtaken(reason)
+        return approved
+
+
+def write_summary(api: "MergeRequestApi", board: Board, body: str) -> None:
+    if not board.summaries:
+        api.add_note(body)
+        return
+    summary, *spares = board.summaries
+    if summary.body != body:
+        api.edit_note(summary.id, body)
+    for spare in spares:
+        with suppress(TransientError):
+            api.delete_note(spare.id)

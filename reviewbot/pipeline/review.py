@@ -1,0 +1,35 @@
+"""Takes one run to its end, from wherever it last stopped."""
+
+import threading
+
+from reviewbot.core.plan import COORDINATOR, Assignment, Plan, Prefix
+from reviewbot.llm import loop
+from reviewbot.llm.conversation import Conversation, Result
+from reviewbot.pipeline.explorer import Explorer
+from reviewbot.pipeline.meter import LedgerMeter
+from reviewbot.pipeline.services import Services
+from reviewbot.store import documents, runs
+from reviewbot.store.schema import Run
+
+# The rest of a job's budget is kept for the coordinator.
+_REVIEWERS_SHARE = 0.9
+
+
+def review(services: Services, run: Run, stop: threading.Event) -> Result:
+    db, job_id = services.db, run.job_id
+    plan = documents.load(db, job_id, documents.PLAN, Plan)
+    prefix = documents.load(db, job_id, documents.prefix_name(run.part), Prefix)
+    stored = documents.find(db, job_id, documents.run_name("conversation", run.id), Conversation)
+    budget = plan.config.job_budget_usd * (1 if run.reviewer == COORDINATOR else _REVIEWERS_SHARE)
+    result = loop.Run(
+        client=services.model,
+        settings=services.settings,
+        meter=LedgerMeter(services, job_id, run, prefix.hash, budget, stop),
+        stop=stop,
+        prefix=prefix,
+        assignment=documents.load(db, job_id, documents.run_name("assignment", run.id), Assignment),
+        conversation=stored or Conversation(model=run.model),
+        read=Explorer(services, plan),
+    ).finish()
+    runs.finish(db, run, result.state, result.detail, result)
+    return result

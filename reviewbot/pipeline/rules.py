@@ -1,0 +1,78 @@
+"""Reads a repository's configuration and guidance, from the trusted commit."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from reviewbot.core import limits, paths
+from reviewbot.core.config import CONFIG_PATH, ReviewConfig
+from reviewbot.core.errors import SetupError
+from reviewbot.core.prefix import guidance_block
+from reviewbot.core.secrets import mask
+from reviewbot.core.selection import Filters, Privacy
+from reviewbot.core.toml import parse_toml
+from reviewbot.git.repository import Repository
+
+_GUIDES = ("REVIEW.md", "AGENTS.md", "CLAUDE.md")
+_ATTRIBUTES = ".gitattributes"
+
+
+@dataclass(frozen=True)
+class Rules:
+    config: ReviewConfig
+    filters: Filters
+    guides: dict[str, str]
+    notices: list[str]
+
+    def guidance(self, changed: Iterable[str]) -> str:
+        folders = _folders(changed)
+        guides = {name: text for name, text in self.guides.items() if name[: name.rfind("/") + 1] in folders}
+        return guidance_block({"Instructions": self.config.instructions, **guides})
+
+
+def read_rules(
+    repository: Repository, commit: str, changed: Iterable[str], defaults: ReviewConfig, private: Privacy
+) -> Rules:
+    folders = sorted(_folders(changed), key=lambda folder: (folder.count("/"), folder))
+    names = [CONFIG_PATH, *(folder + name for folder in folders for name in (*_GUIDES, _ATTRIBUTES))]
+    contents = repository.read([f"{commit}:{name}" for name in names], limit=4 * limits.GUIDANCE_CHARS + 1)
+    found = {name: content for name, content in zip(names, contents, strict=True) if content}
+
+    notices, chosen = [], ReviewConfig()
+    try:
+        chosen = parse_toml(CONFIG_PATH, found.pop(CONFIG_PATH, b""), ReviewConfig)
+    except SetupError as error:
+        notices.append(mask(f"{error} This review used the default settings."))
+    config = defaults.overlaid(chosen).within(defaults)
+
+    texts = {
+        name: content.decode("utf-8-sig", "replace").replace("\r\n", "\n") for name, content in found.items()
+    }
+    attributes = paths.attribute_filter(
+        {name: text for name, text in texts.items() if name.endswith(_ATTRIBUTES)}
+    )
+    guides: dict[str, str] = {}
+    room = limits.GUIDANCE_CHARS
+    for name, text in texts.items():
+        # CLAUDE.md is often a copy of AGENTS.md, or a link to it.
+        if (
+            name.endswith(_ATTRIBUTES)
+            or private(name)
+            or text in guides.values()
+            or text.strip("@\n") in _GUIDES
+        ):
+            continue
+        if "\0" in text:
+            notices.append(f"`{name}` was not used, because it is not UTF-8. Save it as UTF-8.")
+        elif len(text) > room:
+            notices.append(
+                f"`{name}` was not used: guidance is limited to {limits.GUIDANCE_CHARS:,} characters."
+            )
+        else:
+            guides[name] = text
+            room -= len(text)
+    return Rules(config, Filters(config, attributes), guides, notices)
+
+
+def _folders(changed: Iterable[str]) -> set[str]:
+    """The root, and each folder above a changed file, with its closing slash."""
+    return {""} | {path[: at + 1] for path in changed for at, char in enumerate(path) if char == "/"}

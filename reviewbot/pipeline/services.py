@@ -1,0 +1,71 @@
+"""The adapters that the steps of a job use. Each is made on first use."""
+
+import threading
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from reviewbot.core.plan import Source
+from reviewbot.git.cache import FetchCache
+from reviewbot.git.repository import Repository
+from reviewbot.settings import Settings
+
+if TYPE_CHECKING:
+    from reviewbot.gitlab.client import GitLab
+    from reviewbot.gitlab.merge_request import MergeRequestApi
+    from reviewbot.llm.client import ModelClient
+    from reviewbot.store.database import Database
+
+
+class Services:
+    """The SDKs are imported late: together they take two seconds, and many commands need only one."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self._model: ModelClient | None = None
+        self._lock = threading.Lock()
+
+    @cached_property
+    def db(self) -> "Database":
+        from reviewbot.store.database import open_database
+
+        return open_database(self.settings.database)
+
+    @cached_property
+    def gitlab(self) -> "GitLab":
+        from reviewbot.gitlab.client import GitLab
+
+        return GitLab(self.settings)
+
+    @property
+    def model(self) -> "ModelClient":
+        with self._lock:
+            from reviewbot.llm.client import ModelClient
+
+            self._model = self._model or ModelClient(self.settings)
+            return self._model
+
+    @cached_property
+    def _cache(self) -> FetchCache:
+        settings = self.settings
+        return FetchCache(
+            settings.cache_dir / "repositories", settings.cache_bytes, settings.gitlab_access()[1]
+        )
+
+    def merge_request(self, project: str, iid: int | None) -> "MergeRequestApi":
+        from reviewbot.gitlab.merge_request import MergeRequestApi
+
+        assert iid is not None, "a local change has no merge request"
+        return MergeRequestApi(self.gitlab, project, iid)
+
+    @contextmanager
+    def repository(self, source: Source, optional: Collection[str] = ()) -> Iterator[Repository]:
+        """Any host can call this, since workers share no disk."""
+        if source.git_dir:
+            yield Repository(Path(source.git_dir))
+            return
+        commits = list(dict.fromkeys((source.version.base, source.version.head, source.trusted)))
+        with self._cache.open(source.url, commits, optional=list(optional), refs=source.refs) as repository:
+            yield repository

@@ -1,0 +1,72 @@
+"""Writes each shared prefix to the cache, just before its reviewers start."""
+
+import threading
+import time
+from collections import defaultdict
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from itertools import groupby
+from typing import cast
+
+from reviewbot.core.budget import OverBudget, Quote
+from reviewbot.core.errors import SetupError
+from reviewbot.core.models import Effort
+from reviewbot.core.plan import COORDINATOR, Plan, Prefix
+from reviewbot.llm.request import Lane, build, lane_for
+from reviewbot.pipeline.meter import LedgerMeter
+from reviewbot.pipeline.services import Services
+from reviewbot.store import documents, runs
+from reviewbot.store.schema import RUN_ENDED, Job, Run
+
+WAVE_WIDTH = 12
+
+
+def next_wave(services: Services, job: Job) -> list[Run]:
+    """The unfinished runs of as many whole parts as fit the threads."""
+    waiting = [
+        run
+        for run in runs.of_job(services.db, job.id)
+        if run.state not in RUN_ENDED and run.reviewer != COORDINATOR
+    ]
+    wave: list[Run] = []
+    for _, group in groupby(waiting, lambda run: run.part):
+        part = list(group)
+        if wave and len(wave) + len(part) > min(WAVE_WIDTH, services.settings.threads):
+            break
+        wave += part
+    return wave
+
+
+def warm(services: Services, job: Job, wave: Sequence[Run], stop: threading.Event) -> None:
+    settings = services.settings
+    groups: dict[tuple[int, Lane], list[int]] = defaultdict(list)
+    for run in wave:
+        if run.started_at is None:
+            groups[
+                run.part, lane_for(run.model, settings.catalogue[run.model], cast(Effort, run.effort))
+            ].append(run.id)
+    shared = {key: members for key, members in groups.items() if len(members) > 1}
+    if shared:
+        budget = documents.load(services.db, job.id, documents.PLAN, Plan).config.job_budget_usd
+        with ThreadPoolExecutor(len(shared)) as pool:
+            list(pool.map(lambda key: _write(services, job, key[0], key[1], budget, stop), shared))
+    sharing = [run_id for members in shared.values() for run_id in members]
+    runs.dispatch(services.db, job, [run.id for run in wave], sharing, settings.lease_seconds)
+
+
+def _write(services: Services, job: Job, part: int, lane: Lane, budget: float, stop: threading.Event) -> None:
+    """A failure here costs money, never the review."""
+    prefix = documents.load(services.db, job.id, documents.prefix_name(part), Prefix)
+    client, settings = services.model, services.settings
+    meter = LedgerMeter(services, job.id, None, prefix.hash, budget, stop)
+    try:
+        meter.reserve(
+            lane.model, Quote(settings.catalogue.budget_price(lane.model), prefix.chars, 0, 0), first=True
+        )
+    except OverBudget:
+        return
+    started = time.monotonic()
+    reply = client.send(build(prefix, lane, "Wait."), 0, settings.warm_seconds, stop)
+    meter.settle(reply, time.monotonic() - started, None)
+    if reply.fault == "setup":
+        raise SetupError(reply.detail)

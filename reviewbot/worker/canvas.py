@@ -1,0 +1,132 @@
+"""The one canvas: prepare, warm, a chord of reviewers, and the callback. Messages carry ids only."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+
+from celery import Celery, chord
+from celery.exceptions import Ignore
+
+from reviewbot.core.errors import Overtaken, SetupError, Stopped, TransientError
+from reviewbot.pipeline.conclude import conclude
+from reviewbot.pipeline.prepare import prepare
+from reviewbot.pipeline.review import review
+from reviewbot.pipeline.services import Services
+from reviewbot.pipeline.warm import next_wave, warm
+from reviewbot.store import jobs, leases
+from reviewbot.store.leases import Lease
+from reviewbot.store.schema import RUN_ENDED, Job
+from reviewbot.worker.keeper import Keeper
+
+log = logging.getLogger(__name__)
+_TWIN_POLL_SECONDS = 0.5
+
+
+class Canvas:
+    def __init__(self, app: Celery, services: Services) -> None:
+        self.app, self.services = app, services
+        self.keeper = Keeper(services.db, services.settings.lease_seconds)
+        # Set whenever a job may have ended, so that nobody has to poll quickly.
+        self.stirred = threading.Event()
+        self._db, self._lease = services.db, services.settings.lease_seconds
+        self._prepare = self._task("prepare", self._on_prepare, ignore_result=True)
+        self._warm = self._task("warm", self._on_warm, ignore_result=True)
+        self._review = self._task("review", self._on_review, ignore_result=False)
+        self._conclude = self._task("conclude", self._on_conclude, ignore_result=True)
+
+    def launch(self, job: Job) -> None:
+        """Starts a job, or starts it again: each step skips what is done."""
+        if job.attempts > self.services.settings.attempts:
+            self._fail(job.id, f"Gave up after {job.attempts - 1} attempts. {job.detail}".strip())
+        else:
+            self._prepare.delay(job.id, job.epoch)
+
+    def _task(self, name: str, body: Callable[..., None], *, ignore_result: bool) -> Any:
+        def task(*ids: int) -> None:
+            try:
+                body(*ids)
+            except (Stopped, TransientError):
+                # Returning would count this copy as a finished part of its chord. The sweeper takes it from here.
+                raise Ignore from None
+            finally:
+                self.stirred.set()
+
+        return self.app.task(name=f"reviewbot.{name}", shared=False, lazy=False, ignore_result=ignore_result)(
+            task
+        )
+
+    def _on_prepare(self, job_id: int, epoch: int) -> None:
+        with self._step(job_id, epoch, "prepare") as (job, _):
+            prepare(self.services, job)
+            self._warm.delay(job.id, job.epoch)
+
+    def _on_warm(self, job_id: int, epoch: int) -> None:
+        with self._step(job_id, epoch, "warm") as (job, stop):
+            wave = next_wave(self.services, job)
+            callback = self._conclude.si(job.id, job.epoch)
+            if wave:
+                warm(self.services, job, wave, stop)
+                chord(
+                    [self._review.si(job.id, job.epoch, run.id) for run in wave], callback, app=self.app
+                ).delay()
+            else:
+                callback.delay()
+
+    def _on_review(self, job_id: int, epoch: int, run_id: int) -> None:
+        while claim := leases.claim_run(self._db, job_id, epoch, run_id, self._lease):
+            job, run, mine = claim
+            if mine:
+                with self._guarded(job, Lease(job_id, run.epoch, run_id)) as stop:
+                    review(self.services, run, stop)
+            if mine or run.state in RUN_ENDED:
+                return
+            # Another task has the run, but this chord is the one that counts. Wait for it.
+            time.sleep(_TWIN_POLL_SECONDS)
+        raise Stopped("the message is stale")
+
+    def _on_conclude(self, job_id: int, epoch: int) -> None:
+        with self._step(job_id, epoch, "conclude") as (job, _):
+            if next_wave(self.services, job):
+                self._warm.delay(job.id, job.epoch)
+            else:
+                conclude(self.services, job, lambda run: self._on_review(job.id, job.epoch, run.id))
+
+    @contextmanager
+    def _step(self, job_id: int, epoch: int, stage: str) -> Iterator[tuple[Job, threading.Event]]:
+        job = leases.claim_job(self._db, job_id, epoch, stage, self._lease)
+        if job is None:
+            raise Stopped("the message is stale")
+        with self._guarded(job, Lease(job.id, job.epoch)) as stop:
+            yield job, stop
+
+    @contextmanager
+    def _guarded(self, job: Job, lease: Lease) -> Iterator[threading.Event]:
+        """The task boundary: whatever goes wrong either ends the job or leaves it to the sweeper."""
+        settings = self.services.settings
+        try:
+            with self.keeper.holding(lease) as stop:
+                yield stop
+        except Overtaken as reason:
+            jobs.end(self._db, job.id, "cancelled", str(reason))
+            raise
+        except Stopped:
+            raise
+        except SetupError as error:
+            self._fail(job.id, settings.redact(str(error)), misconfigured=True)
+            raise Stopped from error
+        except Exception as error:
+            expected = isinstance(error, TransientError)
+            detail = settings.redact(
+                str(error) if expected else f"Internal error: {type(error).__name__}: {error}"
+            )
+            log.warning("Job %s, attempt %s: %s", job.id, job.attempts, detail, exc_info=not expected)
+            with suppress(TransientError):
+                leases.release(self._db, lease, detail[:1_000], settings.backoff_seconds * job.attempts)
+            raise Stopped from error
+
+    def _fail(self, job_id: int, detail: str, *, misconfigured: bool = False) -> None:
+        jobs.end(self._db, job_id, "failed", detail, misconfigured=misconfigured)
+        self.stirred.set()

@@ -1,0 +1,27 @@
+import pytest
+
+from tests.world import finding, numbered_lines, role_of
+
+
+def test_a_merge_request_gets_a_summary_a_thread_and_a_true_cost(world):
+    mr = world.merge_request({"app.py": numbered_lines(150), "poetry.lock": "x\n"})
+    world.script.findings = [
+        finding("app.py", 3, "value_7 = 7", "critical", "Seven is wrong", suggestion="value_7 = 8"),
+        finding("app.py", 20, "value_20 = 20", "suggestion", "Twenty could be better"),
+    ]
+
+    ran = world.review(mr)
+
+    assert (ran.status, ran.json["verdict"], ran.json["tier"]) == (1, "significant_concerns", "full")
+    assert [(item["line"], item["severity"]) for item in ran.json["findings"]] == [
+        (7, "critical"),
+        (20, "suggestion"),
+    ]
+    assert ran.json["not_reviewed"] == [{"path": "poetry.lock", "reason": "lock file", "kind": "filtered"}]
+    assert ran.json["cost_usd"] == pytest.approx(world.api.bill)
+    assert not world.api.refused
+    assert len(mr.threads) == 1
+    assert len(mr.bot_notes) == 2
+    reviewers = [call for call in world.api.calls[1:] if role_of(call.request) != "coordinator"]
+    assert len(reviewers) == 3
+    assert all(call.usage.cache_read_tokens and not call.usage.cache_write_5m_tokens for call in reviewers)
