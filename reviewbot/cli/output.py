@@ -171,11 +171,10 @@ def print_plan(planned: Planned, settings: Settings, format: Format) -> None:
     if files:
         size = f"{wording.count(plan.lines, 'line')} in {wording.count(len(files), 'file')}"
         out.print(plain(f"{plan.source.title}\n{plan.tier.capitalize()} tier: {size}\n", "bold"))
-        grid = table("Reviewer", "Model", "Effort", ">Part")
+        grid = table("Reviewer", "Model", "Effort")
         for member in team:
-            grid.add_row(
-                plain(label(member.reviewer)), plain(member.model), member.effort, str(member.part + 1)
-            )
+            part = f" (part {member.part + 1})" if len(plan.parts) > 1 else ""
+            grid.add_row(plain(label(member.reviewer) + part), plain(member.model), member.effort)
         out.print(grid)
     else:
         out.print("There is nothing to review, so no model would be called.")

@@ -4,6 +4,7 @@ import time
 from collections.abc import Sequence
 from typing import Self
 
+from rich.console import Group
 from rich.live import Live
 from rich.spinner import Spinner
 from rich.table import Table
@@ -54,7 +55,9 @@ class Progress:
         if job.state == "running" and now - self._looked < _REFRESH_SECONDS:
             return
         self._looked, everyone = now, runs.of_job(self._db, job.id)
-        status = f"{_STAGES[job.stage]} · {wording.duration(now - self._started)} · {wording.dollars(job.charged_usd)}"
+        status = f"{_STAGES[job.stage]} · {wording.duration(now - self._started)}"
+        if job.charged_usd:  # which counts the likely cost of the calls in flight
+            status += f" · about {wording.dollars(job.charged_usd)}"
         if self._live:
             self._live.update(self._grid(status, everyone))
             return
@@ -75,16 +78,16 @@ class Progress:
             self._spoke = time.monotonic()
             self._console.print(plain(line))
 
-    def _grid(self, status: str, everyone: Sequence[Run]) -> Table:
-        grid = Table.grid(padding=(0, 2))
-        grid.add_row(self._spinner, plain(status, "bold"))
+    def _grid(self, status: str, everyone: Sequence[Run]) -> Group:
+        heading, grid = Table.grid(padding=(0, 2)), Table.grid(padding=(0, 2))
+        heading.add_row(self._spinner, plain(status, "bold"))
         for run in everyone:
             state = run.state if run.state == "running" or run.state in RUN_ENDED else "waiting"
             mark = self._spinner if state == "running" else {"done": "✓", "waiting": ""}.get(state, "✗")
             grid.add_row(
                 mark, plain(_name(run, everyone)), coloured(state), plain(f"{run.model}, {run.effort}", "dim")
             )
-        return grid
+        return Group(heading, grid)
 
 
 def _name(run: Run, everyone: Sequence[Run]) -> str:

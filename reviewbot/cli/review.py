@@ -27,20 +27,24 @@ class Options:
 
 
 def review(
-    url: Annotated[str | None, Argument(metavar="[MR_URL]", help="A merge request's address.")] = None,
+    url: Annotated[
+        str | None, Argument(metavar="MR_URL", help="A merge request's address. Default: the work here.")
+    ] = None,
     base: Annotated[
         str | None, Option(metavar="REF", help="Review the work since this branch or commit.")
     ] = None,
     head: Annotated[
         str | None, Option(metavar="REF", help="Review this commit, not the working tree.")
     ] = None,
-    full: Annotated[bool, Option("--full", help="Review everything, not only what is new.")] = False,
+    full: Annotated[bool, Option("--full", help="Review the whole change.")] = False,
     no_post: Annotated[bool, Option("--no-post", help="Write nothing to GitLab.")] = False,
     dry_run: Annotated[
         bool, Option("--dry-run", help="Show the plan and its likely cost. Needs no key.")
     ] = False,
     yes: Annotated[bool, Option("--yes", "-y", help="Post without asking.")] = False,
-    format: Annotated[Format, Option(help="What to print on standard output.")] = Format.TEXT,
+    format: Annotated[
+        Format, Option("--format", metavar="FORMAT", help="text, json or codequality.")
+    ] = Format.TEXT,
 ) -> None:
     """Review a merge request, or the work in this repository.
 

@@ -17,7 +17,7 @@ from reviewbot.cli.progress import Progress
 from reviewbot.cli.review import Options
 from reviewbot.cli.target import Target, find_target
 from reviewbot.cli.terminal import console, plain
-from reviewbot.core.errors import SetupError
+from reviewbot.core.errors import Overtaken, SetupError
 from reviewbot.core.plan import Plan
 from reviewbot.core.state import State
 from reviewbot.pipeline.prepare import plan_request
@@ -43,7 +43,7 @@ def review_change(settings: Settings, options: Options) -> Exit:
         ask = target.request.post and not options.yes and sys.stdin.isatty() and sys.stderr.isatty()
         if ask:
             target = replace(target, request=target.request.model_copy(update={"post": False}))
-        job = _run(services, target)
+        job = run_target(services, target)
     if job.misconfigured:
         raise SetupError(job.detail)
     state = documents.find(services.db, job.id, documents.OUTCOME, State) or State(
@@ -57,7 +57,7 @@ def review_change(settings: Settings, options: Options) -> Exit:
     return Exit.of(job.verdict)
 
 
-def _run(services: Services, target: Target) -> Job:
+def run_target(services: Services, target: Target) -> Job:
     from reviewbot.worker.embedded import embedded_worker, run_job
 
     db, lease = services.db, services.settings.lease_seconds
@@ -90,11 +90,19 @@ def _interruptions() -> Iterator[threading.Event]:
 
 
 def _post_if_wanted(services: Services, job: Job, state: State) -> bool:
-    question = plain(f"Post this review to {job.project}!{job.iid} as @{services.gitlab.bot.username}?")
+    out = console(stderr=True)
+    casts = ", and cast its verdict," if services.settings.approve else ""
+    question = f"\nPost this review to {job.project}!{job.iid}{casts} as @{services.gitlab.bot.username}?"
     try:
-        wanted = Confirm.ask(question, console=console(stderr=True), default=False)
-    except EOFError:
+        wanted = Confirm.ask(plain(question), console=out, default=False)
+    except (EOFError, KeyboardInterrupt):
+        wanted = False
+        out.line()
+    if not wanted:
+        out.print("Nothing was posted.")
         return False
-    if wanted:
+    try:
         publish(services, job, documents.load(services.db, job.id, documents.PLAN, Plan), state)
-    return wanted
+    except Overtaken as error:
+        raise Overtaken(f"This review is out of date: {error}. Run it again.") from None
+    return True
