@@ -1,0 +1,52 @@
+import os
+import re
+
+from reviewbot.sandbox.messages import Reply
+
+
+def test_the_demo_posts_a_review_and_ignores_the_users_settings(world, tmp_path):
+    world.set(
+        REVIEWBOT_DATABASE_URL=f"sqlite:///{tmp_path}/own.db",
+        REVIEWBOT_MODEL="no-such-model",
+        REVIEWBOT_THREADS="many",
+        HTTP_PROXY=world.api.url,
+        http_proxy=world.api.url,
+        NO_PROXY=None,
+        no_proxy=None,
+    )
+    before = dict(os.environ)
+
+    ran = world.cli("demo")
+
+    assert ran.status == 0
+    posted, dropped = " ".join(ran.out.replace("│", " ").split()).split("What the coordinator kept off")
+    assert sorted(re.findall(r"Thread on (\S+)", posted)) == [
+        "shop/api.py:26",
+        "shop/orders.py:22",
+        "shop/refunds.py:25",
+    ]
+    for shown in (
+        "answers are recorded",
+        "Significant concerns",
+        "Full tier",
+        "poetry.lock",
+        "One-click fix",
+    ):
+        assert shown in posted
+    assert not re.search(r"<!--|<details|\*\*|```|twice", posted)
+    assert "skips the owner check (code quality) the coordinator merged it" in dropped
+    assert "twice (security) the coordinator refuted it" in dropped
+    assert float(re.search(r"Cost: \$([\d.]+)", dropped)[1]) > 0
+    assert "nothing left this machine" in dropped
+    assert not world.api.calls
+    assert not (tmp_path / "own.db").exists()
+    assert dict(os.environ) == before
+
+
+def test_a_demo_whose_model_fails_says_so(world, monkeypatch):
+    monkeypatch.setattr("reviewbot.sandbox.demo.replay.Replay", lambda: lambda request: Reply(text="Hello."))
+
+    ran = world.cli("demo")
+
+    assert ran.status == 3
+    assert "The demo did not finish" in ran.err
