@@ -1,0 +1,69 @@
+"""The docs name every setting, command and option, and none that does not exist."""
+
+import re
+import tomllib
+from pathlib import Path
+
+import pytest
+from typer.main import get_command
+
+from reviewbot.cli.main import app
+from reviewbot.core.config import ReviewConfig, ReviewerConfig
+from reviewbot.core.models import Model
+from reviewbot.settings import Settings
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
+COMMANDS = get_command(app).commands
+CONFIGURATION = (ROOT / "docs/configuration.md").read_text()
+VARIABLE = r"\b(?:REVIEWBOT|ANTHROPIC|GITLAB)_[A-Z_]+"
+
+
+def variable(name):
+    alias = Settings.model_fields[name].validation_alias
+    return getattr(alias, "choices", [alias])[0] or f"REVIEWBOT_{name.upper()}"
+
+
+VARIABLES = {variable(name): field for name, field in Settings.model_fields.items()}
+
+
+def test_every_variable_is_documented():
+    assert set(re.findall(rf"\| `({VARIABLE})` \|", CONFIGURATION)) == set(VARIABLES)
+
+
+def test_the_documented_defaults_are_the_real_ones():
+    for name, field in VARIABLES.items():
+        if isinstance(field.default, str | int | float) and field.default != "":
+            assert f"`{name}` | `{str(field.default).lower()}` |" in CONFIGURATION
+
+
+def test_every_key_is_documented():
+    keys = {*ReviewConfig.model_fields, *ReviewerConfig.model_fields, *Model.model_fields}
+    assert set(re.findall(r"(?m)^\| `([a-z_]+)` \|", CONFIGURATION)) == keys
+
+
+def test_the_example_configuration_is_valid():
+    example = re.search(r"(?s)```toml\n(.*?)```", CONFIGURATION)[1]
+    assert not ReviewConfig.model_validate(tomllib.loads(example)).reviewer("documentation").enabled
+
+
+def test_every_command_and_option_is_documented():
+    _, *parts = re.split(r"(?m)^## `reviewbot ([a-z-]+)`$", (ROOT / "docs/commands.md").read_text())
+    documented = {
+        name: set(re.findall(r"(?m)^\| `(--[a-z-]+)", text))
+        for name, text in zip(parts[::2], parts[1::2], strict=True)
+    }
+    assert documented == {
+        name: {option for parameter in command.params for option in parameter.opts if option[:2] == "--"}
+        for name, command in COMMANDS.items()
+    }
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_a_page_names_only_what_exists(page):
+    text = page.read_text()
+    assert set(re.findall(VARIABLE, text)) <= set(VARIABLES)
+    assert set(re.findall(r"(?m)(?:^|`)reviewbot ([a-z]+)", text)) <= set(COMMANDS)
+    for target, anchor in re.findall(r"\]\(([\w./-]+)#?([\w-]*)\)", text):
+        headings = re.findall(r"(?m)^#+ (.*)", (page.parent / target).read_text())
+        assert not anchor or anchor in [heading.lower().replace(" ", "-") for heading in headings]
