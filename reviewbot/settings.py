@@ -13,12 +13,15 @@ from reviewbot.core.config import Patterns, ReviewConfig
 from reviewbot.core.errors import SetupError
 from reviewbot.core.models import Catalogue, Model
 from reviewbot.core.secrets import MASK, mask
+from reviewbot.core.toml import complaint
 
 
 def _address(url: str) -> str:
     parts = urlsplit(url := url.strip().rstrip("/"))
-    if parts.scheme not in ("http", "https") or not parts.hostname or parts.username:
+    if parts.scheme not in ("http", "https") or not parts.hostname or "@" in parts.netloc:
         raise ValueError("give an address that starts with https:// or http://, with no password in it")
+    if parts.port == 0 or parts.query or parts.fragment:  # Reading the port checks it.
+        raise ValueError("give the server's own address, with a real port and no ? or # part")
     return url
 
 
@@ -124,7 +127,7 @@ def load_settings() -> Settings:
     except ValidationError as error:
         lines = []
         for problem in error.errors():
-            name = "__".join(map(str, problem["loc"]))
+            name = "__".join(str(step) for step in problem["loc"] if step != "[key]")
             name = name if name.isupper() else f"REVIEWBOT_{name.upper()}"
-            lines.append(f"{name}: {problem['msg'].removeprefix('Value error, ')}.")
+            lines.append(f"{name}: {complaint(problem)}")
         raise SetupError("\n".join(lines)) from None

@@ -7,6 +7,7 @@ from reviewbot.cli.review import Options
 from reviewbot.core.errors import SetupError
 from reviewbot.core.merge_request import parse_url
 from reviewbot.core.plan import JobRequest, Source
+from reviewbot.core.secrets import mask
 from reviewbot.core.state import Version
 from reviewbot.git.local import snapshot
 from reviewbot.settings import Settings
@@ -33,8 +34,8 @@ def find_target(settings: Settings, options: Options, scratch: Path) -> Target:
         version=Version(base=local.base, head=local.head),
         target_branch=options.base or "",
         trusted=local.target,
-        title=local.title,
-        description=local.description,
+        title=mask(local.title),
+        description=mask(local.description),
         git_dir=str(local.git_dir),
     )
     return Target(local.name, None, JobRequest(post=False, local=source))

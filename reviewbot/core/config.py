@@ -7,8 +7,21 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 from reviewbot.core.findings import Severity
 from reviewbot.core.models import Effort
 from reviewbot.core.paths import Globs
+from reviewbot.core.secrets import mask
+from reviewbot.core.toml import did_you_mean
 
 CONFIG_PATH = ".reviewbot.toml"
+ROLES = (
+    "generalist",
+    "code_quality",
+    "security",
+    "performance",
+    "standards",
+    "documentation",
+    "agents_md",
+    "release",
+    "coordinator",
+)
 
 
 def _checked(patterns: list[str]) -> list[str]:
@@ -16,12 +29,19 @@ def _checked(patterns: list[str]) -> list[str]:
     return patterns
 
 
+def _known(name: str) -> str:
+    if name not in ROLES:
+        raise ValueError(f"there is no such reviewer.{did_you_mean(name, list(ROLES))}")
+    return name
+
+
+Role = Annotated[str, AfterValidator(_known)]
 Patterns = Annotated[list[str], AfterValidator(_checked)]
 ModelName = Annotated[str, Field(pattern=r"^[\w.:@/-]{1,200}$")]
 
 
 class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid")
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
 
 
 class ReviewerConfig(Section):
@@ -32,8 +52,12 @@ class ReviewerConfig(Section):
 
 class ReviewConfig(Section):
     model: ModelName = Field("claude-sonnet-5-5", description="The reviewers' model.")
-    reviewers: dict[str, ReviewerConfig] = Field({}, description="Settings by reviewer, and the coordinator.")
-    instructions: str = Field("", description="Text that every reviewer reads.")
+    reviewers: dict[Role, ReviewerConfig] = Field(
+        {}, description="Settings by reviewer, and the coordinator."
+    )
+    instructions: Annotated[str, AfterValidator(mask)] = Field(
+        "", description="Text that every reviewer reads."
+    )
     exclude: Patterns = Field([], description="Paths to leave out of reviews.")
     sensitive: Patterns = Field([], description="More paths that always get the full tier.")
     min_severity: Severity = Field("suggestion", description="The least severity to post.")
@@ -50,10 +74,12 @@ class ReviewConfig(Section):
 
     def within(self, operator: "ReviewConfig") -> Self:
         """A repository may lower the operator's budget and add sensitive paths, never the reverse."""
+        # A file's "!" pattern outranks a folder's pattern, wherever it stands.
+        own = [pattern for pattern in self.sensitive if not (operator.sensitive and pattern.startswith("!"))]
         return self.model_copy(
             update={
                 "job_budget_usd": min(self.job_budget_usd, operator.job_budget_usd),
-                "sensitive": [*self.sensitive, *operator.sensitive],
+                "sensitive": [*own, *operator.sensitive],
             }
         )
 

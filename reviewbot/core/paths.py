@@ -161,13 +161,14 @@ def is_migration(path: str) -> bool:
 
 def is_secret_file(path: str) -> bool:
     name = _name(path)
-    words = _words(path.rpartition("/")[2])
     if name.startswith((".env.", ".env-", ".env_")) or name.endswith(".env"):
+        words = _words(path.rpartition("/")[2])
         return not (words & _SAMPLE_WORDS or is_code(path) or name.endswith(".md"))
-    if name.endswith((".pem", ".key")) and not words & {"private", "priv", "privkey", "secret"}:
+    if name.endswith((".pem", ".key")):
+        words = _words(path.rpartition("/")[2])
         public = words & ({"pub", "public", "pubkey"} if "key" in words else _PUBLIC_WORDS)
-        return not public
-    return name in _SECRET_FILES or _ends(path, _SECRET_ENDINGS | {".pem"})
+        return not public or bool(words & {"private", "priv", "privkey", "secret"})
+    return name in _SECRET_FILES or _ends(path, _SECRET_ENDINGS)
 
 
 def is_sensitive(path: str) -> bool:

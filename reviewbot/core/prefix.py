@@ -15,6 +15,7 @@ from reviewbot.core.secrets import mask
 from reviewbot.core.state import Skipped
 
 _LINE_BREAKS = re.compile("[\r\x0b\x0c\x1c-\x1e\x85\u2028\u2029]")
+_CUT_HEADING_BYTES = 77  # git cuts a hunk's heading at 80 bytes, or at the character before.
 
 
 def shown(path: str) -> str:
@@ -46,10 +47,14 @@ def patch_lines(lines: Sequence[Line]) -> str:
     )
 
 
+def _heading(text: str) -> str:
+    """Half of a credential cannot be recognised, so a word that git may have cut is left out."""
+    whole = text if len(text.encode()) < _CUT_HEADING_BYTES else text.rpartition(" ")[0]
+    return safe_lines([whole])[0]
+
+
 def patch(file: FilePatch) -> str:
-    hunks = (
-        f"@@ {safe_lines([hunk.heading])[0]}".rstrip() + f"\n{patch_lines(hunk.lines)}" for hunk in file.hunks
-    )
+    hunks = (f"@@ {_heading(hunk.heading)}".rstrip() + f"\n{patch_lines(hunk.lines)}" for hunk in file.hunks)
     return "\n".join((f"### {describe(file)}", *hunks))
 
 
@@ -96,10 +101,15 @@ def change_block(
     skipped: Sequence[Skipped],
     earlier: Sequence[Finding],
 ) -> str:
+    here = {file.path for file in files}
+    elsewhere = [
+        f"the rest of {describe(file)}" if file.path in here else describe(file)
+        for file in sorted(others, key=lambda file: file.path not in here)
+    ]
     return sections(
         "# The change",
         author_text(source),
-        listing("Also changed, and reviewed separately", [describe(file) for file in others]),
+        listing("Also changed, and reviewed separately", elsewhere),
         listing("Also changed, but not shown", [f"{shown(item.path)} ({item.reason})" for item in skipped]),
         "## Patches",
         *map(patch, files),

@@ -22,12 +22,17 @@ _DEFINITION = re.compile(
 )
 
 
-def tier_of(files: Sequence[FilePatch], sensitive: Callable[[FilePatch], bool]) -> Tier:
+def tier_of(files: Sequence[FilePatch], sensitive: bool) -> Tier:
     lines = sum(file.changed for file in files)
-    count = sum(1 for file in files if file.hunks or file.status != "renamed")
-    if lines > LITE_LINES or count > LITE_FILES or any(map(sensitive, files)):
+    count = sum(map(_edited, files))
+    if lines > LITE_LINES or count > LITE_FILES or sensitive:
         return "full"
     return "lite" if lines > TRIVIAL_LINES else "trivial"
+
+
+def _edited(file: FilePatch) -> bool:
+    """A pure rename is not a changed file."""
+    return bool(file.hunks) or file.status != "renamed"
 
 
 @dataclass(frozen=True)
@@ -41,7 +46,7 @@ class Signals:
     documented: bool
 
     def any_path(self, test: Callable[[str], bool]) -> bool:
-        return any(test(file.path) for file in self.files)
+        return any(test(file.path) for file in self.files if _edited(file))
 
 
 def interface_names(files: Sequence[FilePatch]) -> list[str]:

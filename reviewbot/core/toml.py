@@ -10,6 +10,7 @@ from pydantic_core import ErrorDetails
 
 from reviewbot.core import limits
 from reviewbot.core.errors import SetupError
+from reviewbot.core.secrets import mask
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -32,14 +33,21 @@ def parse_toml(name: str, content: bytes, shape: type[M]) -> M:
             for problem in error.errors()[:5]
         )
         raise SetupError("\n".join(problems)) from None
+    except ValueError:  # Python's own limit on digits, which tomllib lets through.
+        raise SetupError(f"{name} holds a number that is too long.") from None
 
 
 def explain(problem: ErrorDetails, shape: type[BaseModel]) -> str:
     key = ".".join(str(step) for step in problem["loc"] if isinstance(step, str) and step != "[key]")
     if problem["type"] != "extra_forbidden":
-        return f"`{key}`: {problem['msg'].removeprefix('Value error, ').rstrip('.')}."
+        return f"`{key}`: {complaint(problem)}"
     known = _keys_at(shape, problem["loc"][:-1])
     return f"unknown key `{key}`.{did_you_mean(str(problem['loc'][-1]), known)}"
+
+
+def complaint(problem: ErrorDetails) -> str:
+    text = problem["msg"].removeprefix("Value error, ")
+    return text if text.endswith((".", "?")) else f"{text}."
 
 
 def did_you_mean(word: str, known: list[str]) -> str:
@@ -57,8 +65,13 @@ def _keys_at(shape: Any, location: tuple[int | str, ...]) -> list[str]:
 
 
 def _offending_line(text: str, message: str) -> str:
+    if re.search(r"\r(?!\n)", text):
+        return ". Save it with LF or CRLF line endings."
     where = re.search(r"at line (\d+)", message)
-    return f": `{limits.clip(text.split(chr(10))[int(where[1]) - 1].strip(), 80)}`" if where else ""
+    if not where:
+        return ""
+    line = mask(text).split("\n")[int(where[1]) - 1]
+    return f": `{limits.clip(line.strip(), 80)}`"
 
 
 def _line_of(text: str, location: tuple[int | str, ...]) -> int:

@@ -102,6 +102,20 @@ class Repository:
                 found.setdefault(entry.id, []).append(decode_path(entry.path))
         return found
 
+    def blobs_at(self, rev: str, chosen: Callable[[str], bool]) -> set[str]:
+        """The blobs of `rev` whose paths are chosen."""
+        entries = self._entries("-r", rev)
+        return {entry.id for entry in entries if entry.kind == "blob" and chosen(decode_path(entry.path))}
+
+    def copies(self, originals: Collection[str], blobs: Collection[str]) -> set[str]:
+        """Those of `blobs` that are at least half the same as one of `originals`."""
+        trees = []
+        for side, ids in (("a", originals), ("b", blobs)):
+            listing = "".join(f"100644 blob {blob}\t{side}{blob}\n" for blob in set(ids))
+            trees.append(self._git.run("mktree", "--missing", stdin=listing.encode()).decode().strip())
+        found = self._git.text("diff-tree", "--name-only", "--find-copies=50%", "--diff-filter=CR", *trees)
+        return {name.removeprefix("b") for name in found.split()}
+
     def search(
         self,
         rev: str,

@@ -8,6 +8,7 @@ from reviewbot.core.diff import FilePatch
 from reviewbot.core.findings import Finding
 from reviewbot.core.plan import Assignment, Plan, Prefix, Source
 from reviewbot.core.prefix import change_block, sections
+from reviewbot.core.secrets import mask
 from reviewbot.core.selection import Privacy, secret_file_warnings
 from reviewbot.core.state import State
 from reviewbot.git.repository import Repository
@@ -29,14 +30,18 @@ class Planned:
 
 
 def plan_change(repository: Repository, source: Source, earlier: State, settings: Settings) -> Planned:
+    source = source.model_copy(update={"title": mask(source.title), "description": mask(source.description)})
     base, head = source.version.base, source.version.head
     changed = changed_files(repository, base, head)
     hidden = secret_copies(repository, base, changed, Privacy(settings.never_send))
     private = Privacy(settings.never_send, hidden)
-    rules = read_rules(repository, source.trusted, [file.path for file in changed], settings, private)
+    names = [name for file in changed for name in (file.old_path, file.path)]
+    rules = read_rules(repository, source.trusted, names, settings, private)
     whole = reviewable(repository, base, head, changed, rules.filters, private)
     files, unread = parts.riskiest(whole.files, rules.filters.sensitive)
-    tier = reviewers.tier_of(files, rules.filters.sensitive)
+    # A sensitive file counts even if it is withheld.
+    sensitive = bool(files) and any(map(rules.filters.sensitive, changed))
+    tier = reviewers.tier_of(whole.files, sensitive)
     state = State(
         version=source.version,
         target_branch=source.target_branch,
@@ -52,7 +57,8 @@ def plan_change(repository: Repository, source: Source, earlier: State, settings
     prefixes, assignments = {}, []
     for number, part in enumerate(split):
         shown = {file.path for file in part}
-        others = [file for file in files if file.path not in shown]
+        sizes = {file.path: file.size for file in part}
+        others = [file for file in files if sizes.get(file.path) != file.size]
         prefixes[number] = Prefix(
             tools=tools,
             rules=prompt("shared"),

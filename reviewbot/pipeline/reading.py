@@ -8,6 +8,8 @@ from reviewbot.core.errors import SetupError
 from reviewbot.core.selection import OPENING_BYTES, Filters, Privacy, Selection, past_limit, select
 from reviewbot.git.repository import Repository
 
+_SUBMODULE = "160000"
+
 
 def changed_files(repository: Repository, old: str, new: str) -> list[FilePatch]:
     files = repository.diff(old, new)
@@ -22,12 +24,19 @@ def changed_files(repository: Repository, old: str, new: str) -> list[FilePatch]
 def secret_copies(repository: Repository, old: str, files: Sequence[FilePatch], private: Privacy) -> set[str]:
     """The new names of files that may never be sent."""
     hidden = {file.path for file in files if private(file.old_path)}
-    added = {
-        file.new_blob: file.path for file in files if file.status == "added" and (file.hunks or file.binary)
-    }
-    if added:
-        known = repository.paths_of(old, added)
-        hidden.update(file.path for file in files if any(map(private, known.get(file.new_blob, ()))))
+    written = [
+        file
+        for file in files
+        if file.new_blob and file.new_mode != _SUBMODULE and (file.hunks or file.binary or file.too_large)
+    ]
+    secrets = {file.new_blob for file in written if private(file.path)}
+    written = [file for file in written if not private(file.path)]
+    if written and (secrets := secrets | repository.blobs_at(old, private)):
+        blobs = {file.new_blob for file in written}
+        blobs |= {file.old_blob for file in written if file.old_blob and file.old_mode != _SUBMODULE}
+        alike = repository.copies(secrets, blobs)
+        # A file that was alike before is no copy. Otherwise a new "secret" twin could hide any file's edits.
+        hidden.update(file.path for file in written if file.new_blob in alike and file.old_blob not in alike)
     return hidden
 
 
@@ -47,9 +56,16 @@ def reviewable(
         blob: text or b"" for blob, text in zip(blobs, repository.read(blobs, OPENING_BYTES), strict=True)
     }
     selection = select(files, filters, private, openings)
+    unwanted = {item.path for item in selection.skipped if item.kind != "unread"}
+    if unwanted and any(file.too_large and file.path not in unwanted for file in files):
+        # Files that nobody will read may have used up the memory that one diff is allowed.
+        files = repository.diff(old, new, skip=lambda _, path: path in unwanted)
+        selection = select(files, filters, private, openings)
     if selection.disguised:
-        names = [name for file in selection.disguised for name in (file.old_path, file.path)]
+        names = {name for file in selection.disguised for name in (file.old_path, file.path)}
         for file in repository.diff(old, new, paths=names, text=True):
+            if file.path not in names:  # It is in a folder that took a file's name.
+                continue
             if unread := past_limit(file):
                 selection.skipped.append(unread)
             else:

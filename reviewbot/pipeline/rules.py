@@ -25,7 +25,7 @@ class Rules:
 
     def guidance(self, changed: Iterable[str]) -> str:
         folders = _folders(changed)
-        guides = {name: text for name, text in self.guides.items() if name[: name.rfind("/") + 1] in folders}
+        guides = {name: text for name, text in self.guides.items() if _folder(name) in folders}
         return guidance_block({"Instructions": self.config.instructions, **guides})
 
 
@@ -53,13 +53,7 @@ def read_rules(
     guides: dict[str, str] = {}
     room = limits.GUIDANCE_CHARS
     for name, text in texts.items():
-        # CLAUDE.md is often a copy of AGENTS.md, or a link to it.
-        if (
-            name.endswith(_ATTRIBUTES)
-            or private(name)
-            or text in guides.values()
-            or text.strip("@\n") in _GUIDES
-        ):
+        if name.endswith(_ATTRIBUTES) or private(name) or _repeats(name, text, guides):
             continue
         if "\0" in text:
             notices.append(f"`{name}` was not used, because it is not UTF-8. Save it as UTF-8.")
@@ -71,6 +65,16 @@ def read_rules(
             guides[name] = text
             room -= len(text)
     return Rules(config, Filters(config, attributes), guides, notices)
+
+
+def _repeats(name: str, text: str, guides: dict[str, str]) -> bool:
+    """CLAUDE.md is often a copy of AGENTS.md, or a link to it. A copy in a sibling folder is still needed."""
+    above = (guide for other, guide in guides.items() if name.startswith(_folder(other)))
+    return text.strip("@./\n") in _GUIDES or text in above
+
+
+def _folder(path: str) -> str:
+    return path[: path.rfind("/") + 1]
 
 
 def _folders(changed: Iterable[str]) -> set[str]:
