@@ -57,17 +57,24 @@ def print_job(job_id: int, format: Listing) -> None:
             out.print("", grid)
 
 
+def _name(run: Run, everyone: Sequence[Run]) -> str:
+    repeated = sum(other.reviewer == run.reviewer for other in everyone) > 1
+    return label(run.reviewer) + (f", part {run.part + 1}" if repeated else "")
+
+
 def _runs(everyone: Sequence[Run], calls: Sequence[Call]) -> Table:
     grid = table("Reviewer", "Model", "Effort", "Outcome", ">Calls", ">Time", title="Runs")
     for run in everyone:
         outcome = coloured(run.state) + plain(f": {run.detail}" if run.detail else "")
         made = sum(call.run_id == run.id for call in calls)
-        grid.add_row(plain(label(run.reviewer)), plain(run.model), run.effort, outcome, str(made), _took(run))
+        grid.add_row(
+            plain(_name(run, everyone)), plain(run.model), run.effort, outcome, str(made), _took(run)
+        )
     return grid
 
 
 def _calls(everyone: Sequence[Run], calls: Sequence[Call]) -> Table:
-    names = {run.id: label(run.reviewer) for run in everyone}
+    names = {run.id: _name(run, everyone) for run in everyone}
     grid = table(
         "For",
         "Model",

@@ -1,5 +1,6 @@
 """What each model costs and accepts."""
 
+import re
 from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
@@ -7,6 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 Effort = Literal["low", "medium", "high", "xhigh", "max"]
 CHARS_PER_TOKEN = 2.5
+DENSEST_CHARS_PER_TOKEN = 1.7
 
 
 class Usage(NamedTuple):
@@ -52,11 +54,15 @@ class Model(BaseModel):
     fallback: str | None = None
     takes_effort: bool = True
     per_message_effort: bool = False
+    context_tokens: int = Field(1_000_000, gt=0)
+    max_output_tokens: int = Field(128_000, gt=0)
 
 
-def _model(rate: float, read: float, fallback: str | None = None, **abilities: bool) -> Model:
+def _model(rate: float, read: float, fallback: str | None = None, **abilities: int) -> Model:
     price = Price(input=rate, write_5m=rate * 1.25, write_1h=rate * 2, read=read, output=rate * 5)
-    return Model(price=price, fallback=fallback, **{"per_message_effort": True, **abilities})
+    return Model.model_validate(
+        {"price": price, "fallback": fallback, "per_message_effort": True, **abilities}
+    )
 
 
 KNOWN_MODELS = {
@@ -80,7 +86,14 @@ KNOWN_MODELS = {
         fallback="claude-haiku-4-5",
         per_message_effort=True,
     ),
-    "claude-haiku-4-5": _model(1, 0.10, takes_effort=False, per_message_effort=False),
+    "claude-haiku-4-5": _model(
+        1,
+        0.10,
+        takes_effort=False,
+        per_message_effort=False,
+        context_tokens=200_000,
+        max_output_tokens=64_000,
+    ),
 }
 
 
@@ -97,7 +110,8 @@ class Catalogue:
         self._dearest = Price(**{rate: max(getattr(price, rate) for price in prices) for rate in rates})
 
     def __getitem__(self, name: str) -> Model:
-        return self._models.get(name) or Model()
+        undated = re.sub(r"-\d{8}$", "", name)
+        return self._models.get(name) or self._models.get(undated) or Model()
 
     def budget_price(self, name: str) -> Price:
         """What a call counts against budgets: never nothing, even with no known price."""

@@ -20,6 +20,7 @@ from reviewbot.settings import Settings
 
 _SILENCE_SECONDS = 180
 _STOP_POLL_SECONDS = 0.05
+_TYPICAL_TOKENS_PER_SECOND = 80
 _NOTHING = Usage()
 
 
@@ -59,6 +60,7 @@ class _Exchange:
         self._stream: MessageStream[Any] | None = None
         self._usage: Usage | None = None
         self._chars = 0
+        self._started = time.monotonic()
         self._abandoned = False
         self.reply: Future[Reply] = Future()
 
@@ -71,7 +73,7 @@ class _Exchange:
     def abandon(self, fault: Fault, detail: str) -> Reply:
         self._abandoned = True
         # Only hanging up stops the provider from writing, and billing, the rest.
-        if self._stream and (network := self._stream.response.extensions.get("network_stream")):
+        if (stream := self._stream) and (network := stream.response.extensions.get("network_stream")):
             with suppress(OSError):
                 network.get_extra_info("socket").shutdown(socket.SHUT_RDWR)
         return self._broken(fault, detail)
@@ -111,7 +113,10 @@ class _Exchange:
         )
 
     def _broken(self, fault: Fault, detail: str) -> Reply:
-        usage = self._usage and self._usage._replace(output_tokens=round(self._chars / CHARS_PER_TOKEN))
+        # Thinking is billed but not shown, so only the clock tells how much of it there was.
+        by_clock = (time.monotonic() - self._started) * _TYPICAL_TOKENS_PER_SECOND
+        output = min(round(max(self._chars / CHARS_PER_TOKEN, by_clock)), self._request["max_tokens"])
+        usage = self._usage and self._usage._replace(output_tokens=output)
         return Reply(usage, estimated=True, fault=fault, detail=detail)
 
     def _disconnected(self, error: anthropic.APIConnectionError) -> Reply:
@@ -162,7 +167,7 @@ def _refused(error: anthropic.APIStatusError, model: str) -> Reply:
     if status in (401, 403):
         fault, detail = (
             "setup",
-            f"The model's API refused the key ({status}). Set ANTHROPIC_API_KEY to a valid key.",
+            f"The model's API refused the key ({status}). Set ANTHROPIC_API_KEY to a valid key that may use {model}.",
         )
     elif status == 402 or any(sign in text for sign in ("spend_limit", "usage limits", "credit balance")):
         fault, detail = (

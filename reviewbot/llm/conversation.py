@@ -10,6 +10,7 @@ class Conversation(BaseModel):
     betas: bool = True
     turns: list[dict[str, Any]] = []
     seconds: float = 0
+    thinking_tokens: int = 0
     # Replies that were neither a read nor a valid submission.
     strikes: int = 0
     refused: bool = False
@@ -23,10 +24,11 @@ class Conversation(BaseModel):
     def calls(self) -> int:
         return (len(self.turns) + 1) // 2
 
-    def start_over(self, model: str) -> None:
-        """Thinking blocks are signed for one model and one layout, so they cannot be taken along."""
-        self.model, self.turns, self.strikes = model, [], 0
-        self.told_in_brief = bool(self.cut_short)
+    def hand_over(self, model: str) -> None:
+        """Keeps what was read. Thinking blocks are signed for one layout, so they cannot be taken along."""
+        self.model, self.thinking_tokens = model, 0
+        for turn in self.turns:
+            turn["content"] = [block for block in turn["content"] if not block["type"].endswith("thinking")]
 
 
 class Result(BaseModel):

@@ -10,8 +10,10 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 from pydantic import ValidationError
 
+from reviewbot.core import limits
 from reviewbot.core.budget import Allowance, OverBudget, Quote
-from reviewbot.core.errors import SetupError, Stopped
+from reviewbot.core.errors import Stopped
+from reviewbot.core.models import DENSEST_CHARS_PER_TOKEN
 from reviewbot.core.plan import Assignment, Prefix
 from reviewbot.llm.conversation import Conversation, Result
 from reviewbot.llm.reply import Reply
@@ -24,7 +26,10 @@ if TYPE_CHECKING:
     from reviewbot.llm.client import ModelClient
 
 _STRIKES = 3
-_NEARLY_OUT_OF_TIME = 0.75
+# Shares of a run's time. At the first it is told to submit; at the second a call is broken off to tell it.
+_NEARLY_OUT_OF_TIME = 0.6
+_LAST_CHANCE = 0.8
+_TURN_CHARS = 3 * limits.TOOL_RESULT_CHARS
 _LONGEST_WAIT_SECONDS = 60
 _LARGEST_REPLY_TOKENS = 64_000
 
@@ -89,9 +94,27 @@ class Run:
             if talk.strikes >= _STRIKES:
                 raise _Failed(talk.cut_short or "the model gave no valid submission")
         problem = problem or (prompt("addenda/submit_now") if talk.cut_short else "")
-        answers = [self._tool_result(use, problem) for use in uses]
-        talk.turns.append({"role": "user", "content": answers or [text_block(f"Call {submit} now.")]})
+        self._add_answers(uses, problem, submit)
         return None
+
+    def _add_answers(self, uses: list[dict[str, Any]], problem: str, submit: str) -> None:
+        """Reads only as much as fits in one turn, and in the model's context."""
+        quote, model = self._quote(), self.settings.catalogue[self.conversation.model]
+        free_tokens = model.context_tokens - quote.max_tokens - quote.thinking_tokens
+        room = free_tokens * DENSEST_CHARS_PER_TOKEN - quote.chars
+        answers, size = [], 0
+        for use in uses:
+            answer = self._tool_result(use, problem)
+            size += len(answer["content"])
+            if not problem and size > min(room, _TURN_CHARS):
+                problem = "Not read: that is too much at once."
+                answer = self._tool_result(use, problem)
+            answers.append(answer)
+        self.conversation.turns.append(
+            {"role": "user", "content": answers or [text_block(f"Call {submit} now.")]}
+        )
+        if size > room:
+            self._tell_to_submit("the model's context was nearly full")
 
     def _tool_result(self, use: dict[str, Any], problem: str) -> dict[str, Any]:
         block = {"type": "tool_result", "tool_use_id": use["id"]}
@@ -127,18 +150,18 @@ class Run:
         if fallback is None or fallback in tried:
             raise _Failed(reason)
         tried.add(fallback)
-        self.conversation.start_over(fallback)
+        self.conversation.hand_over(fallback)
 
     def _recover(self, reply: Reply) -> None:
         """Makes the next call worth sending, or ends the run."""
         talk = self.conversation
-        if reply.fault == "setup":
-            raise SetupError(reply.detail)
         if reply.fault == "stopped":
             raise Stopped(reply.detail)
         if reply.fault == "no_betas" and talk.betas:
             talk.betas = False
-            talk.start_over(talk.model)
+            talk.hand_over(talk.model)
+        elif reply.fault == "deadline" and not talk.cut_short:
+            self._tell_to_submit("it was near its time limit")
         elif reply.fault:
             raise _Failed(reply.detail)
         elif reply.stop_reason == "max_tokens" and not talk.truncated:
@@ -165,17 +188,18 @@ class Run:
             self._tell_to_submit("it reached its limit of calls")
         elif talk.seconds > settings.run_seconds * _NEARLY_OUT_OF_TIME:
             self._tell_to_submit("it was near its time limit")
+        time_left = settings.run_seconds * (1 if talk.cut_short else _LAST_CHANCE) - talk.seconds
         started = time.monotonic()
-        reply = self.client.send(
-            self._request(), allowance.max_tokens, settings.run_seconds - talk.seconds, self.stop
-        )
+        reply = self.client.send(self._request(), allowance.max_tokens, time_left, self.stop)
         seconds = time.monotonic() - started
         # Time lost to the provider's faults is not the run's own.
-        talk.seconds += 0 if reply.fault else seconds
+        if reply.fault in (None, "deadline"):
+            talk.seconds += min(seconds, time_left)
         if reply.stop_reason in ("tool_use", "end_turn") and any(
             _is_output(block) for block in reply.content
         ):
             talk.turns.append({"role": "assistant", "content": reply.content})
+            talk.thinking_tokens += reply.thinking_tokens
         self.meter.settle(reply, seconds, talk)
         return reply
 
@@ -194,14 +218,15 @@ class Run:
 
     def _quote(self) -> Quote:
         talk, max_tokens = self.conversation, self.settings.max_tokens
+        if talk.truncated:
+            max_tokens = max(max_tokens, min(max_tokens * 2, _LARGEST_REPLY_TOKENS))
         sizes = [len(json.dumps(turn, ensure_ascii=False)) for turn in talk.turns]
         return Quote(
             price=self.settings.catalogue.budget_price(talk.model),
             chars=self.prefix.chars + len(self.assignment.brief) + sum(sizes),
             cached_chars=self.prefix.chars + sum(sizes[:-2]),
-            max_tokens=max(max_tokens, min(max_tokens * 2, _LARGEST_REPLY_TOKENS))
-            if talk.truncated
-            else max_tokens,
+            max_tokens=min(max_tokens, self.settings.catalogue[talk.model].max_output_tokens),
+            thinking_tokens=talk.thinking_tokens,
         )
 
 

@@ -1,9 +1,10 @@
 """How a call ended."""
 
+import json
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from reviewbot.core.models import Usage
+from reviewbot.core.models import CHARS_PER_TOKEN, Usage
 
 # provider: worth a retry. unavailable: worth another model. setup: the operator must act.
 # no_betas: something on the way drops beta features. rejected: this request will never work.
@@ -20,6 +21,14 @@ class Reply:
     fault: Fault | None = None
     detail: str = ""
     retry_after: float = 0
+
+    @property
+    def thinking_tokens(self) -> int:
+        """The output that the content does not account for."""
+        shown = json.dumps(
+            [block.get("text") or block.get("input") for block in self.content], ensure_ascii=False
+        )
+        return max(0, self.usage.output_tokens - round(len(shown) / CHARS_PER_TOKEN)) if self.usage else 0
 
     @property
     def outcome(self) -> str:

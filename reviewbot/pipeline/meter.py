@@ -3,7 +3,7 @@
 import threading
 
 from reviewbot.core.budget import Allowance, Quote
-from reviewbot.core.errors import Stopped
+from reviewbot.core.errors import SetupError, Stopped
 from reviewbot.llm.conversation import Conversation
 from reviewbot.llm.reply import Reply
 from reviewbot.pipeline.services import Services
@@ -43,3 +43,6 @@ class LedgerMeter:
         outcome = "warmed" if self._run is None and not reply.fault else reply.outcome
         done = ledger.Settlement(outcome, usage, quote.price, reply.estimated, seconds)
         ledger.settle(self._services.db, call_id, entry, done, conversation)
+        # Once the key has worked there may be findings to post, so only the run fails, not the job.
+        if reply.fault == "setup" and not ledger.answered(self._services.db, self._job_id):
+            raise SetupError(reply.detail)

@@ -15,7 +15,7 @@ from reviewbot.store.schema import Run
 _REVIEWERS_SHARE = 0.9
 
 
-def review(services: Services, run: Run, stop: threading.Event) -> Result:
+def review(services: Services, run: Run, stop: threading.Event) -> None:
     db, job_id = services.db, run.job_id
     plan = documents.load(db, job_id, documents.PLAN, Plan)
     prefix = documents.load(db, job_id, documents.prefix_name(run.part), Prefix)
@@ -28,8 +28,14 @@ def review(services: Services, run: Run, stop: threading.Event) -> Result:
         stop=stop,
         prefix=prefix,
         assignment=documents.load(db, job_id, documents.run_name("assignment", run.id), Assignment),
-        conversation=stored or Conversation(model=run.model),
+        # The coordinator shares its prefix with nobody, so it needs no beta to set its effort.
+        conversation=stored or Conversation(model=run.model, betas=run.reviewer != COORDINATOR),
         read=Explorer(services, plan),
     ).finish()
     runs.finish(db, run, result.state, result.detail, result)
-    return result
+
+
+def give_up(services: Services, run: Run) -> None:
+    """Ends a run that keeps crashing, so that the other runs' findings still get posted."""
+    result = Result(state="failed", detail="it kept meeting an error, which the log shows")
+    runs.finish(services.db, run, result.state, result.detail, result)

@@ -9,7 +9,6 @@ from itertools import groupby
 from typing import cast
 
 from reviewbot.core.budget import OverBudget, Quote
-from reviewbot.core.errors import SetupError
 from reviewbot.core.models import Effort
 from reviewbot.core.plan import COORDINATOR, Plan, Prefix
 from reviewbot.llm.request import Lane, build, lane_for
@@ -34,7 +33,8 @@ def next_wave(services: Services, job: Job) -> list[Run]:
         if wave and len(wave) + len(part) > min(WAVE_WIDTH, services.settings.threads):
             break
         wave += part
-    return wave
+    # A run that waited in the queue for a thread would lose its lease.
+    return wave[: services.settings.threads]
 
 
 def warm(services: Services, job: Job, wave: Sequence[Run], stop: threading.Event) -> None:
@@ -68,5 +68,3 @@ def _write(services: Services, job: Job, part: int, lane: Lane, budget: float, s
     started = time.monotonic()
     reply = client.send(build(prefix, lane, "Wait."), 0, settings.warm_seconds, stop)
     meter.settle(reply, time.monotonic() - started, None)
-    if reply.fault == "setup":
-        raise SetupError(reply.detail)

@@ -89,6 +89,15 @@ def calls_of(db: Database, job_id: int) -> Sequence[Call]:
         return session.scalars(select(Call).where(Call.job_id == job_id).order_by(Call.id)).all()
 
 
+def answered(db: Database, job_id: int) -> bool:
+    """Whether the API has served any of the job's calls."""
+    served = select(Call.id).where(
+        Call.job_id == job_id, ~Call.estimated, Call.input_tokens + Call.output_tokens > 0
+    )
+    with db.read() as session:
+        return session.scalar(served.limit(1)) is not None
+
+
 def usage_of(call: Call) -> Usage:
     return Usage(*(getattr(call, name) for name in Usage._fields))
 

@@ -15,8 +15,8 @@ class QuickTransport(memory.Transport):
 
     polling_interval = 0.005
 
-    def drain_events(self, connection: Any, **options: Any) -> None:
-        super().drain_events(connection, timeout=min(options.get("timeout") or 0.02, 0.02))
+    def drain_events(self, connection: Any, timeout: float | None = None, **_options: Any) -> None:
+        super().drain_events(connection, timeout=min(timeout or 0.02, 0.02))
 
 
 def build_app() -> Celery:

@@ -13,12 +13,12 @@ from celery.exceptions import Ignore
 from reviewbot.core.errors import Overtaken, SetupError, Stopped, TransientError
 from reviewbot.pipeline.conclude import conclude
 from reviewbot.pipeline.prepare import prepare
-from reviewbot.pipeline.review import review
+from reviewbot.pipeline.review import give_up, review
 from reviewbot.pipeline.services import Services
 from reviewbot.pipeline.warm import next_wave, warm
 from reviewbot.store import jobs, leases
 from reviewbot.store.leases import Lease
-from reviewbot.store.schema import RUN_ENDED, Job
+from reviewbot.store.schema import RUN_ENDED, Job, Run
 from reviewbot.worker.keeper import Keeper
 
 log = logging.getLogger(__name__)
@@ -79,7 +79,7 @@ class Canvas:
         while claim := leases.claim_run(self._db, job_id, epoch, run_id, self._lease):
             job, run, mine = claim
             if mine:
-                with self._guarded(job, Lease(job_id, run.epoch, run_id)) as stop:
+                with self._guarded(job, run) as stop:
                     review(self.services, run, stop)
             if mine or run.state in RUN_ENDED:
                 return
@@ -99,13 +99,14 @@ class Canvas:
         job = leases.claim_job(self._db, job_id, epoch, stage, self._lease)
         if job is None:
             raise Stopped("the message is stale")
-        with self._guarded(job, Lease(job.id, job.epoch)) as stop:
+        with self._guarded(job) as stop:
             yield job, stop
 
     @contextmanager
-    def _guarded(self, job: Job, lease: Lease) -> Iterator[threading.Event]:
-        """The task boundary: whatever goes wrong either ends the job or leaves it to the sweeper."""
+    def _guarded(self, job: Job, run: Run | None = None) -> Iterator[threading.Event]:
+        """The task boundary: whatever goes wrong ends the job or the run, or is left to the sweeper."""
         settings = self.services.settings
+        lease = Lease(job.id, run.epoch, run.id) if run else Lease(job.id, job.epoch)
         try:
             with self.keeper.holding(lease) as stop:
                 yield stop
@@ -123,6 +124,9 @@ class Canvas:
                 str(error) if expected else f"Internal error: {type(error).__name__}: {error}"
             )
             log.warning("Job %s, attempt %s: %s", job.id, job.attempts, detail, exc_info=not expected)
+            if run and job.attempts >= settings.attempts:
+                give_up(self.services, run)
+                return
             with suppress(TransientError):
                 leases.release(self._db, lease, detail[:1_000], settings.backoff_seconds * job.attempts)
             raise Stopped from error
