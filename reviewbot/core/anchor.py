@@ -6,13 +6,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 
-from reviewbot.core import limits
+from reviewbot.core import fixes, limits
 from reviewbot.core.diff import FilePatch
 from reviewbot.core.findings import Finding, Position, key_for, squeeze
 from reviewbot.core.secrets import MASK
 from reviewbot.core.submissions import Reported
 
 _PATCH_MARKS = re.compile(r"(?m)^[ \t]*(?:\d+[-+ ]?|[-+])")
+_WORD_PAIR = re.compile(r"\w\w", re.ASCII)
 _MOST_MATCHES = 1_000
 _ONE_CLICK_LINES = 100
 
@@ -25,6 +26,8 @@ class Sides:
     head: Sequence[str]
     base: Sequence[str]
     patch: FilePatch | None
+    # Lines of the head whose bytes differ from what is shown: masked, undecodable, or ending in CRLF.
+    inexact: frozenset[int] = frozenset()
 
 
 def locate(quote: str, lines: Sequence[str]) -> list[tuple[int, int]]:
@@ -34,13 +37,28 @@ def locate(quote: str, lines: Sequence[str]) -> list[tuple[int, int]]:
     for needle in (squeeze(quote), squeeze(_PATCH_MARKS.sub("", quote))):
         spans: dict[tuple[int, int], None] = {}
         at = text.find(needle) if needle else -1
-        while at >= 0 and len(spans) < _MOST_MATCHES:
-            first, last = bisect_right(ends, at), bisect_right(ends, at + len(needle) - 1)
-            spans[first + 1, last + 1] = None
-            at = text.find(needle, ends[first])
+        for _ in range(_MOST_MATCHES):
+            if at < 0:
+                break
+            end = at + len(needle)
+            first, last = bisect_right(ends, at), bisect_right(ends, end - 1)
+            if _in_word(lines[first], ends[first] - at) or _in_word(lines[last], ends[last] - end):
+                at = text.find(needle, at + 1)
+            else:
+                spans[first + 1, last + 1] = None
+                at = text.find(needle, ends[first])
         if spans:
             return list(spans)
     return []
+
+
+def _in_word(line: str, after: int) -> bool:
+    """Whether a cut with `after` visible characters behind it splits a word: `x = 1` is not in `max = 10`."""
+    for piece in reversed(line.split()):
+        if after < len(piece):
+            return after > 0 and bool(_WORD_PAIR.match(piece, len(piece) - after - 1))
+        after -= len(piece)
+    return False
 
 
 def nearest(spans: Sequence[tuple[int, int]], line: int) -> tuple[int, int]:
@@ -63,13 +81,13 @@ def anchor(reported: Reported, reviewer: str, sides: Sides) -> Finding:
         side="none",
         first=line,
         last=line,
-        suggestion=reported.suggestion.strip("\r\n")
-        if len(reported.suggestion) < limits.FINDING_CHARS
-        else "",
+        suggestion=fixes.tidy(reported.suggestion) if len(reported.suggestion) < limits.FINDING_CHARS else "",
     )
     in_head, in_base = locate(reported.quote, sides.head), locate(reported.quote, sides.base)
     if in_head and not _means_removed_code(line, in_head, in_base, sides.patch):
-        return _with_fix(_placed(finding, in_head, sides, head=True), reported.quote)
+        placed = _placed(finding, in_head, sides, head=True)
+        # Among twins, only the model's own line number says which one the fix is for.
+        return _with_fix(placed, reported.quote, sides, certain=len(in_head) == 1 or placed.line == line)
     if in_base:
         return _placed(finding, in_base, sides, head=False)
     return finding
@@ -106,39 +124,22 @@ def _placed(finding: Finding, spans: list[tuple[int, int]], sides: Sides, *, hea
     )
 
 
-def _with_fix(finding: Finding, quote: str) -> Finding:
-    """Turns the suggestion into an exact replacement of whole lines, where that can be done safely."""
-    code, fix, quote = finding.code, finding.suggestion, quote.strip("\r\n")
-    if not fix.strip() or (squeeze(fix) == squeeze(code) and fix.strip() == code.strip()):
+def _with_fix(finding: Finding, quote: str, sides: Sides, *, certain: bool) -> Finding:
+    """A fix that might not apply cleanly stays plain code."""
+    code, first, last = finding.code, finding.first, finding.last
+    fix = fixes.unfenced(finding.suggestion, code)
+    lines = fixes.replacement(fix, fixes.tidy(quote), code) if fix else None
+    if lines is None:
+        return finding.changed(suggestion="" if fix.strip() == code.strip() else fix)
+    if lines == code:
         return finding.changed(suggestion="")
-    if squeeze(quote) == squeeze(code):
-        fix = _reindented(fix, quote, code)
-    elif code.count(quote.strip()) == 1 and "\n" not in fix:
-        start, _, end = code.partition(quote.strip())
-        # The fix may be for the quoted piece alone, or for its whole line.
-        whole = fix.strip().startswith(start.strip()) and fix.strip().endswith(end.strip())
-        fix = _indent(code) + fix.strip() if whole else start + fix.strip() + end
-    else:
-        return finding
-    exact = MASK not in code + fix and "\ufffd" not in code and len(code) < limits.FINDING_CHARS
-    fits = finding.last - finding.first < _ONE_CLICK_LINES and not finding.path.endswith(".ipynb")
-    return finding.changed(suggestion=fix, one_click=exact and fits and fix != code)
-
-
-def _indent(text: str) -> str:
-    return text[: len(text) - len(text.lstrip(" \t"))]
-
-
-def _reindented(fix: str, quote: str, code: str) -> str:
-    """Gives back the indentation that the model left off."""
-    wanted, given = _indent(code), _indent(quote)
-    if _indent(fix) == wanted or (given == wanted and _indent(fix)):
-        return fix
-    first, *rest = fix.split("\n")
-    # A model often trims only the start of the text, and leaves the later lines where they belong.
-    if rest and all(line.startswith(wanted) for line in rest if line.strip()):
-        quoted, actual = quote.split("\n")[1:], code.split("\n")[1:]
-        if quoted == actual and (quoted or _indent(rest[-1]) == wanted or not first.rstrip().endswith(":")):
-            return "\n".join((wanted + first.lstrip(), *rest))
-    own = _indent(fix)
-    return "\n".join(wanted + line.removeprefix(own) if line.strip() else line for line in (first, *rest))
+    one_click = (
+        certain
+        and MASK not in lines
+        and sides.inexact.isdisjoint(range(first, last + 1))
+        and len(code) < limits.FINDING_CHARS
+        and last - first < _ONE_CLICK_LINES
+        and not finding.path.endswith(".ipynb")
+        and not fixes.repeats_neighbours(lines, sides.head, first, last)
+    )
+    return finding.changed(suggestion=lines, one_click=one_click)

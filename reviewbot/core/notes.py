@@ -89,11 +89,13 @@ def _outcome(state: State, verdict: Verdict) -> str:
             return "There is nothing to review."
         unread = "Some changed files were not read" if state.reviewable_files else "No changed file was read"
         return f"**{unread}, so a person must approve this.**"
-    return "" if state.open else "No problems are open."
+    if state.open:
+        return ""
+    return "No problems are open." if state.findings else "No problems found."
 
 
 def _item(finding: Finding, links: Mapping[str, int]) -> str:
-    line = f"- {markdown.inline(finding.title)} · {markdown.code(finding.place)}"
+    line = f"- {markdown.inline(finding.title)} · {_place(finding)}"
     if finding.key in links:
         return f"{line} · [thread](#note_{links[finding.key]})"
     # With no thread, the summary is the only place that has the whole finding.
@@ -101,9 +103,17 @@ def _item(finding: Finding, links: Mapping[str, int]) -> str:
     return sections(line, "\n".join(f"  {text}" if text else "" for text in body.split("\n"))) + "\n"
 
 
+def _place(finding: Finding) -> str:
+    if finding.side == "none":
+        return markdown.code(finding.path)  # Nothing bears out the line number.
+    return markdown.code(finding.place) + (" (old version)" if finding.side == "base" else "")
+
+
 def _fix(finding: Finding) -> str:
-    return (
-        markdown.block(dedent(finding.suggestion), paths.language(finding.path)) if finding.suggestion else ""
+    if not finding.suggestion:
+        return ""
+    return sections(
+        "Suggested fix:", markdown.block(dedent(finding.suggestion), paths.language(finding.path))
     )
 
 
@@ -135,7 +145,9 @@ def _by_reason(skipped: Sequence[Skipped]) -> list[str]:
         names = [markdown.code(item.path) for item in group]
         shown = _PATHS_SHOWN if len(skipped) > _SKIPPED_IN_MARKER else len(names)
         more = f" and {len(names) - shown:,} more" if len(names) > shown else ""
-        lines.append(f"- {reason[0].upper()}{reason[1:]}: {', '.join(names[:shown])}{more}")
+        lines.append(
+            f"- {markdown.inline(reason[:1].upper() + reason[1:])}: {', '.join(names[:shown])}{more}"
+        )
     return lines
 
 

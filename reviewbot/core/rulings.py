@@ -37,7 +37,7 @@ def sort_out(reported: Sequence[Finding], earlier: Sequence[Finding], fixed: Col
         elif known and known.status != "fixed" and RANK[finding.severity] >= RANK[known.severity]:
             repeated.add(known.key)
             docket.dropped.append(finding.dropped(f"raised before, as {known.key}"))
-        elif any(finding.same_place(other) and finding.title == other.title for other in docket.serious):
+        elif any(_same_lines(finding, other) and finding.title == other.title for other in docket.serious):
             docket.dropped.append(finding.dropped("another reviewer reported the same"))
         else:
             (docket.serious if finding.serious else docket.suggestions).append(finding)
@@ -50,6 +50,12 @@ def sort_out(reported: Sequence[Finding], earlier: Sequence[Finding], fixed: Col
         elif claimed or (finding.unruled and finding.status == "open"):
             docket.rechecks.append(finding.changed(event="fixed" if claimed else None))
     return docket
+
+
+def _same_lines(finding: Finding, other: Finding) -> bool:
+    # All the lines of a removed block share one place in the head.
+    apart = finding.side == "base" and finding.key != other.key and finding.line != other.line
+    return finding.same_place(other) and not apart
 
 
 def _known_as(finding: Finding, earlier: Sequence[Finding]) -> Finding | None:
@@ -68,14 +74,17 @@ def apply_rulings(
     docket: Docket, rulings: Sequence[Ruling] | None, config: ReviewConfig
 ) -> tuple[list[Finding], list[Finding]]:
     """The change's findings, old and new, and those that were dropped. None: the coordinator failed."""
-    by_number = {ruling.finding: ruling for ruling in rulings or ()}
+    # Of two rulings on one finding, the one that keeps it counts.
+    by_number = {
+        ruling.finding: ruling for ruling in sorted(rulings or (), key=lambda each: each.ruling == "keep")
+    }
     earlier, dropped = dict(docket.earlier), list(docket.dropped)
     for number, finding in enumerate(docket.rechecks, len(docket.serious) + 1):
         earlier[finding.key] = _rechecked(finding, by_number.get(number))
     kept: dict[int, Finding] = {}
     for number, finding in enumerate(docket.serious, 1):
         ruling = by_number.get(number)
-        if ruling and ruling.ruling in ("drop", "fixed"):
+        if ruling and ruling.ruling == "drop":
             dropped.append(finding.dropped(f"the coordinator refuted it: {ruling.explanation}"))
         elif ruling and _has_survivor(ruling, by_number, docket, earlier):
             dropped.append(finding.dropped(f"the coordinator merged it into {ruling.duplicate_of}"))
@@ -108,24 +117,30 @@ def _has_survivor(
     """A duplicate goes only if what it duplicates stays, and is not rated lower."""
     if ruling.ruling != "duplicate":
         return False
-    twin = earlier.get(ruling.duplicate_of)
+    severity = ruling.severity or docket.serious[ruling.finding - 1].severity
+    duplicates = {str(number): each for number, each in by_number.items() if each.ruling == "duplicate"}
+    target = ruling.duplicate_of
+    while target in duplicates:
+        target = duplicates.pop(target).duplicate_of
+    twin = earlier.get(target)
     for number, case in enumerate(docket.cases, 1):
         other = by_number.get(number)
-        if str(number) == ruling.duplicate_of and (other is None or other.ruling == "keep"):
+        if str(number) == target and (other is None or other.ruling == "keep"):
             if other and other.severity:
                 return True
             twin = case
-    severity = ruling.severity or docket.serious[ruling.finding - 1].severity
     return twin is not None and twin.status in ("open", "dismissed") and RANK[twin.severity] <= RANK[severity]
 
 
 def _worth_posting(findings: list[Finding], config: ReviewConfig, dropped: list[Finding]) -> list[Finding]:
-    """One finding for each place. Only suggestions are capped."""
+    """Only suggestions are capped."""
     posted: list[Finding] = []
     for finding in sorted(findings, key=lambda finding: RANK[finding.severity]):
-        twin = next((other for other in posted if finding.same_place(other)), None)
+        twin = next((other for other in posted if _shares_thread(finding, other)), None)
         if RANK[finding.severity] > RANK[config.min_severity]:
             dropped.append(finding.dropped("below the least severity to post"))
+        elif not finding.serious and finding.side == "none":
+            dropped.append(finding.dropped("its quote is not in the code"))
         elif twin:
             dropped.append(finding.dropped(f"merged into {twin.key}, on the same lines"))
             if finding.serious and finding.explanation not in twin.explanation:
@@ -138,6 +153,11 @@ def _worth_posting(findings: list[Finding], config: ReviewConfig, dropped: list[
         else:
             posted.append(finding)
     return posted
+
+
+def _shares_thread(finding: Finding, other: Finding) -> bool:
+    """Two reviewers at one place most often saw one bug. One reviewer who reports two saw two."""
+    return _same_lines(finding, other) and not (finding.serious and finding.reviewer == other.reviewer)
 
 
 def _joined(earlier: dict[str, Finding], fresh: Sequence[Finding], dropped: list[Finding]) -> list[Finding]:

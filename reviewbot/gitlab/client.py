@@ -75,13 +75,19 @@ class GitLab:
     def delete(self, path: str) -> None:
         self._request("delete", path)
 
-    def mutate(self, name: str, project: str, iid: int) -> None:
+    def mutate(self, name: str, project: str, iid: int) -> bool:
+        """Whether GitLab ran the mutation."""
         query = (
             "mutation($projectPath: ID!, $iid: String!) "
             f"{{ {name}(input: {{projectPath: $projectPath, iid: $iid}}) {{ errors }} }}"
         )
-        # The reply can hold an error although the change was recorded, so it is not read.
-        self.post(f"{self.url}/api/graphql", query=query, variables={"projectPath": project, "iid": str(iid)})
+        variables = {"projectPath": project, "iid": str(iid)}
+        try:
+            answer = self.post(f"{self.url}/api/graphql", query=query, variables=variables)
+        except Refused:
+            return False
+        # The mutation's own errors are not read: it can report one although the change was recorded.
+        return not answer.get("errors")
 
     def retrying(self, action: Callable[[], None]) -> None:
         """Repeats an action that is safe to repeat, because it looks before it writes."""

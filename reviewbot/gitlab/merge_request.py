@@ -131,6 +131,7 @@ class MergeRequestApi:
             if refusal.status != 404:
                 raise
 
-    def request_changes(self, requested: bool) -> None:
+    def request_changes(self, requested: bool) -> bool:
+        """Whether GitLab took it."""
         name = "mergeRequestRequestChanges" if requested else "mergeRequestDestroyRequestedChanges"
-        self.gitlab.mutate(name, self.project.path_with_namespace, self.iid)
+        return self.gitlab.mutate(name, self.project.path_with_namespace, self.iid)

@@ -1,6 +1,7 @@
 """Loads the files that findings are about."""
 
-from collections.abc import Collection
+from codecs import BOM_UTF8
+from collections.abc import Collection, Sequence
 
 from reviewbot.core.anchor import Sides
 from reviewbot.core.plan import Plan
@@ -26,8 +27,16 @@ def load_sides(services: Services, plan: Plan, named: Collection[str]) -> dict[s
             patch = patches.get(path)
             objects.append((patch and patch.new_blob) or f"{version.head}:{path}")
             objects.append((patch and patch.old_blob) or f"{version.base}:{path}")
-        texts = [file_lines(content or b"") for content in repository.read(objects)]
+        contents = [content or b"" for content in repository.read(objects)]
     sides = {path: Sides(path, [], [], None) for path in real.values()}
-    for path, head, base in zip(readable, texts[::2], texts[1::2], strict=True):
-        sides[path] = Sides(path, head, base, patches.get(path))
+    for path, head, base in zip(readable, contents[::2], contents[1::2], strict=True):
+        lines = file_lines(head)
+        sides[path] = Sides(path, lines, file_lines(base), patches.get(path), _inexact(head, lines))
     return {name: sides[path] for name, path in real.items()} | sides
+
+
+def _inexact(content: bytes, shown: Sequence[str]) -> frozenset[int]:
+    pairs = enumerate(zip(content.split(b"\n"), shown, strict=False), 1)
+    return frozenset(
+        number for number, (raw, text) in pairs if raw != text.encode() or raw.startswith(BOM_UTF8)
+    )

@@ -18,6 +18,10 @@ from reviewbot.store.schema import Job
 if TYPE_CHECKING:
     from reviewbot.gitlab.merge_request import MergeRequestApi
 
+_THREAD_ATTEMPTS = 3
+_NO_APPROVAL = "GitLab did not accept the bot's approval. Check that its user may approve."
+_NO_CHANGE_REQUEST = "GitLab did not accept the bot's request for changes, so nothing blocks the merge."
+
 
 def publish(services: Services, job: Job, plan: Plan, state: State) -> State:
     """The state as posted."""
@@ -53,32 +57,42 @@ class _Posting:
         if reason := moved_on(request, self._source):
             raise Overtaken(reason)
         state.findings = with_strays(state.findings, board)
-        casts = self._casts and request.state == "opened"
-        self._cast_against(board, casts)
+        state.notices = [text for text in state.notices if text not in (_NO_APPROVAL, _NO_CHANGE_REQUEST)]
+        before, trouble = board.state.cast if board.state else None, None
+        try:
+            self._cast_against(board, before, request)
+        except TransientError as error:
+            # The findings still go up, and the marker keeps what may have to be taken back.
+            state.cast, trouble = before or state.cast, error
         links = self._threads(board)
         write_summary(api, board, notes.summary_note(state, links))
+        if trouble:
+            raise trouble
         if state.cast == "approval" and not self._approve():
             state.cast = None
-            state.notices.append("GitLab did not accept the bot's approval. Check that its user may approve.")
+            state.notices.append(_NO_APPROVAL)
             write_summary(
                 api, read_board(api.discussions(), api.gitlab.bot.id), notes.summary_note(state, links)
             )
 
-    def _cast_against(self, board: Board, casts: bool) -> None:
+    def _cast_against(self, board: Board, before: str | None, request: MergeRequest) -> None:
         """Whatever holds a merge back is done before anything else can fail."""
-        state, before = self.state, board.state.cast if board.state else None
+        state, casts = self.state, self._casts and request.state == "opened"
         blocked = verdict_of(state) == "significant_concerns"
         state.cast = None
+        if request.state == "merged":
+            return  # Its approvals are history now.
         if blocked and (casts or before == "change_request"):
             state.cast = "change_request"
         elif casts and earns_approval(state):
             state.cast = "approval"
         if state.cast != "approval" and (casts or before == "approval"):
             self._api.unapprove()
-        if blocked and casts:
-            self._api.request_changes(True)
-        # With no summary or stray threads, a job may have asked for changes and died before it could say so.
-        elif not blocked and (before == "change_request" or (casts and board.threads)):
+        if blocked:
+            if casts and not self._api.request_changes(True):
+                state.notices.append(_NO_CHANGE_REQUEST)
+        # A job may have asked for changes and died before it could say so.
+        elif before == "change_request" or (casts and (board.threads or state.cast is None)):
             self._api.request_changes(False)
 
     def _threads(self, board: Board) -> dict[str, int]:
@@ -90,7 +104,7 @@ class _Posting:
             elif finding.serious and finding.status == "open" and finding.event and finding.position:
                 # A thread that keeps failing must not keep the summary, which has the finding too, from going up.
                 self._tried[finding.key] = self._tried.get(finding.key, 0) + 1
-                if self._tried[finding.key] > 3:
+                if self._tried[finding.key] > _THREAD_ATTEMPTS:
                     continue
                 body = notes.thread_note(finding, self._source.version)
                 try:

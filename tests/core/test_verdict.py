@@ -1,0 +1,46 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from reviewbot.core.findings import RANK, Finding
+from reviewbot.core.state import Skipped, State
+from reviewbot.core.verdict import earns_approval, verdict_of
+
+
+def state(severities=(), skipped=(), unfinished=(), files=1, status="open"):
+    return State(
+        findings=[Finding(severity=each, title="A", path="a", line=1, status=status) for each in severities],
+        not_reviewed=[Skipped(path="b", reason="why", kind=kind) for kind in skipped],
+        unfinished=list(unfinished),
+        reviewable_files=files,
+    )
+
+
+@pytest.mark.parametrize(
+    ("known", "verdict", "approves"),
+    [
+        (state(["critical"], ["unread"], ["failed"]), "significant_concerns", False),
+        (state(["warning"] * 2, unfinished=["failed"]), "no_verdict", False),
+        (state(skipped=["unread"]), "no_verdict", False),
+        (state(["warning"] * 2), "minor_issues", False),
+        (state(["warning", "suggestion", "suggestion"]), "approved_with_comments", True),
+        (state(skipped=["filtered"], files=0), "approved_with_comments", False),
+        (state(skipped=["withheld"]), "approved_with_comments", False),
+        (state(skipped=["filtered"]), "approved", True),
+        (state(["critical"], status="fixed"), "approved", True),
+        (state(files=0), "approved", False),
+    ],
+)
+def test_the_first_row_that_holds_decides(known, verdict, approves):
+    assert (verdict_of(known), earns_approval(known)) == (verdict, approves)
+
+
+@given(
+    st.lists(st.sampled_from(list(RANK)), max_size=3),
+    st.lists(st.sampled_from(["filtered", "withheld", "unread"]), max_size=2),
+    st.lists(st.just("failed"), max_size=1),
+)
+def test_only_a_whole_review_with_little_to_say_approves(severities, skipped, unfinished):
+    whole = not unfinished and set(skipped) <= {"filtered"}
+    mild = "critical" not in severities and severities.count("warning") < 2
+    assert earns_approval(state(severities, skipped, unfinished)) == (whole and mild)
