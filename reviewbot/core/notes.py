@@ -7,6 +7,7 @@ from textwrap import dedent
 from reviewbot.core import limits, markdown, paths, wording
 from reviewbot.core.findings import Finding, Severity, in_order
 from reviewbot.core.markers import Raised, Update, marked
+from reviewbot.core.plan import COORDINATOR
 from reviewbot.core.prefix import sections
 from reviewbot.core.state import Skipped, State, Verdict, Version
 from reviewbot.core.verdict import earns_approval, verdict_of
@@ -155,7 +156,7 @@ def _receipt(state: State) -> str:
     receipt = state.receipt
     if state.version is None:
         return ""
-    reviewers = wording.count(len(receipt.reviewers), "reviewer")
+    reviewers = wording.count(len(set(receipt.reviewers) - {COORDINATOR}), "reviewer")
     line = f"{receipt.tier.capitalize()} tier · {reviewers} · {wording.duration(receipt.seconds)} · {wording.cost(receipt)}"
     details = [f"Job {receipt.job} reviewed {markdown.code(state.version.head[:8])}."]
     return _folded(

@@ -33,7 +33,7 @@ def file_lines(content: bytes) -> list[str]:
 
 
 def quoted(text: str) -> str:
-    return "\n".join(f"> {line}" for line in safe_lines(text.strip().split("\n")))
+    return "\n".join(f"> {line}" for line in safe_lines(text.strip("\r\n").split("\n")))
 
 
 def numbered(lines: Sequence[str], first: int) -> str:

@@ -82,12 +82,18 @@ def apply_rulings(
     for number, finding in enumerate(docket.rechecks, len(docket.serious) + 1):
         earlier[finding.key] = _rechecked(finding, by_number.get(number))
     kept: dict[int, Finding] = {}
+    titles = {str(number): case.title for number, case in enumerate(docket.cases, 1)}
+    titles |= {key: finding.title for key, finding in earlier.items()}
     for number, finding in enumerate(docket.serious, 1):
         ruling = by_number.get(number)
         if ruling and ruling.ruling == "drop":
             dropped.append(finding.dropped(f"the coordinator refuted it: {ruling.explanation}"))
         elif ruling and _has_survivor(ruling, by_number, docket, earlier):
-            dropped.append(finding.dropped(f"the coordinator merged it into {ruling.duplicate_of}"))
+            dropped.append(
+                finding.dropped(
+                    f"the coordinator merged it into: {titles.get(ruling.duplicate_of, 'another')}"
+                )
+            )
         else:
             kept[number] = _ruled(finding, ruling) if ruling else finding.changed(unruled=rulings is None)
     fresh = _worth_posting([*kept.values(), *docket.suggestions], config, dropped)

@@ -93,15 +93,6 @@ class Repository:
             for entry in self._entries(rev, "--", *specs)
         ]
 
-    def paths_of(self, rev: str, blobs: Collection[str]) -> dict[str, list[str]]:
-        """Where these blobs are in `rev`. Those that are nowhere have no key."""
-        wanted = set(blobs)
-        found: dict[str, list[str]] = {}
-        for entry in self._entries("-r", rev) if wanted else ():
-            if entry.id in wanted:
-                found.setdefault(entry.id, []).append(decode_path(entry.path))
-        return found
-
     def blobs_at(self, rev: str, chosen: Callable[[str], bool]) -> set[str]:
         """The blobs of `rev` whose paths are chosen."""
         entries = self._entries("-r", rev)

@@ -26,13 +26,12 @@ def test_a_path_cannot_name_another_object(store):
     assert store.read(names) == [b"real", None, None]
 
 
-def test_folders_and_blob_places(store):
+def test_folders_and_commits(store):
     rev = store.commit({"a/b/c": "same", "a/d\n": "same", "e": "other"})
     assert store.list_folder(rev, "") == store.list_folder(rev, ".") == ["a/", "e"]
     assert store.list_folder(rev, "a/") == ["b/", "d\n"]
     assert store.list_folder(rev, "e") == store.list_folder(rev, "../a") == store.list_folder(rev, "*") == []
     blob = git(store.git_dir, "rev-parse", f"{rev}:a/b/c")
-    assert store.paths_of(rev, [blob, "0" * 40]) == {blob: ["a/b/c", "a/d\n"]}
     assert store.has(rev) and not store.has(blob) and not store.has("1" * 40)
 
 
