@@ -56,6 +56,11 @@ class Settings(BaseSettings, ReviewConfig):
         validation_alias="GITLAB_TOKEN",
         description="A token with the `api` scope and the Developer role.",
     )
+    ci_job_token: Secret | None = Field(
+        None,
+        validation_alias="CI_JOB_TOKEN",
+        description="Set by GitLab CI. It is used to notice a cancelled job.",
+    )
     approve: bool = Field(False, description="Turn verdicts into GitLab approvals and change requests.")
     never_send: Patterns = Field([], description="Paths that no model may see.")
 
@@ -73,6 +78,9 @@ class Settings(BaseSettings, ReviewConfig):
     cache_bytes: int = Field(10_000_000_000, gt=0, description="The size that the fetch cache is kept under.")
     threads: int = Field(24, ge=1, description="Threads in one worker; a run takes one.")
     lease_seconds: float = Field(20, gt=0, description="How long work may go without a sign of life.")
+    poll_seconds: float = Field(
+        4, gt=0, description="How often `reviewbot review` asks whether its job is still wanted."
+    )
     attempts: int = Field(5, ge=1, description="How often a job is started before it is given up.")
 
     models: dict[str, Model] = Field({}, description="Prices, abilities and fallbacks, by model.")

@@ -44,7 +44,12 @@ def print_job(job_id: int, format: Listing) -> None:
         jobs.findings_of(db, job_id),
     )
     if format == Listing.JSON:
-        rows: dict[str, Sequence[Base]] = {"runs": everyone, "calls": calls, "findings": findings}
+        rows: dict[str, Sequence[Base]] = {
+            "runs": everyone,
+            "calls": calls,
+            "findings": findings,
+            "observations": jobs.observations_of(db, job_id),
+        }
         print_json(_fields(job) | {name: [_fields(row) for row in group] for name, group in rows.items()})
         return
     out, receipt = console(), receipt_of(db, job)

@@ -24,6 +24,7 @@ from reviewbot.pipeline.prepare import plan_request
 from reviewbot.pipeline.publish import publish
 from reviewbot.pipeline.receipt import receipt_of
 from reviewbot.pipeline.services import Services
+from reviewbot.pipeline.watch import watching
 from reviewbot.settings import Settings
 from reviewbot.store import documents, jobs
 from reviewbot.store.schema import Job
@@ -39,8 +40,15 @@ def review_change(settings: Settings, options: Options) -> Exit:
                 plan_request(services, target.project, target.iid, request), settings, options.format
             )
             return Exit.OK
-        settings.model_key()
-        ask = target.request.post and not options.yes and sys.stdin.isatty() and sys.stderr.isatty()
+        if target.iid is None:
+            settings.model_key()
+        ask = (
+            target.request.post
+            and not options.yes
+            and target.origin == "cli"
+            and sys.stdin.isatty()
+            and sys.stderr.isatty()
+        )
         if ask:
             target = replace(target, request=target.request.model_copy(update={"post": False}))
         job = run_target(services, target)
@@ -69,9 +77,9 @@ def run_target(services: Services, target: Target) -> Job:
                 jobs.end(db, job.id, "cancelled", "it was interrupted")
             progress.update(job)
 
-        return run_job(
-            canvas, jobs.start(db, target.project, target.iid, target.origin, target.request, lease), tick
-        )
+        job = jobs.start(db, target.project, target.iid, target.origin, target.request, lease)
+        with watching(services, job):
+            return run_job(canvas, job, tick)
 
 
 @contextmanager

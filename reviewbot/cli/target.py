@@ -1,5 +1,6 @@
 """Works out which change `reviewbot review` was asked about."""
 
+import os
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -29,6 +30,8 @@ def find_target(settings: Settings, options: Options, scratch: Path) -> Target:
             raise SetupError("Give a merge request's whole address, or name a local branch with --head.")
         project, iid = parse_url(options.url, settings.gitlab_access()[0])
         return Target(project, iid, JobRequest(post=options.post, full=options.full))
+    if os.environ.get("CI_MERGE_REQUEST_IID") and not (options.base or options.head):
+        return _pipelines_merge_request(options)
     local = snapshot(Path.cwd(), scratch, options.base, options.head)
     source = Source(
         version=Version(base=local.base, head=local.head),
@@ -39,3 +42,17 @@ def find_target(settings: Settings, options: Options, scratch: Path) -> Target:
         git_dir=str(local.git_dir),
     )
     return Target(local.name, None, JobRequest(post=False, local=source))
+
+
+def _pipelines_merge_request(options: Options) -> Target:
+    """The checkout is never read, so it may be shallow, a merge result, or absent."""
+    variables = os.environ
+    project = variables.get("CI_MERGE_REQUEST_PROJECT_PATH") or variables.get("CI_MERGE_REQUEST_PROJECT_ID")
+    if not (project and variables["CI_MERGE_REQUEST_IID"].isdecimal()):
+        raise SetupError(
+            "The pipeline's CI_MERGE_REQUEST_ variables are incomplete. Give the merge request's address."
+        )
+    # In a merged-result pipeline the commit is a merge, and only then is the source's head set.
+    head = variables.get("CI_MERGE_REQUEST_SOURCE_BRANCH_SHA") or variables.get("CI_COMMIT_SHA")
+    request = JobRequest(post=options.post, full=options.full, head=head)
+    return Target(project, int(variables["CI_MERGE_REQUEST_IID"]), request, origin="ci")

@@ -5,6 +5,7 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate
+from typing import Literal
 
 from reviewbot.core import fixes, limits
 from reviewbot.core.diff import FilePatch
@@ -28,6 +29,17 @@ class Sides:
     patch: FilePatch | None
     # Lines of the head whose bytes differ from what is shown: masked, undecodable, or ending in CRLF.
     inexact: frozenset[int] = frozenset()
+    # On a later push: the file as it was last reviewed, and the patch from there to the head.
+    earlier: Sequence[str] = ()
+    push: FilePatch | None = None
+
+    def is_new(self, finding: Finding) -> bool:
+        """Whether the latest push changed the finding's lines."""
+        lines = (line for hunk in self.push.hunks for line in hunk.lines) if self.push else ()
+        kind = "+" if finding.side == "head" else "-"
+        return any(
+            line.kind == kind and finding.first <= line.new <= finding.last + (kind == "-") for line in lines
+        )
 
 
 def locate(quote: str, lines: Sequence[str]) -> list[tuple[int, int]]:
@@ -84,13 +96,38 @@ def anchor(reported: Reported, reviewer: str, sides: Sides) -> Finding:
         suggestion=fixes.tidy(reported.suggestion) if len(reported.suggestion) < limits.FINDING_CHARS else "",
     )
     in_head, in_base = locate(reported.quote, sides.head), locate(reported.quote, sides.base)
-    if in_head and not _means_removed_code(line, in_head, in_base, sides.patch):
+    in_earlier = locate(reported.quote, sides.earlier)
+    if in_base and (not in_head or _means_removed_code(line, in_head, in_base, sides.patch)):
+        return _placed(finding, in_base, sides, head=False)
+    if in_earlier and (not in_head or _means_removed_code(line, in_head, in_earlier, sides.push)):
+        return _taken_back(finding, in_earlier, sides)
+    if in_head:
         placed = _placed(finding, in_head, sides, head=True)
         # Among twins, only the model's own line number says which one the fix is for.
         return _with_fix(placed, reported.quote, sides, certain=len(in_head) == 1 or placed.line == line)
-    if in_base:
-        return _placed(finding, in_base, sides, head=False)
     return finding
+
+
+def _taken_back(finding: Finding, spans: list[tuple[int, int]], sides: Sides) -> Finding:
+    """Such code is in neither side of GitLab's diff, so the comment goes where it was."""
+    first, last = nearest(spans, finding.line)
+    code = "\n".join(sides.earlier[first - 1 : last])
+    line = max(min(sides.push.follow(first) if sides.push else first, len(sides.head)), 1)
+    return finding.changed(
+        key=key_for(sides.path, code, spans.index((first, last))),
+        side="earlier",
+        line=line,
+        first=line,
+        last=line,
+        code=code[: limits.FINDING_CHARS],
+        position=_position(sides, "head", line),
+    )
+
+
+def _position(sides: Sides, side: Literal["head", "base"], line: int) -> Position | None:
+    if not (sides.patch and (pair := sides.patch.position(side, line))):
+        return None
+    return Position(old_path=sides.patch.old_path, new_path=sides.path, old_line=pair[0], new_line=pair[1])
 
 
 def _means_removed_code(
@@ -106,11 +143,6 @@ def _placed(finding: Finding, spans: list[tuple[int, int]], sides: Sides, *, hea
     first, last = span = nearest(spans, finding.line)
     line = finding.line if first <= finding.line <= last else first
     code = "\n".join((sides.head if head else sides.base)[first - 1 : last])
-    position = None
-    if sides.patch and (pair := sides.patch.position("head" if head else "base", line)):
-        position = Position(
-            old_path=sides.patch.old_path, new_path=sides.path, old_line=pair[0], new_line=pair[1]
-        )
     if sides.patch and not head:
         first, last = sides.patch.follow(first), sides.patch.follow(last)
     return finding.changed(
@@ -120,7 +152,7 @@ def _placed(finding: Finding, spans: list[tuple[int, int]], sides: Sides, *, hea
         first=first,
         last=last,
         code=code[: limits.FINDING_CHARS],
-        position=position,
+        position=_position(sides, "head" if head else "base", line),
     )
 
 

@@ -25,13 +25,18 @@ def casefile(source: Source, docket: Docket, sides: Mapping[str, Sides]) -> str:
     standing = [
         open_finding(finding)
         for finding in docket.earlier.values()
-        if finding.serious and finding.status in ("open", "dismissed") and finding.key not in rechecked
+        if finding.serious and finding.standing and finding.key not in rechecked
     ]
     return sections(author_text(source), *cases, "## Already open" if standing else "", *standing)
 
 
 def _case(number: int, finding: Finding, earlier: bool, code: str) -> str:
-    place = {"head": "", "base": ", in removed code", "none": "; its quote was found nowhere"}[finding.side]
+    place = {
+        "head": "",
+        "base": ", in removed code",
+        "earlier": ", in code that an earlier push added and this one removed",
+        "none": "; its quote was found nowhere",
+    }[finding.side]
     claim = "An earlier review raised this, and a reviewer now says that it is fixed."
     return sections(
         f"## Finding {number}\n{finding.severity} at {shown(finding.place)}{place}",
@@ -48,7 +53,9 @@ def _case(number: int, finding: Finding, earlier: bool, code: str) -> str:
 def _code(finding: Finding, sides: Sides) -> str:
     """The head around the finding, with the change's added and removed lines marked."""
     low, high = max(finding.first - _AROUND, 1), min(finding.last + _AROUND, len(sides.head) + 1)
-    hunks = sides.patch.hunks if sides.patch else ()
+    # Code that a push took back shows only against the push before it.
+    patch = sides.push if finding.side == "earlier" else sides.patch
+    hunks = patch.hunks if patch else ()
     texts, position = [], low
     for hunk in hunks:
         lines = [line for line in hunk.lines if low <= line.new <= high]

@@ -9,6 +9,9 @@ Severity = Literal["critical", "warning", "suggestion"]
 RANK: dict[Severity, int] = {"critical": 0, "warning": 1, "suggestion": 2}
 
 Status = Literal["open", "fixed", "withdrawn", "dismissed", "dropped"]
+# The reviewer named on findings that code raises.
+BY_CODE = "reviewbot"
+
 Event = Literal["new", "worse", "back", "fixed", "withdrawn"]
 
 
@@ -30,8 +33,8 @@ class Finding(BaseModel):
 
     path: str
     line: int
-    # "base" is removed code, and "none" a quote that was found nowhere.
-    side: Literal["head", "base", "none"] = "head"
+    # "base" is removed code, "earlier" code that a push took back, and "none" a quote that was found nowhere.
+    side: Literal["head", "base", "earlier", "none"] = "head"
     # The span in the head; for removed code, the place where it was.
     first: int = 0
     last: int = 0
@@ -45,15 +48,28 @@ class Finding(BaseModel):
     # What the latest job did to it.
     event: Event | None = None
     reason: str = ""
+    # Who resolved or declined it. It stays open if they may not dismiss it.
     dismissed_by: str = ""
-    # Its code changed after it was raised, and no reviewer has looked since.
+    # Its code changed after it was raised, so `code` is no longer what stands at its place.
     needs_check: bool = False
+    # Known only from its thread, so its lines may be those of another head.
+    stray: bool = False
     # The coordinator failed before it could rule.
     unruled: bool = False
 
     @property
     def serious(self) -> bool:
         return self.severity != "suggestion"
+
+    @property
+    def standing(self) -> bool:
+        """Whether the code still has it, as far as anyone knows."""
+        return self.status in ("open", "dismissed")
+
+    @property
+    def binding(self) -> bool:
+        """Whether its author alone cannot clear it."""
+        return self.severity == "critical"
 
     @property
     def place(self) -> str:
@@ -69,6 +85,16 @@ class Finding(BaseModel):
         if (self.path, self.side) != (other.path, other.side):
             return False
         return self.first <= other.last and other.first <= self.last
+
+
+class Observed(BaseModel):
+    """Whether a push changed a serious finding's lines, and the lines some way off that are the control."""
+
+    key: str
+    reviewer: str
+    severity: str
+    lines_changed: bool
+    control_changed: bool
 
 
 def squeeze(text: str) -> str:

@@ -44,6 +44,11 @@ def marked(text: str, data: BaseModel) -> str:
     return f"{text}\n\n<!-- reviewbot:{_KINDS[type(data)]} v{FORMAT} {packed.decode()} -->"
 
 
+def is_ours(body: str) -> bool:
+    """For a person who runs reviewbot with their own token, only the marker tells their notes from its."""
+    return bool(_MARKER.fullmatch(body.rstrip().rpartition("\n")[2]))
+
+
 def has_marker(body: str, shape: type[BaseModel]) -> bool:
     return _find(body, shape) is not None
 

@@ -65,7 +65,7 @@ def summary_note(state: State, links: Mapping[str, int]) -> str:
 def summary_text(state: State, links: Mapping[str, int]) -> str:
     verdict = verdict_of(state)
     by_severity = {
-        severity: [_item(finding, links) for finding in group]
+        severity: [_item(finding, links, state.reviews > 1) for finding in group]
         for severity, group in groupby(in_order(state.open), lambda finding: finding.severity)
     }
     suggestions = by_severity.get("suggestion", [])
@@ -73,10 +73,18 @@ def summary_text(state: State, links: Mapping[str, int]) -> str:
         f"## {_VERDICT_ICONS[verdict]} {wording.VERDICTS[verdict]}",
         markdown.prose(state.overview),
         _outcome(state, verdict),
+        _news(state),
         *(f"⚠️ {markdown.inline(notice)}" for notice in state.notices),
         _section("Critical", by_severity.get("critical", [])),
         _section("Warnings", by_severity.get("warning", [])),
         _folded(wording.count(len(suggestions), "suggestion"), "\n".join(suggestions)),
+        _section(
+            "Fixed", [_closed(finding, links) for finding in state.findings if finding.event == "fixed"]
+        ),
+        _section(
+            "Dismissed",
+            [_closed(finding, links) for finding in state.findings if finding.status == "dismissed"],
+        ),
         _not_reviewed(state),
         _receipt(state),
     )
@@ -95,8 +103,26 @@ def _outcome(state: State, verdict: Verdict) -> str:
     return "No problems are open." if state.findings else "No problems found."
 
 
-def _item(finding: Finding, links: Mapping[str, int]) -> str:
-    line = f"- {markdown.inline(finding.title)} · {_place(finding)}"
+def _news(state: State) -> str:
+    if state.reviews < 2 or not state.findings:
+        return ""
+    new = sum(finding.event is not None for finding in state.open)
+    fixed = sum(finding.event == "fixed" for finding in state.findings)
+    return f"Since the last review: {new} new, {fixed} fixed, {len(state.open) - new} still open."
+
+
+def _closed(finding: Finding, links: Mapping[str, int]) -> str:
+    by = f" · {finding.severity}, by {markdown.code(finding.dismissed_by)}" if finding.standing else ""
+    thread = f" · [thread](#note_{links[finding.key]})" if finding.key in links else ""
+    return f"- {markdown.inline(finding.title)} · {markdown.code(finding.path)}{by}{thread}"
+
+
+def _item(finding: Finding, links: Mapping[str, int], later: bool) -> str:
+    tag = f"**{finding.event.capitalize()}:** " if later and finding.event else ""
+    line = f"- {tag}{markdown.inline(finding.title)} · {_place(finding)}"
+    if finding.dismissed_by:
+        who = markdown.code(finding.dismissed_by)
+        line += f" · {who} set it aside, but that takes a Maintainer, or a Developer who is not the author"
     if finding.key in links:
         return f"{line} · [thread](#note_{links[finding.key]})"
     # With no thread, the summary is the only place that has the whole finding.
@@ -159,6 +185,9 @@ def _receipt(state: State) -> str:
     reviewers = wording.count(len(set(receipt.reviewers) - {COORDINATOR}), "reviewer")
     line = f"{receipt.tier.capitalize()} tier · {reviewers} · {wording.duration(receipt.seconds)} · {wording.cost(receipt)}"
     details = [f"Job {receipt.job} reviewed {markdown.code(state.version.head[:8])}."]
+    if state.reviews > 1:
+        total = wording.dollars(state.earlier_cost_usd + receipt.cost_usd)
+        details.append(f"The priced calls of all {state.reviews} reviews cost {total}.")
     return _folded(
         line, " ".join(details + [markdown.inline(text) for text in wording.receipt_details(receipt)])
     )
@@ -167,9 +196,7 @@ def _receipt(state: State) -> str:
 def _carried(finding: Finding) -> Finding:
     """What later jobs need of a finding."""
     finding = finding.changed(position=None, one_click=False)
-    return (
-        finding if finding.status in ("open", "dismissed") else finding.changed(explanation="", suggestion="")
-    )
+    return finding if finding.standing else finding.changed(explanation="", suggestion="")
 
 
 def _carried_state(state: State) -> State:

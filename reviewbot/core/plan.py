@@ -7,7 +7,7 @@ from typing import Any, Literal
 from pydantic import BaseModel
 
 from reviewbot.core.config import ReviewConfig
-from reviewbot.core.findings import Finding
+from reviewbot.core.findings import Finding, Observed
 from reviewbot.core.models import Effort
 from reviewbot.core.state import State, Tier, Version
 
@@ -24,6 +24,8 @@ class Source(BaseModel):
     trusted: str
     title: str
     description: str = ""
+    # Whether it was closed already when someone asked for its review.
+    closed: bool = False
     # A merge request has a URL to fetch from; a local change has a repository on this host.
     url: str = ""
     refs: list[str] = []
@@ -75,12 +77,15 @@ class Plan(BaseModel):
     tier: Tier
     # The paths of each part.
     parts: list[list[str]]
+    # The version that each path's patch starts from. None is the base.
+    since: dict[str, Version | None]
+    incremental: bool
     lines: int
     # Paths that no tool may show, beyond those that are secrets by name.
     never_send: list[str]
-    hidden: list[str]
     # Warnings that code raised.
     raised: list[Finding]
+    observed: list[Observed]
     # The state that the job starts from: coverage, and the earlier findings at their new places.
     state: State
     gated_out: list[str]

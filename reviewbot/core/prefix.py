@@ -58,6 +58,12 @@ def patch(file: FilePatch) -> str:
     return "\n".join((f"### {describe(file)}", *hunks))
 
 
+def patches_or_names(files: Sequence[FilePatch]) -> str:
+    if sum(file.size for file in files) > limits.PART_BYTES // 4:
+        return listing("Too large to show, so read them", [describe(file) for file in files])
+    return sections(*map(patch, files))
+
+
 def describe(file: FilePatch) -> str:
     status = f"renamed from {shown(file.old_path)}" if file.status == "renamed" else file.status
     if file.old_blob and file.new_blob and file.old_mode != file.new_mode:

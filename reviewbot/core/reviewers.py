@@ -44,6 +44,11 @@ class Signals:
     has_agent_guide: bool
     # Whether the docs mention a name from `interface_names`.
     documented: bool
+    # Whether the entire change is above the trivial tier, however small this push is.
+    larger_change: bool = False
+    unseen_by_security: int = 0
+    # Reviewers that an earlier job did not finish.
+    owed: Sequence[str] = ()
 
     def any_path(self, test: Callable[[str], bool]) -> bool:
         return any(test(file.path) for file in self.files if _edited(file))
@@ -106,7 +111,7 @@ def _above_trivial(gate: Callable[[Signals], bool]) -> Callable[[Signals], bool]
 REVIEWERS = {
     "generalist": Reviewer("medium", lambda signals: signals.tier == "trivial"),
     "code_quality": Reviewer("high", lambda signals: signals.tier != "trivial"),
-    "security": Reviewer("high", lambda signals: signals.tier == "full"),
+    "security": Reviewer("high", lambda s: s.tier == "full" or s.unseen_by_security > LITE_LINES),
     "performance": Reviewer("high", lambda s: s.tier == "full" and s.any_path(is_product_code)),
     "standards": Reviewer("medium", lambda signals: False),
     "documentation": Reviewer("low", _above_trivial(_documentation)),
@@ -119,7 +124,11 @@ LEADS = ("code_quality", "generalist")
 
 def assign(signals: Signals, config: ReviewConfig, part: int) -> list[Assignment]:
     """The reviewers of one part, the lead first. Empty if both leads are turned off."""
-    names = [name for name, reviewer in REVIEWERS.items() if reviewer.gate(signals)]
+    names = [
+        name
+        for name, reviewer in REVIEWERS.items()
+        if reviewer.gate(signals) or (name in signals.owed and name not in LEADS)
+    ]
     leads = [name for name in (names[0], *LEADS) if config.reviewer(name).enabled]
     if not leads:
         return []
@@ -136,7 +145,11 @@ def assign(signals: Signals, config: ReviewConfig, part: int) -> list[Assignment
 
 
 def _effort(name: str, signals: Signals) -> Effort:
-    return "high" if name == "generalist" and signals.tier != "trivial" else REVIEWERS[name].effort
+    return (
+        "high"
+        if name == "generalist" and (signals.larger_change or signals.tier != "trivial")
+        else REVIEWERS[name].effort
+    )
 
 
 def coordinator(config: ReviewConfig) -> Assignment:

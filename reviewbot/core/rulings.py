@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from reviewbot.core import limits
 from reviewbot.core.config import ReviewConfig
-from reviewbot.core.findings import RANK, Finding, key_for, squeeze
+from reviewbot.core.findings import BY_CODE, RANK, Finding, key_for, squeeze
 from reviewbot.core.submissions import Ruling
 
 
@@ -42,10 +42,10 @@ def sort_out(reported: Sequence[Finding], earlier: Sequence[Finding], fixed: Col
         else:
             (docket.serious if finding.serious else docket.suggestions).append(finding)
     for finding in earlier:
-        if finding.status not in ("open", "dismissed"):
+        if not finding.standing or finding.reviewer == BY_CODE:
             continue
         claimed = finding.key in fixed and finding.key not in repeated
-        if claimed and finding.severity != "critical":
+        if claimed and not finding.binding:
             docket.earlier[finding.key] = finding.changed(status="fixed", event="fixed")
         elif claimed or (finding.unruled and finding.status == "open"):
             docket.rechecks.append(finding.changed(event="fixed" if claimed else None))
@@ -65,7 +65,9 @@ def _known_as(finding: Finding, earlier: Sequence[Finding]) -> Finding | None:
             # Its lines have changed, so their place alone says nothing.
             if same_code and (other.needs_check or finding.same_place(other)):
                 return other
-        elif finding.same_place(other):
+        elif finding.same_place(other) and (
+            finding.side != "base" or same_code or finding.line == other.line
+        ):
             return other
     return None
 
@@ -80,7 +82,7 @@ def apply_rulings(
     }
     earlier, dropped = dict(docket.earlier), list(docket.dropped)
     for number, finding in enumerate(docket.rechecks, len(docket.serious) + 1):
-        earlier[finding.key] = _rechecked(finding, by_number.get(number))
+        earlier[finding.key] = _rechecked(finding, by_number.get(number)).changed(unruled=rulings is None)
     kept: dict[int, Finding] = {}
     titles = {str(number): case.title for number, case in enumerate(docket.cases, 1)}
     titles |= {key: finding.title for key, finding in earlier.items()}
@@ -108,7 +110,7 @@ def _ruled(finding: Finding, ruling: Ruling) -> Finding:
 def _rechecked(finding: Finding, ruling: Ruling | None) -> Finding:
     if ruling is None:
         return finding.changed(event=None)
-    finding = finding.changed(unruled=False, reason=ruling.explanation)
+    finding = finding.changed(reason=ruling.explanation)
     if ruling.ruling == "fixed" or (ruling.ruling == "drop" and finding.event == "fixed"):
         return finding.changed(status="fixed", event="fixed")
     if ruling.ruling == "drop":
@@ -135,7 +137,7 @@ def _has_survivor(
             if other and other.severity:
                 return True
             twin = case
-    return twin is not None and twin.status in ("open", "dismissed") and RANK[twin.severity] <= RANK[severity]
+    return twin is not None and twin.standing and RANK[twin.severity] <= RANK[severity]
 
 
 def _worth_posting(findings: list[Finding], config: ReviewConfig, dropped: list[Finding]) -> list[Finding]:
@@ -164,6 +166,18 @@ def _worth_posting(findings: list[Finding], config: ReviewConfig, dropped: list[
 def _shares_thread(finding: Finding, other: Finding) -> bool:
     """Two reviewers at one place most often saw one bug. One reviewer who reports two saw two."""
     return _same_lines(finding, other) and not (finding.serious and finding.reviewer == other.reviewer)
+
+
+def with_raised(findings: Sequence[Finding], raised: Sequence[Finding]) -> list[Finding]:
+    """Code raises these warnings, so code alone says when they are fixed."""
+    known, current = {finding.key: finding for finding in findings}, {finding.key for finding in raised}
+    for key, finding in known.items():
+        if finding.reviewer == BY_CODE and finding.standing and key not in current:
+            known[key] = finding.changed(status="fixed", event="fixed")
+    for finding in raised:
+        if finding.key not in known or not known[finding.key].standing:
+            known[finding.key] = finding.changed(event="back" if finding.key in known else "new")
+    return list(known.values())
 
 
 def _joined(earlier: dict[str, Finding], fresh: Sequence[Finding], dropped: list[Finding]) -> list[Finding]:

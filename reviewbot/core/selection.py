@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from reviewbot.core import limits, paths
 from reviewbot.core.config import ReviewConfig
 from reviewbot.core.diff import FilePatch
-from reviewbot.core.findings import Finding, key_for
+from reviewbot.core.findings import BY_CODE, Finding, key_for
 from reviewbot.core.state import Skipped
 
 OPENING_BYTES = 8_000
@@ -23,6 +23,7 @@ class Privacy:
     """Says whether a path may never be shown to a model."""
 
     def __init__(self, never_send: Sequence[str], hidden: Collection[str] = ()) -> None:
+        self.never_send = list(never_send)
         self._never_send = paths.Globs(never_send)
         self._hidden = frozenset(hidden)
 
@@ -128,7 +129,7 @@ def secret_file_warnings(files: Sequence[FilePatch]) -> list[Finding]:
     return [
         Finding(
             key=key_for(file.path, "secret file"),
-            reviewer="reviewbot",
+            reviewer=BY_CODE,
             severity="warning",
             title="A file that usually holds secrets is added",
             explanation="By its name this file holds credentials, so no model was shown it. If they are "

@@ -24,6 +24,21 @@ class Version(BaseModel, frozen=True):
     head: str
 
 
+class Owed(BaseModel):
+    """Files whose changes since a version no job has reviewed. None is the base."""
+
+    since: Version | None = None
+    paths: list[str]
+
+
+class Backlog(BaseModel):
+    """What has been pushed since the security reviewer last ran."""
+
+    since: Version | None = None
+    lines: int = 0
+    paths: list[str] = []
+
+
 class Receipt(BaseModel):
     job: int = 0
     tier: Tier = "trivial"
@@ -39,17 +54,27 @@ class Receipt(BaseModel):
 class State(BaseModel):
     version: Version | None = None
     target_branch: str = ""
+    reviews: int = 0
+    earlier_cost_usd: float = 0
     overview: str = ""
     findings: list[Finding] = []
     not_reviewed: list[Skipped] = []
     # Entries of `not_reviewed` that the marker has no room for.
     unlisted: int = 0
     reviewable_files: int = 0
+    owed: list[Owed] = []
+    owed_reviewers: list[str] = []
+    security: Backlog = Backlog()
+    # The new names of files that may never be sent.
+    hidden: list[str] = []
     unfinished: list[str] = []
     notices: list[str] = []
     receipt: Receipt = Receipt()
     # What the bot last asked of GitLab.
     cast: Literal["approval", "change_request"] | None = None
+
+    def describes(self, head: str | None, target_branch: str) -> bool:
+        return self.version is not None and (self.version.head, self.target_branch) == (head, target_branch)
 
     @property
     def open(self) -> list[Finding]:

@@ -58,10 +58,16 @@ def recall(board: Board) -> State:
     return state.model_copy(update={"findings": with_strays(state.findings, board)})
 
 
+def _gist(finding: Finding) -> tuple[bool, str]:
+    return finding.standing, finding.severity
+
+
 def with_strays(findings: Sequence[Finding], board: Board) -> list[Finding]:
     known = {finding.key: finding for finding in findings}
     for key, thread in board.threads.items():
         latest = thread.latest
         if key not in known:
-            known[key] = latest.changed(event=None, needs_check=True)
+            known[key] = latest.changed(event=None, needs_check=True, stray=True)
+        elif thread.updates and not known[key].event and _gist(latest) != _gist(known[key]):
+            known[key] = known[key].changed(status=latest.status, severity=latest.severity)
     return list(known.values())

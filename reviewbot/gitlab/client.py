@@ -15,6 +15,7 @@ from reviewbot.core.merge_request import User
 from reviewbot.settings import Settings
 
 _TIMEOUT_SECONDS = 15
+_POLL_TIMEOUT_SECONDS = 4
 _ATTEMPTS = 5
 _LONGEST_WAIT_SECONDS = 30
 _PAGE = 100
@@ -42,6 +43,18 @@ class GitLab:
     @cached_property
     def bot(self) -> User:
         return User.model_validate(self.get("/user"))
+
+    def job_is_running(self, job_token: str) -> bool:
+        """GitLab stops accepting a CI job's token when the job ends."""
+        as_job = gitlab.Gitlab(
+            self.url, job_token=job_token, timeout=_POLL_TIMEOUT_SECONDS, session=self._api.session
+        )
+        try:
+            return bool(as_job.http_request("get", "/job").json()["status"] == "running")
+        except gitlab.exceptions.GitlabAuthenticationError:
+            return False
+        except (gitlab.exceptions.GitlabError, requests.RequestException, _Limited):
+            return True
 
     def get(self, path: str, **query: Any) -> Any:
         return self._json(self._request("get", path, query_data=query))

@@ -1,10 +1,12 @@
 """Reads and writes one merge request."""
 
 import time
+from collections.abc import Iterator
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, cached_property
 from urllib.parse import quote
 
+from reviewbot.core.dismissals import People
 from reviewbot.core.errors import TransientError
 from reviewbot.core.findings import Position
 from reviewbot.core.merge_request import Discussion, MergeRequest, Project
@@ -32,18 +34,25 @@ class MergeRequestApi:
     def get(self) -> MergeRequest:
         return MergeRequest.model_validate(self.gitlab.get(self._route))
 
-    def settled(self, expected_head: str | None = None) -> MergeRequest:
-        """The merge request, once GitLab has worked out the diff of its latest push."""
+    def until_settled(self, expected_head: str | None = None) -> Iterator[MergeRequest]:
+        """Reads the merge request until GitLab has worked out the diff of its latest push."""
         for wait in (*_POLLS_SECONDS, 0):
-            request = self.get()
+            yield (request := self.get())
             ready = request.version is not None and request.version.head == request.sha
             # A head that never shows up was pushed over before GitLab got to it.
             if ready and (expected_head in (None, request.sha) or not wait or expected_head in self._heads()):
-                return request
+                return
             time.sleep(wait)
         raise TransientError(
             "GitLab has not worked out this merge request's diff. Does its branch have commits?"
         )
+
+    def people(self, request: MergeRequest) -> People:
+        return People(request.author, cache(self._role), bool(self.project.resolve_outdated_diff_discussions))
+
+    def _role(self, user: int) -> int:
+        member = self.gitlab.find(f"{self._project}/members/all/{user}")
+        return int(member["access_level"]) if member else 0
 
     def _heads(self) -> list[str]:
         return [version["head_commit_sha"] for version in self.gitlab.get(f"{self._route}/versions")]
@@ -55,6 +64,7 @@ class MergeRequestApi:
             start=request.diff_refs.start_sha or request.version.base,
             target_branch=request.target_branch,
             trusted=self._trusted_commit(request.target_branch),
+            closed=request.state == "closed",
             title=request.title,
             description=request.description or "",
             url=f"{self.gitlab.url}/{self.project.path_with_namespace}.git",

@@ -6,9 +6,10 @@ from reviewbot.core import limits, reviewers
 from reviewbot.core.anchor import Sides, anchor
 from reviewbot.core.casefile import casefile
 from reviewbot.core.findings import Finding
+from reviewbot.core.novelty import debts
 from reviewbot.core.plan import COORDINATOR, JobRequest, Plan, Prefix
-from reviewbot.core.rulings import Docket, apply_rulings, sort_out
-from reviewbot.core.state import State
+from reviewbot.core.rulings import Docket, apply_rulings, sort_out, with_raised
+from reviewbot.core.state import Backlog, State
 from reviewbot.core.submissions import Review, Ruling, Rulings
 from reviewbot.llm.conversation import Result
 from reviewbot.llm.tools import definitions
@@ -54,18 +55,32 @@ def _judge(
         anchor(item, run.reviewer, sides[item.path]) for run, review in reviews for item in review.findings
     ]
 
-    docket = sort_out(found, state.findings, fixed)
+    stale = [
+        item for item in found if plan.incremental and not item.serious and not sides[item.path].is_new(item)
+    ]
+    docket = sort_out([item for item in found if item not in stale], state.findings, fixed)
+    docket.dropped += [item.dropped("a suggestion on code that was already reviewed") for item in stale]
     rulings = _rule(services, job, plan, docket, sides, perform)
     state.findings, dropped = apply_rulings(docket, rulings, plan.config)
-    known = {finding.key for finding in state.findings}
-    state.findings += [finding.changed(event="new") for finding in plan.raised if finding.key not in known]
+    state.findings = with_raised(state.findings, plan.raised)
 
     summaries = (review.summary.strip() for run, review in reviews if run.reviewer in reviewers.LEADS)
     state.overview = state.overview or limits.clip(next(filter(None, summaries), ""), _OVERVIEW_CHARS)
     everyone = runs.of_job(db, job.id)
     state.unfinished += [_shortfall(run, len(plan.parts)) for run in everyone if run.state != "done"]
+    _settle_debts(state, plan, [run for run in everyone if run.reviewer != COORDINATOR])
     state.receipt = receipt_of(db, job)
     return state, dropped
+
+
+def _settle_debts(state: State, plan: Plan, team: Sequence[Run]) -> None:
+    """Whatever this job did not finish is owed to the next."""
+    short = [run for run in team if run.state != "done"]
+    unread = {path for run in short for path in plan.parts[run.part]} if team else plan.since.keys()
+    state.owed += debts({path: plan.since[path] for path in sorted(unread)})
+    state.owed_reviewers = sorted({run.reviewer for run in short})
+    if {run.state for run in team if run.reviewer == "security"} == {"done"}:
+        state.security = Backlog(since=state.version)
 
 
 def _result(services: Services, run: Run) -> Result:

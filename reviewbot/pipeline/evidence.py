@@ -4,9 +4,13 @@ from codecs import BOM_UTF8
 from collections.abc import Collection, Sequence
 
 from reviewbot.core.anchor import Sides
+from reviewbot.core.diff import FilePatch
 from reviewbot.core.plan import Plan
 from reviewbot.core.prefix import file_lines
 from reviewbot.core.selection import Privacy
+from reviewbot.core.state import Version
+from reviewbot.git.repository import Repository
+from reviewbot.pipeline import history
 from reviewbot.pipeline.explorer import normal_path
 from reviewbot.pipeline.services import Services
 
@@ -15,8 +19,10 @@ def load_sides(services: Services, plan: Plan, named: Collection[str]) -> dict[s
     """By the path that a model gave, and by the file's real one."""
     if not named:
         return {}
-    version, private = plan.source.version, Privacy(plan.never_send, plan.hidden)
-    with services.repository(plan.source) as repository:
+    version, private = plan.source.version, Privacy(plan.never_send, plan.state.hidden)
+    versions = [since for since in dict.fromkeys(plan.since.values()) if since]
+    with services.repository(plan.source, history.commits_of(versions)) as repository:
+        pushes = _pushes(repository, plan, versions)
         changed = repository.diff(version.base, version.head)
         patches = {file.old_path: file for file in changed} | {file.path: file for file in changed}
         real = {name: normal_path(name) for name in named}
@@ -27,12 +33,28 @@ def load_sides(services: Services, plan: Plan, named: Collection[str]) -> dict[s
             patch = patches.get(path)
             objects.append((patch and patch.new_blob) or f"{version.head}:{path}")
             objects.append((patch and patch.old_blob) or f"{version.base}:{path}")
+            objects.append((path in pushes and pushes[path].old_blob) or objects[-1])
         contents = [content or b"" for content in repository.read(objects)]
     sides = {path: Sides(path, [], [], None) for path in real.values()}
-    for path, head, base in zip(readable, contents[::2], contents[1::2], strict=True):
-        lines = file_lines(head)
-        sides[path] = Sides(path, lines, file_lines(base), patches.get(path), _inexact(head, lines))
+    for path, head, base, earlier in zip(
+        readable, contents[::3], contents[1::3], contents[2::3], strict=True
+    ):
+        lines, patch = file_lines(head), patches.get(path)
+        push = pushes.get(path, patch if path in plan.since else None)
+        before = file_lines(earlier) if path in pushes else []
+        sides[path] = Sides(path, lines, file_lines(base), patch, _inexact(head, lines), before, push)
     return {name: sides[path] for name, path in real.items()} | sides
+
+
+def _pushes(repository: Repository, plan: Plan, versions: Sequence[Version]) -> dict[str, FilePatch]:
+    """The patches that reviewers were sent, where they start from an earlier push."""
+    deltas = {since: history.delta(repository, since, plan.source.version) for since in versions}
+    return {
+        file.path: file
+        for since, delta in deltas.items()
+        for file in (delta.files if delta else ())
+        if plan.since.get(file.path) == since
+    }
 
 
 def _inexact(content: bytes, shown: Sequence[str]) -> frozenset[int]:

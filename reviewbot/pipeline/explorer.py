@@ -24,7 +24,7 @@ def normal_path(path: str) -> str:
 class Explorer:
     def __init__(self, services: Services, plan: Plan) -> None:
         self._services, self._source = services, plan.source
-        self._private = Privacy(plan.never_send, plan.hidden)
+        self._private = Privacy(plan.never_send, plan.state.hidden)
 
     def __call__(self, tool: str, arguments: Any) -> str:
         if tool == "read_files":

@@ -1,20 +1,17 @@
-"""Turns a change into a plan, prefixes and assignments. It calls no model and stores nothing."""
+"""Turns a job's scope into a plan, prefixes and assignments. It calls no model and stores nothing."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from reviewbot.core import parts, paths, reviewers
+from reviewbot.core import parts, paths, prefix, reviewers
 from reviewbot.core.diff import FilePatch
 from reviewbot.core.findings import Finding
 from reviewbot.core.plan import Assignment, Plan, Prefix, Source
-from reviewbot.core.prefix import change_block, sections
-from reviewbot.core.secrets import mask
-from reviewbot.core.selection import Privacy, secret_file_warnings
+from reviewbot.core.selection import Privacy
 from reviewbot.core.state import State
 from reviewbot.git.repository import Repository
 from reviewbot.llm.tools import definitions
-from reviewbot.pipeline.reading import changed_files, reviewable, secret_copies
-from reviewbot.pipeline.rules import read_rules
+from reviewbot.pipeline.scope import Scope
 from reviewbot.resources import prompt
 from reviewbot.settings import Settings
 
@@ -29,53 +26,34 @@ class Planned:
     assignments: list[Assignment]
 
 
-def plan_change(repository: Repository, source: Source, earlier: State, settings: Settings) -> Planned:
-    source = source.model_copy(update={"title": mask(source.title), "description": mask(source.description)})
-    base, head = source.version.base, source.version.head
-    changed = changed_files(repository, base, head)
-    hidden = secret_copies(repository, base, changed, Privacy(settings.never_send))
-    private = Privacy(settings.never_send, hidden)
-    names = [name for file in changed for name in (file.old_path, file.path)]
-    rules = read_rules(repository, source.trusted, names, settings, private)
-    whole = reviewable(repository, base, head, changed, rules.filters, private)
-    files, unread = parts.riskiest(whole.files, rules.filters.sensitive)
-    # A sensitive file counts even if it is withheld.
-    sensitive = bool(files) and any(map(rules.filters.sensitive, changed))
-    tier = reviewers.tier_of(whole.files, sensitive)
-    state = State(
-        version=source.version,
-        target_branch=source.target_branch,
-        findings=[finding.changed(event=None) for finding in earlier.findings],
-        not_reviewed=[*unread, *whole.skipped],
-        reviewable_files=len(whole.files),
-        notices=rules.notices,
-        cast=earlier.cast,
-    )
-
-    split = parts.split(files)
+def plan_change(repository: Repository, source: Source, scope: Scope, settings: Settings) -> Planned:
+    state, rules = scope.state, scope.rules
+    tier = reviewers.tier_of(scope.files, scope.sensitive)
+    split = parts.split(scope.files)
     tools = definitions("read_files", "search_code", "submit_findings")
     prefixes, assignments = {}, []
     for number, part in enumerate(split):
-        shown = {file.path for file in part}
-        sizes = {file.path: file.size for file in part}
-        others = [file for file in files if sizes.get(file.path) != file.size]
         prefixes[number] = Prefix(
             tools=tools,
             rules=prompt("shared"),
             rules_ttl=settings.rules_ttl,
-            guidance=rules.guidance(shown),
-            change=change_block(
-                source, part, others, state.not_reviewed, _findings_for(number, split, state)
-            ),
+            guidance=rules.guidance(file.path for file in part),
+            change=_change_block(source, scope, part, _findings_for(number, split, state)),
         )
         signals = reviewers.Signals(
             tier=tier,
             files=part,
             has_agent_guide=any(map(paths.is_agent_guide, rules.guides)),
-            documented=tier != "trivial" and _documented(repository, head, part, private),
+            documented=tier != "trivial"
+            and _documented(repository, source.version.head, part, scope.private),
+            larger_change=reviewers.tier_of(scope.whole, any(map(rules.filters.sensitive, scope.whole)))
+            != "trivial",
+            unseen_by_security=state.security.lines,
+            owed=state.owed_reviewers,
         )
-        assignments += _briefed(reviewers.assign(signals, rules.config, number))
-    if files and not assignments:
+        backlog = [file for file in scope.backlog if number == 0 and file not in scope.files]
+        assignments += _briefed(reviewers.assign(signals, rules.config, number), backlog)
+    if scope.files and not assignments:
         state.unfinished.append(
             "Nothing was read: both the code quality reviewer and the generalist are turned off."
         )
@@ -85,21 +63,34 @@ def plan_change(repository: Repository, source: Source, earlier: State, settings
         config=rules.config,
         tier=tier,
         parts=[[file.path for file in part] for part in split],
-        lines=sum(file.changed for file in files),
-        never_send=settings.never_send,
-        hidden=sorted(hidden),
-        raised=secret_file_warnings(changed),
+        since=scope.since,
+        incremental=scope.incremental,
+        lines=sum(file.changed for file in scope.files),
+        never_send=scope.private.never_send,
+        raised=scope.raised,
+        observed=scope.observed,
         state=state,
         gated_out=sorted(set(reviewers.REVIEWERS) - {assignment.reviewer for assignment in assignments}),
     )
     return Planned(plan, prefixes, assignments)
 
 
+def _change_block(source: Source, scope: Scope, part: Sequence[FilePatch], earlier: Sequence[Finding]) -> str:
+    sizes = {file.path: file.size for file in part}
+    others = [file for file in scope.files if sizes.get(file.path) != file.size]
+    block = prefix.change_block(source, part, others, scope.state.not_reviewed, earlier)
+    if not scope.incremental:
+        return block
+    entire = prefix.listing(
+        "The entire change, from its base", [prefix.describe(file) for file in scope.whole]
+    )
+    return prefix.sections(block, prompt("addenda/later_push"), entire)
+
+
 def _findings_for(number: int, split: Sequence[Sequence[FilePatch]], state: State) -> list[Finding]:
     """An earlier finding goes to the part that has its file, or else to the first."""
     home = {file.path: index for index, part in enumerate(split) for file in part}
-    standing = (finding for finding in state.findings if finding.status in ("open", "dismissed"))
-    return [finding for finding in standing if home.get(finding.path, 0) == number]
+    return [finding for finding in state.findings if finding.standing and home.get(finding.path, 0) == number]
 
 
 def _documented(repository: Repository, head: str, files: Sequence[FilePatch], private: Privacy) -> bool:
@@ -113,14 +104,15 @@ def _documented(repository: Repository, head: str, files: Sequence[FilePatch], p
     )
 
 
-def _briefed(team: list[Assignment]) -> list[Assignment]:
+def _briefed(team: list[Assignment], backlog: Sequence[FilePatch]) -> list[Assignment]:
     present = {assignment.reviewer for assignment in team}
     lead = [
         "addenda/lead",
         *(f"addenda/cover_{name}" for name in ("security", "performance") if name not in present),
     ]
     for assignment in team:
-        assignment.brief = sections(
-            *map(prompt, [assignment.reviewer, *(lead if assignment is team[0] else ())])
-        )
+        texts = [prompt(name) for name in (assignment.reviewer, *(lead if assignment is team[0] else ()))]
+        if assignment.reviewer == "security" and backlog:
+            texts += [prompt("addenda/backlog"), prefix.patches_or_names(backlog)]
+        assignment.brief = prefix.sections(*texts)
     return team

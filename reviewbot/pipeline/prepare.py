@@ -1,10 +1,14 @@
 """The first step of a job: read the change, and store the plan and the prefixes."""
 
+from reviewbot.core.dismissals import heed
 from reviewbot.core.errors import Overtaken
-from reviewbot.core.plan import JobRequest, Plan
+from reviewbot.core.plan import JobRequest, Plan, Source
+from reviewbot.core.secrets import mask
 from reviewbot.core.state import State
 from reviewbot.core.threads import read_board, recall
+from reviewbot.pipeline import history
 from reviewbot.pipeline.planning import Planned, plan_change
+from reviewbot.pipeline.scope import find_scope
 from reviewbot.pipeline.services import Services
 from reviewbot.store import documents, jobs
 from reviewbot.store.schema import Job
@@ -17,19 +21,36 @@ def prepare(services: Services, job: Job) -> None:
 
 
 def plan_request(services: Services, project: str, iid: int | None, request: JobRequest) -> Planned:
-    source, earlier = request.local, State()
-    if source is None:
-        api = services.merge_request(project, iid)
-        earlier = recall(read_board(api.discussions(), api.gitlab.bot.id))
-        merge_request = api.settled(request.head)
-        if request.head not in (None, merge_request.sha):
-            raise Overtaken("a newer head was pushed")
-        same = (earlier.version, earlier.target_branch) == (
-            merge_request.version,
-            merge_request.target_branch,
-        )
-        if request.post and not same and (services.settings.approve or earlier.cast == "approval"):
+    if request.local:
+        return _plan(services, request.local, State(), request)
+    api = services.merge_request(project, iid)
+    board = read_board(api.discussions(), api.gitlab.bot.id)
+    earlier = recall(board)
+    guarded = request.post and (services.settings.approve or earlier.cast == "approval")
+    # The first look comes before any wait for GitLab's diff, so that a stale approval goes first of all.
+    for merge_request in api.until_settled(request.head):
+        if (
+            guarded
+            and merge_request.state != "merged"
+            and not earlier.describes(merge_request.sha, merge_request.target_branch)
+        ):
             api.unapprove()
-        source = api.source(merge_request)
-    with services.repository(source) as repository:
-        return plan_change(repository, source, earlier, services.settings)
+            guarded = False
+    if request.head not in (None, merge_request.sha):
+        raise Overtaken("a newer head was pushed")
+    if request.head and merge_request.state == "closed":
+        raise Overtaken("the merge request was closed")
+    people = api.people(merge_request)
+    earlier.findings = heed(earlier.findings, board.threads, people)
+    planned = _plan(services, api.source(merge_request), earlier, request)
+    # Now that it is known which lines the push changed, a thread that it resolved can be told apart.
+    planned.plan.state.findings = heed(planned.plan.state.findings, board.threads, people)
+    return planned
+
+
+def _plan(services: Services, source: Source, earlier: State, request: JobRequest) -> Planned:
+    settings = services.settings
+    source = source.model_copy(update={"title": mask(source.title), "description": mask(source.description)})
+    with services.repository(source, history.commits_of(history.versions_in(earlier))) as repository:
+        scope = find_scope(repository, source, earlier, settings, settings.never_send, request.full)
+        return plan_change(repository, source, scope, settings)

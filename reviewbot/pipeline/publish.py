@@ -4,6 +4,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from reviewbot.core import notes
+from reviewbot.core.dismissals import heed
 from reviewbot.core.errors import Overtaken, TransientError
 from reviewbot.core.findings import Finding
 from reviewbot.core.markers import Update
@@ -13,6 +14,7 @@ from reviewbot.core.state import State
 from reviewbot.core.threads import Board, Thread, read_board, with_strays
 from reviewbot.core.verdict import earns_approval, verdict_of
 from reviewbot.pipeline.services import Services
+from reviewbot.pipeline.watch import ci_cancelled, moved_on
 from reviewbot.store.schema import Job
 
 if TYPE_CHECKING:
@@ -25,20 +27,13 @@ _NO_CHANGE_REQUEST = "GitLab did not accept the bot's request for changes, so no
 
 def publish(services: Services, job: Job, plan: Plan, state: State) -> State:
     """The state as posted."""
+    if reason := ci_cancelled(services, job):
+        raise Overtaken(reason)
     posting = _Posting(
         services.merge_request(job.project, job.iid), plan.source, state, services.settings.approve
     )
     posting.run()
     return posting.state
-
-
-def moved_on(request: MergeRequest, source: Source) -> str | None:
-    """Why a review of `source` no longer describes the merge request."""
-    if request.sha != source.version.head:
-        return "a newer head was pushed"
-    if request.target_branch != source.target_branch or request.version not in (None, source.version):
-        return "the target branch changed"
-    return None
 
 
 class _Posting:
@@ -56,7 +51,7 @@ class _Posting:
         request = api.get()
         if reason := moved_on(request, self._source):
             raise Overtaken(reason)
-        state.findings = with_strays(state.findings, board)
+        state.findings = heed(with_strays(state.findings, board), board.threads, api.people(request))
         state.notices = [text for text in state.notices if text not in (_NO_APPROVAL, _NO_CHANGE_REQUEST)]
         before, trouble = board.state.cast if board.state else None, None
         try:

@@ -15,7 +15,7 @@ from reviewbot.core.state import State
 from reviewbot.core.verdict import verdict_of
 from reviewbot.store import documents
 from reviewbot.store.database import Database
-from reviewbot.store.schema import ENDED, RUN_ENDED, Call, FindingRow, Job, Run
+from reviewbot.store.schema import ENDED, RUN_ENDED, Call, FindingRow, Job, Observation, Run
 
 
 def start(db: Database, project: str, iid: int | None, origin: str, request: JobRequest, lease: float) -> Job:
@@ -56,7 +56,16 @@ def save_plan(
 ) -> None:
     with db.write() as session:
         title = mask(plan.source.title)
-        change(session, job, head=plan.source.version.head, title=title, tier=plan.tier, lines=plan.lines)
+        change(
+            session,
+            job,
+            head=plan.source.version.head,
+            title=title,
+            tier=plan.tier,
+            lines=plan.lines,
+            rereview=plan.state.reviews > 1,
+        )
+        session.add_all(Observation(job_id=job.id, **seen.model_dump()) for seen in plan.observed)
         documents.put(db, session, job.id, documents.PLAN, plan)
         _add_runs(db, session, job, prefixes, assignments)
 
@@ -99,6 +108,21 @@ def finish(db: Database, job: Job, state: State) -> None:
     with db.write() as session:
         change(session, job, state="done", verdict=verdict_of(state), detail="", finished_at=db.now)
         documents.put(db, session, job.id, documents.OUTCOME, state)
+        if job.iid is not None and job.request["post"]:
+            _restate_findings(session, job, state)
+
+
+def _restate_findings(session: Session, job: Job, state: State) -> None:
+    """A finding's row follows what later jobs learn of it."""
+    current = {finding.key: finding for finding in state.findings}
+    rows = (
+        select(FindingRow)
+        .join(Job)
+        .where(Job.project == job.project, Job.iid == job.iid, FindingRow.status != "dropped")
+    )
+    for row in session.scalars(rows) if current else ():
+        if finding := current.get(row.key):
+            row.status, row.dismissed_by = finding.status, finding.dismissed_by
 
 
 def end(db: Database, job_id: int, state: str, detail: str, *, misconfigured: bool = False) -> bool:
@@ -122,6 +146,11 @@ def end(db: Database, job_id: int, state: str, detail: str, *, misconfigured: bo
                 .values(outcome="interrupted")
             )
         return ended is not None
+
+
+def observations_of(db: Database, job_id: int) -> Sequence[Observation]:
+    with db.read() as session:
+        return session.scalars(select(Observation).where(Observation.job_id == job_id)).all()
 
 
 def findings_of(db: Database, job_id: int) -> Sequence[FindingRow]:

@@ -48,6 +48,8 @@ class Job(Base):
     head: Mapped[str | None]
     title: Mapped[str] = mapped_column(default="")
     tier: Mapped[str | None]
+    # Whether an earlier job had reviewed this merge request.
+    rereview: Mapped[bool] = mapped_column(default=False)
     lines: Mapped[int] = mapped_column(default=0)
     verdict: Mapped[str | None]
 
@@ -146,3 +148,17 @@ class FindingRow(Base):
     explanation: Mapped[str]
     status: Mapped[str]
     reason: Mapped[str]
+    dismissed_by: Mapped[str] = mapped_column(default="")
+
+
+class Observation(Base):
+    """What a push did to the lines of an earlier serious finding, and to the control lines."""
+
+    __tablename__ = "observations"
+
+    job_id: Mapped[int] = mapped_column(ForeignKey("jobs.id"), primary_key=True)
+    key: Mapped[str] = mapped_column(primary_key=True)
+    reviewer: Mapped[str]
+    severity: Mapped[str]
+    lines_changed: Mapped[bool]
+    control_changed: Mapped[bool]

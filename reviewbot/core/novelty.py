@@ -1,0 +1,79 @@
+"""Which patches a later push must have reviewed, and what a job leaves owed."""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from reviewbot.core.diff import FilePatch
+from reviewbot.core.selection import Privacy, past_limit
+from reviewbot.core.state import Owed, Version
+
+
+@dataclass(frozen=True)
+class Delta:
+    """The difference between an earlier version, replayed on today's base, and the head."""
+
+    tree: str
+    files: Sequence[FilePatch]
+    conflicts: frozenset[str]
+
+
+@dataclass
+class Novelty:
+    files: list[FilePatch] = field(default_factory=list)
+    # The version that each file's patch starts from. None is the base.
+    since: dict[str, Version | None] = field(default_factory=dict)
+
+    def add(self, file: FilePatch, since: Version | None) -> None:
+        if file.path not in self.since:
+            self.files.append(file)
+            self.since[file.path] = since
+
+
+def everything(whole: Sequence[FilePatch]) -> Novelty:
+    return Novelty(list(whole), dict.fromkeys(file.path for file in whole))
+
+
+def what_is_new(
+    whole: Sequence[FilePatch],
+    skipped: Collection[str],
+    reviewed: Version,
+    owed: Sequence[Owed],
+    deltas: Mapping[Version, Delta],
+    private: Privacy,
+) -> Novelty:
+    """`whole` is the reviewable part of the entire change. `deltas` lacks the versions that are gone.
+
+    The entire change decides what is filtered, or one push could mark a file for the next to hide in.
+    """
+    patches = {file.path: file for file in whole}
+    renamed = {file.old_path: file.path for file in deltas[reviewed].files}
+    baselines = {
+        name: debt.since for debt in owed for path in debt.paths for name in (path, renamed.get(path, path))
+    }
+    novelty = Novelty()
+    for path, since in baselines.items():
+        if since not in deltas and path in patches:
+            novelty.add(patches[path], None)
+    for version, delta in deltas.items():
+        for file in delta.files:
+            if baselines.get(file.path, reviewed) != version or file.path in skipped:
+                continue
+            if private(file.path) or private(file.old_path):
+                continue
+            if not (file.binary or past_limit(file)):
+                novelty.add(file, version)
+            elif file.path in patches:
+                novelty.add(patches[file.path], None)
+        # Some conflicts, such as an edit against a deletion, can be resolved without a trace in the delta.
+        for path in sorted(delta.conflicts & patches.keys()):
+            if baselines.get(path, reviewed) == version:
+                novelty.add(patches[path], None)
+    return novelty
+
+
+def debts(since: Mapping[str, Version | None]) -> list[Owed]:
+    grouped: dict[Version | None, list[str]] = defaultdict(list)
+    for path, version in since.items():
+        grouped[version].append(path)
+    return [Owed(since=version, paths=paths) for version, paths in grouped.items()]
