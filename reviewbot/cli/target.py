@@ -29,7 +29,11 @@ def find_target(settings: Settings, options: Options, scratch: Path) -> Target:
         if "://" not in options.url:
             raise SetupError("Give a merge request's whole address, or name a local branch with --head.")
         project, iid = parse_url(options.url, settings.gitlab_access()[0])
-        return Target(project, iid, JobRequest(post=options.post, full=options.full))
+        # Another GitLab would refuse the job's token, and that would read as a cancel.
+        in_ci = settings.ci_job_token and os.environ.get("CI_SERVER_URL") == settings.gitlab_url
+        return Target(
+            project, iid, JobRequest(post=options.post, full=options.full), "ci" if in_ci else "cli"
+        )
     if os.environ.get("CI_MERGE_REQUEST_IID") and not (options.base or options.head):
         return _pipelines_merge_request(options)
     local = snapshot(Path.cwd(), scratch, options.base, options.head)

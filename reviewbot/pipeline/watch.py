@@ -36,12 +36,17 @@ def watching(services: Services, job: Job) -> Iterator[None]:
     """Polls GitLab for a job that no webhook would cancel."""
     done = threading.Event()
 
+    def check(look: Callable[[Services, Job], str | None]) -> None:
+        with suppress(SetupError, TransientError):
+            if reason := look(services, job):
+                jobs.end(services.db, job.id, "cancelled", reason)
+
     def watch(look: Callable[[Services, Job], str | None]) -> None:
         while not done.wait(services.settings.poll_seconds):
-            with suppress(SetupError, TransientError):
-                if reason := look(services, job):
-                    jobs.end(services.db, job.id, "cancelled", reason)
+            check(look)
 
+    # The job may have been cancelled while reviewbot was being installed.
+    check(ci_cancelled)
     # A thread each, so that a slow answer to one does not hold up the other.
     for look in (ci_cancelled, _overtaken) if job.iid is not None else ():
         threading.Thread(target=watch, args=(look,), daemon=True, name="watcher").start()

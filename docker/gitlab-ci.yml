@@ -1,0 +1,56 @@
+# Reviews each merge request in its own pipeline. docs/ci.md shows how to include this file.
+spec:
+  inputs:
+    source:
+      description: Where pip gets reviewbot, as a git+https address with a commit, or a wheel's address.
+    gating:
+      description: Fail the pipeline on significant concerns or bad configuration.
+      type: boolean
+      default: false
+    stage:
+      default: test
+    image:
+      description: Any image with Python 3.11 or later, pip, and git 2.38 or later.
+      default: python:3.11
+---
+reviewbot:
+  stage: $[[ inputs.stage ]]
+  image: $[[ inputs.image ]]
+  # This job holds two secrets, so it takes no code, cache or artifact from the project.
+  inherit:
+    default: [tags]
+    variables: false
+  needs: []
+  variables:
+    GIT_STRATEGY: none
+    REVIEW_SOURCE: $[[ inputs.source ]]
+  resource_group: reviewbot-$CI_MERGE_REQUEST_PROJECT_ID-$CI_MERGE_REQUEST_IID
+  interruptible: true
+  # 3 is "no verdict", as in a provider's outage.
+  allow_failure:
+    exit_codes: [3]
+  rules:
+    - if: $CI_MERGE_REQUEST_IID && "$[[ inputs.gating ]]" == "true"
+    - if: $CI_MERGE_REQUEST_IID
+      allow_failure: true
+  script:
+    # A runner may leave an earlier job's files in the project's folder.
+    - report="$PWD/gl-code-quality-report.json"
+    - rm -f "$report"
+    - cd "$(mktemp -d)"
+    # A bare name would install whatever a stranger has published under it.
+    - |
+      case "$REVIEW_SOURCE" in
+        *://*) ;;
+        *) echo "Set the template's source input to the address of your copy of reviewbot." >&2; exit 2 ;;
+      esac
+    # pip's own status, 1, would read as a verdict.
+    - python -m pip install --quiet --disable-pip-version-check "reviewbot @ $REVIEW_SOURCE" || exit 3
+    - status=0
+    - reviewbot review --format codequality > report.json || status=$?
+    - if [ -s report.json ]; then cp report.json "$report"; fi
+    - exit "$status"
+  artifacts:
+    when: always
+    reports:
+      codequality: gl-code-quality-report.json
