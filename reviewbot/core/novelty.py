@@ -16,6 +16,8 @@ class Delta:
     tree: str
     files: Sequence[FilePatch]
     conflicts: frozenset[str]
+    # Files that the earlier version deleted, and that the resolution of a conflict brought back.
+    restored: Sequence[FilePatch] = ()
 
 
 @dataclass
@@ -38,26 +40,23 @@ def what_is_new(
     whole: Sequence[FilePatch],
     skipped: Collection[str],
     reviewed: Version,
-    owed: Sequence[Owed],
+    owed: Mapping[str, Version | None],
     deltas: Mapping[Version, Delta],
     private: Privacy,
 ) -> Novelty:
-    """`whole` is the reviewable part of the entire change. `deltas` lacks the versions that are gone.
+    """`whole` is the reviewable part of the entire change. `owed` has the files that start from
+    another version than `reviewed`.
 
     The entire change decides what is filtered, or one push could mark a file for the next to hide in.
     """
     patches = {file.path: file for file in whole}
-    renamed = {file.old_path: file.path for file in deltas[reviewed].files}
-    baselines = {
-        name: debt.since for debt in owed for path in debt.paths for name in (path, renamed.get(path, path))
-    }
     novelty = Novelty()
-    for path, since in baselines.items():
-        if since not in deltas and path in patches:
-            novelty.add(patches[path], None)
+    for file in whole:
+        if owed.get(file.path, reviewed) is None:
+            novelty.add(file, None)
     for version, delta in deltas.items():
-        for file in delta.files:
-            if baselines.get(file.path, reviewed) != version or file.path in skipped:
+        for file in (*delta.files, *delta.restored):
+            if owed.get(file.path, reviewed) != version or file.path in skipped:
                 continue
             if private(file.path) or private(file.old_path):
                 continue
@@ -67,7 +66,7 @@ def what_is_new(
                 novelty.add(patches[file.path], None)
         # Some conflicts, such as an edit against a deletion, can be resolved without a trace in the delta.
         for path in sorted(delta.conflicts & patches.keys()):
-            if baselines.get(path, reviewed) == version:
+            if owed.get(path, reviewed) == version:
                 novelty.add(patches[path], None)
     return novelty
 

@@ -1,6 +1,6 @@
 """Reads the patches between two commits, and sorts them into reviewable and not."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from reviewbot.core import limits
 from reviewbot.core.diff import FilePatch
@@ -38,6 +38,21 @@ def secret_copies(repository: Repository, old: str, files: Sequence[FilePatch], 
         # A file that was alike before is no copy. Otherwise a new "secret" twin could hide any file's edits.
         hidden.update(file.path for file in written if file.new_blob in alike and file.old_blob not in alike)
     return hidden
+
+
+def unfiltered(selection: Selection, files: Sequence[FilePatch], paths: Collection[str]) -> Selection:
+    """Lets filtered text files with these paths be read after all."""
+    filtered = {item.path for item in selection.skipped if item.kind == "filtered"}
+    back = {
+        file.path: file for file in files if file.path in paths and file.path in filtered and not file.binary
+    }
+    return Selection(
+        files=[*selection.files, *(file for file in back.values() if not past_limit(file))],
+        skipped=[
+            *(item for item in selection.skipped if item.path not in back),
+            *filter(None, map(past_limit, back.values())),
+        ],
+    )
 
 
 def reviewable(

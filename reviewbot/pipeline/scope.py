@@ -1,17 +1,19 @@
 """Works out what a job must review: the whole change, or what is new and what is owed."""
 
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 
 from reviewbot.core import novelty, parts
 from reviewbot.core.config import ReviewConfig
 from reviewbot.core.diff import FilePatch
 from reviewbot.core.findings import Finding, Observed
+from reviewbot.core.novelty import Delta, Novelty
 from reviewbot.core.plan import Source
-from reviewbot.core.selection import Privacy, secret_file_warnings
+from reviewbot.core.selection import Filters, Privacy, Selection, secret_file_warnings
 from reviewbot.core.state import Backlog, State, Version
 from reviewbot.git.repository import Repository
 from reviewbot.pipeline import history
-from reviewbot.pipeline.reading import changed_files, reviewable, secret_copies
+from reviewbot.pipeline.reading import changed_files, reviewable, secret_copies, unfiltered
 from reviewbot.pipeline.rules import Rules, read_rules
 
 
@@ -50,29 +52,38 @@ def find_scope(
     pushed = deltas.get(earlier.version) if earlier.version else None
 
     hidden = {*earlier.hidden, *secret_copies(repository, base, changed, Privacy(never_send))}
-    was_private = Privacy(never_send, hidden)
-    hidden |= {file.path for file in pushed.files if was_private(file.old_path)} if pushed else set()
+    if pushed:
+        hidden |= secret_copies(repository, pushed.tree, pushed.files, Privacy(never_send, hidden))
     private = Privacy(never_send, hidden)
     touched = (*changed, *(pushed.files if pushed else ()))
     names = [name for file in touched for name in (file.old_path, file.path)]
     rules = read_rules(repository, source.trusted, names, defaults, private)
     whole = reviewable(repository, base, head, changed, rules.filters, private)
+    if pushed and any(item.kind == "filtered" for item in whole.skipped):
+        whole = unfiltered(whole, changed, _once_read(repository, earlier, pushed, rules.filters))
     skipped = {item.path for item in whole.skipped}
 
-    new, news, backlog = novelty.everything(whole.files), changed, []
+    new, news = novelty.everything(whole.files), changed
     incremental = bool(pushed) and not full and earlier.target_branch == source.target_branch
     if incremental and pushed and earlier.version:
-        new = novelty.what_is_new(whole.files, skipped, earlier.version, earlier.owed, deltas, private)
+        owed = history.owed_since(repository, earlier, earlier.version, deltas)
+        new = _new_and_owed(repository, source.version, earlier.version, whole, owed, deltas, private)
         news = [*new.files, *(file for file in pushed.files if file.path in skipped)]
-        unseen = novelty.everything(whole.files)
-        if earlier.security.since in deltas and earlier.security.since:
-            since = earlier.security.since
-            unseen = novelty.what_is_new(whole.files, skipped, since, [], {since: deltas[since]}, private)
-        backlog = [file for file in unseen.files if file.path in earlier.security.paths]
     files, unread = parts.riskiest(new.files, rules.filters.sensitive)
 
     findings, observed = history.follow_findings(repository, earlier, source.version, pushed)
     before = earlier.security if incremental else Backlog()
+    security = Backlog(
+        since=before.since,
+        lines=before.lines + sum(file.changed for file in files),
+        paths=sorted({*before.paths, *(file.path for file in files)}),
+    )
+    unseen = whole.files
+    if (since := before.since) and since in deltas:
+        unseen = novelty.what_is_new(whole.files, skipped, since, {}, {since: deltas[since]}, private).files
+    # The target may have renamed a file since, so paths cannot say which ones security has yet to see.
+    left_out = {item.path for item in unread}
+    backlog = [file for file in unseen if before.paths and file.path not in left_out]
     state = State(
         version=source.version,
         target_branch=source.target_branch,
@@ -87,11 +98,7 @@ def find_scope(
             dict.fromkeys(sorted(skipped)) | {item.path: new.since[item.path] for item in unread}
         ),
         owed_reviewers=earlier.owed_reviewers if incremental else [],
-        security=Backlog(
-            since=before.since,
-            lines=before.lines + sum(file.changed for file in files),
-            paths=sorted({*before.paths, *(file.path for file in files)}),
-        ),
+        security=security,
         hidden=sorted(hidden),
         notices=rules.notices,
         cast=earlier.cast,
@@ -110,3 +117,40 @@ def find_scope(
         observed=observed,
         backlog=backlog,
     )
+
+
+def _once_read(repository: Repository, earlier: State, pushed: Delta, filters: Filters) -> set[str]:
+    """Today's names of the files that reviewers have read, which no later push may filter out."""
+    assert earlier.version, "a push is measured from a version"
+    unread = {path for debt in earlier.owed if debt.since is None for path in debt.paths}
+    renamed = {file.old_path: file.path for file in pushed.files}
+    return {
+        renamed.get(file.path, file.path)
+        for file in history.names_between(repository, earlier.version.base, earlier.version.head)
+        if file.path not in unread and not filters.reason(file)
+    }
+
+
+def _new_and_owed(
+    repository: Repository,
+    current: Version,
+    reviewed: Version,
+    whole: Selection,
+    owed: Mapping[str, Version | None],
+    deltas: Mapping[Version, Delta],
+    private: Privacy,
+) -> Novelty:
+    def mixed(file: FilePatch) -> bool:
+        """git paired two files that start from different versions, so one patch cannot serve both."""
+        differ = owed.get(file.old_path, reviewed) != owed.get(file.path, reviewed)
+        return differ and not (file.binary or private(file.old_path) or private(file.path))
+
+    patches = history.unpaired(repository, current.base, current.head, whole.files, mixed)
+    apart = {
+        version: replace(
+            delta, files=history.unpaired(repository, delta.tree, current.head, delta.files, mixed)
+        )
+        for version, delta in deltas.items()
+    }
+    skipped = {item.path for item in whole.skipped}
+    return novelty.what_is_new(patches, skipped, reviewed, owed, apart, private)
