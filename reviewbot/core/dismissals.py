@@ -31,10 +31,12 @@ def heed(findings: Sequence[Finding], threads: dict[str, Thread], people: People
     heeded = []
     for finding in findings:
         thread = threads.get(finding.key)
-        if thread and finding.standing and finding.event not in ("worse", "back"):
+        # Until the thread says that a finding is back or worse, what was done there is about the old one.
+        outdated = finding.thread_owed or finding.event in ("worse", "back")
+        if thread and finding.standing and not outdated:
             wishes = list(_wishes(thread, finding, people))
             allowed = next((user for user in wishes if people.may_dismiss(user, finding)), None)
-            who = allowed or next(iter(wishes), None)
+            who = allowed or next(iter(wishes if finding.binding else ()), None)
             finding = finding.changed(
                 status="dismissed" if allowed else "open", dismissed_by=who.username if who else ""
             )
@@ -45,10 +47,11 @@ def heed(findings: Sequence[Finding], threads: dict[str, Thread], people: People
 def _wishes(thread: Thread, finding: Finding, people: People) -> Iterator[User]:
     """Those who have resolved the thread, or said that they will not fix it, since it was last raised."""
     opening = thread.opening
-    # GitLab names the pusher for a thread that it resolved by itself.
-    by_push = people.pushes_resolve and finding.needs_check
-    if opening.resolved and opening.resolved_by and not by_push:
-        yield opening.resolved_by
+    if opening.resolved and (resolver := opening.resolved_by):
+        # GitLab names the pusher for a thread that it resolved by itself, and leaves a system note.
+        outdated_it = any(note.system and note.author.id == resolver.id for note in thread.discussion.notes)
+        if not (people.pushes_resolve and outdated_it) or finding.dismissed_by == resolver.username:
+            yield resolver
     raised = max(thread.updates, default=opening.id)
     for note in thread.discussion.notes:
         if note.id > raised and not note.system and not is_ours(note.body):

@@ -54,6 +54,8 @@ class Finding(BaseModel):
     needs_check: bool = False
     # Known only from its thread, so its lines may be those of another head.
     stray: bool = False
+    # Its thread does not yet say what became of it.
+    thread_owed: bool = False
     # The coordinator failed before it could rule.
     unruled: bool = False
 

@@ -2,11 +2,15 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from difflib import SequenceMatcher
 
 from reviewbot.core import limits
 from reviewbot.core.config import ReviewConfig
 from reviewbot.core.findings import BY_CODE, RANK, Finding, key_for, squeeze
 from reviewbot.core.submissions import Ruling
+
+# How alike two pieces of code must be for one to count as an edit of the other.
+_ALIKE = 0.6
 
 
 @dataclass
@@ -31,7 +35,7 @@ def sort_out(reported: Sequence[Finding], earlier: Sequence[Finding], fixed: Col
     docket = Docket({finding.key: finding for finding in earlier})
     repeated = set()
     for finding in sorted(reported, key=lambda finding: RANK[finding.severity]):
-        known = _known_as(finding, earlier)
+        known = _known_as(finding, earlier, fixed)
         if not finding.serious and finding.side == "none":
             docket.dropped.append(finding.dropped("its quote is not in the code"))
         elif known and known.status != "fixed" and RANK[finding.severity] >= RANK[known.severity]:
@@ -58,18 +62,26 @@ def _same_lines(finding: Finding, other: Finding) -> bool:
     return finding.same_place(other) and not apart
 
 
-def _known_as(finding: Finding, earlier: Sequence[Finding]) -> Finding | None:
-    for other in earlier:
-        same_code = finding.path == other.path and squeeze(finding.code) == squeeze(other.code)
-        if other.needs_check or other.status == "fixed":
-            # Its lines have changed, so their place alone says nothing.
-            if same_code and (other.needs_check or finding.same_place(other)):
-                return other
-        elif finding.same_place(other) and (
-            finding.side != "base" or same_code or finding.line == other.line
-        ):
-            return other
-    return None
+def _known_as(finding: Finding, earlier: Sequence[Finding], fixed: Collection[str] = ()) -> Finding | None:
+    matches = (other for other in earlier if _repeats(finding, other, other.key in fixed))
+    return min(matches, key=lambda other: (not finding.same_place(other), not other.standing), default=None)
+
+
+def _repeats(finding: Finding, other: Finding, claimed: bool) -> bool:
+    if finding.path != other.path:
+        return False
+    if finding.side == "none":
+        # Its key holds the quote, which may be of code that has left every version at hand.
+        quoted = finding.key in (other.key, key_for(other.path, other.code, finding.line))
+        return other.standing and (quoted or finding.same_place(other))
+    code, old = squeeze(finding.code), squeeze(other.code)
+    if other.needs_check:
+        # Its lines have changed, so their place alone says nothing.
+        still_there = other.standing and not claimed and finding.same_place(other)
+        return code == old or (still_there and SequenceMatcher(None, code, old).ratio() >= _ALIKE)
+    if other.status == "fixed":
+        return code == old and finding.same_place(other)
+    return finding.same_place(other) and (finding.side != "base" or code == old or finding.line == other.line)
 
 
 def apply_rulings(
@@ -186,6 +198,8 @@ def _joined(earlier: dict[str, Finding], fresh: Sequence[Finding], dropped: list
     findings = dict(earlier)
     for finding in fresh:
         known = _known_as(finding, before)
+        if known and findings[known.key] is not known:
+            known = None  # Another finding has just taken its thread.
         if known is None:
             key = finding.key
             while key in findings:

@@ -8,7 +8,8 @@ _LONGEST = 20_000
 _FENCED_QUOTE = re.compile(r"(?ms)^>>>[ \t\r]*$.*?(?:^>>>[ \t\r]*$|\Z)")
 _DISMISSAL = re.compile(
     r"(?im)(?:^|[.,;:!] )\W*(?:(?:i|we) )?"
-    r"(?:acknowledged\b(?!\?)|(?:won['\u2019]?t|will not) ?fix(?= *(?:$|[^\w\s?])| (?:this|here|for|because|as|since|in)\b))"
+    r"(?:acknowledged\b(?!\?)|(?:won['\u2019]?t|will not) ?fix(?= *(?:$|[^\w\s?])"
+    r"| (?:this|that|it|here|for|because|as|since|in)\b))"
 )
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from reviewbot.core.findings import Finding
+from reviewbot.core.findings import RANK, Event, Finding
 from reviewbot.core.markers import Raised, Update, has_marker, read_marker
 from reviewbot.core.merge_request import Discussion, Note
 from reviewbot.core.state import State
@@ -52,22 +52,47 @@ def read_board(discussions: Sequence[Discussion], bot: int) -> Board:
     )
 
 
-def recall(board: Board) -> State:
+def recall(board: Board, head: str | None) -> State:
     """The summary's state, with the threads of any job that ended before it could write the summary."""
     state = board.state or State()
-    return state.model_copy(update={"findings": with_strays(state.findings, board)})
+    settled = [finding.changed(event=None) for finding in state.findings]
+    return state.model_copy(update={"findings": with_strays(settled, board, head)})
 
 
-def _gist(finding: Finding) -> tuple[bool, str]:
-    return finding.standing, finding.severity
-
-
-def with_strays(findings: Sequence[Finding], board: Board) -> list[Finding]:
+def with_strays(findings: Sequence[Finding], board: Board, head: str | None) -> list[Finding]:
     known = {finding.key: finding for finding in findings}
     for key, thread in board.threads.items():
-        latest = thread.latest
-        if key not in known:
+        finding, latest = known.get(key), thread.latest
+        if finding and (finding.event or finding.thread_owed):
+            continue
+        if finding and not (thread.updates and change_in(finding, latest)):
+            continue
+        if finding is None or latest.standing:
             known[key] = latest.changed(event=None, needs_check=True, stray=True)
-        elif thread.updates and not known[key].event and _gist(latest) != _gist(known[key]):
-            known[key] = known[key].changed(status=latest.status, severity=latest.severity)
+        elif thread.updates[max(thread.updates)].head == head:
+            known[key] = finding.changed(status=latest.status, thread_owed=True)
+        else:
+            # A later push may have undone the fix, and no diff from the summary's head would show it.
+            known[key] = finding.changed(thread_owed=True)
     return list(known.values())
+
+
+def with_news(findings: Sequence[Finding], board: Board) -> list[Finding]:
+    """What an unfinished job did in the threads is still news to those who read the summary."""
+    told = {finding.key: finding for finding in (board.state.findings if board.state else ())}
+    news = []
+    for finding in findings:
+        if finding.key in board.threads and not finding.event:
+            before = told.get(finding.key)
+            event = change_in(before, finding) if before else "new" if finding.standing else None
+            finding = finding.changed(event=event)
+        news.append(finding)
+    return news
+
+
+def change_in(before: Finding, now: Finding) -> Event | None:
+    if before.standing and not now.standing:
+        return "fixed" if now.status == "fixed" else "withdrawn"
+    if now.standing and not before.standing:
+        return "back"
+    return "worse" if now.standing and RANK[now.severity] < RANK[before.severity] else None

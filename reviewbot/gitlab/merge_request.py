@@ -1,7 +1,7 @@
 """Reads and writes one merge request."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache, cached_property
 from urllib.parse import quote
@@ -19,6 +19,17 @@ _POLLS_SECONDS = (0.1, 0.2, 0.4, 0.8, 1.5, 2, 3, 4, 4, 4, 5, 5)
 
 def project_route(path: str) -> str:
     return f"/projects/{quote(path, safe='')}"
+
+
+def _taken(write: Callable[[], object]) -> bool:
+    """A thread can be deleted or closed to the bot at any time, which is no reason to lose the review."""
+    try:
+        write()
+    except Refused as refusal:
+        if refusal.status == 401:
+            raise
+        return False
+    return True
 
 
 class MergeRequestApi:
@@ -113,11 +124,11 @@ class MergeRequestApi:
             raise
         return int(made["notes"][0]["id"])
 
-    def reply(self, discussion: str, body: str) -> None:
-        self.gitlab.post(f"{self._route}/discussions/{discussion}/notes", body=body)
+    def reply(self, discussion: str, body: str) -> bool:
+        return _taken(lambda: self.gitlab.post(f"{self._route}/discussions/{discussion}/notes", body=body))
 
-    def resolve(self, discussion: str, resolved: bool) -> None:
-        self.gitlab.put(f"{self._route}/discussions/{discussion}", resolved=resolved)
+    def resolve(self, discussion: str, resolved: bool) -> bool:
+        return _taken(lambda: self.gitlab.put(f"{self._route}/discussions/{discussion}", resolved=resolved))
 
     def approve(self, head: str) -> bool:
         """Whether the bot's approval now stands."""

@@ -55,14 +55,14 @@ def _judge(
         anchor(item, run.reviewer, sides[item.path]) for run, review in reviews for item in review.findings
     ]
 
-    stale = [
-        item for item in found if plan.incremental and not item.serious and not sides[item.path].is_new(item)
-    ]
+    stale = _stale_suggestions(found, plan, sides)
     docket = sort_out([item for item in found if item not in stale], state.findings, fixed)
-    docket.dropped += [item.dropped("a suggestion on code that was already reviewed") for item in stale]
     rulings = _rule(services, job, plan, docket, sides, perform)
-    state.findings, dropped = apply_rulings(docket, rulings, plan.config)
-    state.findings = with_raised(state.findings, plan.raised)
+    findings, dropped = apply_rulings(docket, rulings, plan.config)
+    # The coordinator may have turned a serious finding into a suggestion.
+    stale += _stale_suggestions([item for item in findings if item.event == "new"], plan, sides)
+    dropped += [item.dropped("a suggestion on code that was already reviewed") for item in stale]
+    state.findings = with_raised([item for item in findings if item not in stale], plan.raised)
 
     summaries = (review.summary.strip() for run, review in reviews if run.reviewer in reviewers.LEADS)
     state.overview = state.overview or limits.clip(next(filter(None, summaries), ""), _OVERVIEW_CHARS)
@@ -71,6 +71,11 @@ def _judge(
     _settle_debts(state, plan, [run for run in everyone if run.reviewer != COORDINATOR])
     state.receipt = receipt_of(db, job)
     return state, dropped
+
+
+def _stale_suggestions(findings: Sequence[Finding], plan: Plan, sides: Mapping[str, Sides]) -> list[Finding]:
+    suggestions = (item for item in findings if plan.incremental and not item.serious)
+    return [item for item in suggestions if not sides[item.path].is_new(item)]
 
 
 def _settle_debts(state: State, plan: Plan, team: Sequence[Run]) -> None:

@@ -25,7 +25,7 @@ def plan_request(services: Services, project: str, iid: int | None, request: Job
         return _plan(services, request.local, State(), request)
     api = services.merge_request(project, iid)
     board = read_board(api.discussions(), api.gitlab.bot.id)
-    earlier = recall(board)
+    earlier = board.state or State()
     guarded = request.post and (services.settings.approve or earlier.cast == "approval")
     # The first look comes before any wait for GitLab's diff, so that a stale approval goes first of all.
     for merge_request in api.until_settled(request.head):
@@ -40,12 +40,9 @@ def plan_request(services: Services, project: str, iid: int | None, request: Job
         raise Overtaken("a newer head was pushed")
     if request.head and merge_request.state == "closed":
         raise Overtaken("the merge request was closed")
-    people = api.people(merge_request)
-    earlier.findings = heed(earlier.findings, board.threads, people)
-    planned = _plan(services, api.source(merge_request), earlier, request)
-    # Now that it is known which lines the push changed, a thread that it resolved can be told apart.
-    planned.plan.state.findings = heed(planned.plan.state.findings, board.threads, people)
-    return planned
+    earlier = recall(board, merge_request.sha)
+    earlier.findings = heed(earlier.findings, board.threads, api.people(merge_request))
+    return _plan(services, api.source(merge_request), earlier, request)
 
 
 def _plan(services: Services, source: Source, earlier: State, request: JobRequest) -> Planned:

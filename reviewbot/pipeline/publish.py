@@ -11,7 +11,7 @@ from reviewbot.core.markers import Update
 from reviewbot.core.merge_request import MergeRequest
 from reviewbot.core.plan import Plan, Source
 from reviewbot.core.state import State
-from reviewbot.core.threads import Board, Thread, read_board, with_strays
+from reviewbot.core.threads import Board, Thread, change_in, read_board, with_news, with_strays
 from reviewbot.core.verdict import earns_approval, verdict_of
 from reviewbot.pipeline.services import Services
 from reviewbot.pipeline.watch import ci_cancelled, moved_on
@@ -51,7 +51,8 @@ class _Posting:
         request = api.get()
         if reason := moved_on(request, self._source):
             raise Overtaken(reason)
-        state.findings = heed(with_strays(state.findings, board), board.threads, api.people(request))
+        findings = with_strays(state.findings, board, request.sha)
+        state.findings = heed(findings, board.threads, api.people(request))
         state.notices = [text for text in state.notices if text not in (_NO_APPROVAL, _NO_CHANGE_REQUEST)]
         before, trouble = board.state.cast if board.state else None, None
         try:
@@ -60,6 +61,7 @@ class _Posting:
             # The findings still go up, and the marker keeps what may have to be taken back.
             state.cast, trouble = before or state.cast, error
         links = self._threads(board)
+        state.findings = with_news(state.findings, board)
         write_summary(api, board, notes.summary_note(state, links))
         if trouble:
             raise trouble
@@ -92,39 +94,48 @@ class _Posting:
 
     def _threads(self, board: Board) -> dict[str, int]:
         links = {key: thread.opening.id for key, thread in board.threads.items()}
-        troubles = []
-        for finding in self.state.findings:
-            if thread := board.threads.get(finding.key):
-                self._update(thread, finding)
-            elif finding.serious and finding.status == "open" and finding.event and finding.position:
-                # A thread that keeps failing must not keep the summary, which has the finding too, from going up.
-                self._tried[finding.key] = self._tried.get(finding.key, 0) + 1
-                if self._tried[finding.key] > _THREAD_ATTEMPTS:
-                    continue
-                body = notes.thread_note(finding, self._source.version)
-                try:
-                    note = self._api.open_thread(
-                        body, finding.position, self._source.version, self._source.start
-                    )
-                except TransientError as error:
-                    troubles.append(error)
-                else:
-                    links |= {finding.key: note} if note else {}
+        troubles, findings = [], self.state.findings
+        for index, finding in enumerate(findings):
+            thread = board.threads.get(finding.key)
+            try:
+                if thread and (finding.thread_owed or finding.event not in (None, "new")):
+                    findings[index] = finding.changed(thread_owed=True)
+                    if self._may_try(finding) and self._update(thread, finding):
+                        findings[index] = finding.changed(thread_owed=False)
+                elif not thread and (note := self._open(finding)):
+                    links[finding.key] = note
+            except TransientError as error:
+                troubles.append(error)
         if troubles:
             raise troubles[0]
         return links
 
-    def _update(self, thread: Thread, finding: Finding) -> None:
-        if finding.event in (None, "new"):
-            return
-        assert finding.event
-        update = Update(event=finding.event, head=self._source.version.head, finding=finding)
-        if not any(
-            (done.event, done.head) == (update.event, update.head) for done in thread.updates.values()
-        ):
-            self._api.reply(thread.discussion.id, notes.update_note(update))
-        if bool(thread.opening.resolved) != (closed := finding.status != "open"):
-            self._api.resolve(thread.discussion.id, closed)
+    def _may_try(self, finding: Finding) -> bool:
+        """A thread that keeps failing must not keep the summary, which has the finding too, from going up."""
+        self._tried[finding.key] = self._tried.get(finding.key, 0) + 1
+        return self._tried[finding.key] <= _THREAD_ATTEMPTS
+
+    def _open(self, finding: Finding) -> int | None:
+        due = finding.serious and finding.status == "open" and finding.event
+        if not (due and finding.position and self._may_try(finding)):
+            return None
+        version = self._source.version
+        body = notes.thread_note(finding, version)
+        return self._api.open_thread(body, finding.position, version, self._source.start)
+
+    def _update(self, thread: Thread, finding: Finding) -> bool:
+        """Whether GitLab took all of it."""
+        api, discussion, resolved = self._api, thread.discussion.id, thread.opening.resolved
+        event = change_in(thread.latest, finding)
+        if event:
+            # Reopening comes first, or the old resolution could pass for an answer to the reply.
+            if resolved and finding.standing and not api.resolve(discussion, False):
+                return False
+            news = finding.changed(thread_owed=False)
+            update = Update(event=event, head=self._source.version.head, finding=news)
+            if not api.reply(discussion, notes.update_note(update)):
+                return False
+        return finding.standing or bool(resolved) or api.resolve(discussion, True)
 
     def _approve(self) -> bool:
         api = self._api
