@@ -16,7 +16,7 @@ ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 COMMANDS = get_command(app).commands
 CONFIGURATION = (ROOT / "docs/configuration.md").read_text()
-VARIABLE = r"\b(?:REVIEWBOT|ANTHROPIC|GITLAB)_[A-Z_]+"
+VARIABLE = r"\b(?:(?:REVIEWBOT|ANTHROPIC|GITLAB)_[A-Z_]+|CI_JOB_TOKEN)"
 
 
 def variable(name):

@@ -187,7 +187,7 @@ def _receipt(state: State) -> str:
     details = [f"Job {receipt.job} reviewed {markdown.code(state.version.head[:8])}."]
     if state.reviews > 1:
         total = wording.dollars(state.earlier_cost_usd + receipt.cost_usd)
-        details.append(f"The priced calls of all {state.reviews} reviews cost {total}.")
+        details.append(f"Reviews of this merge request have cost {total} so far.")
     return _folded(
         line, " ".join(details + [markdown.inline(text) for text in wording.receipt_details(receipt)])
     )
