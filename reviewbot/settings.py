@@ -76,7 +76,23 @@ class Settings(BaseSettings, ReviewConfig):
         description="Holds fetched commits.",
     )
     cache_bytes: int = Field(10_000_000_000, gt=0, description="The size that the fetch cache is kept under.")
-    threads: int = Field(24, ge=1, description="Threads in one worker; a run takes one.")
+    broker_url: SecretStr | None = Field(None, description="Redis or RabbitMQ, for a fleet of workers.")
+    config: Path | None = Field(None, description="The operator's file, with rules by group or project.")
+    webhook_secret: Secret | None = Field(None, description="The webhook's secret token.")
+    webhook_signing_token: Secret | None = Field(
+        None, description="The webhook's signing token, `whsec_` and all."
+    )
+    day_budget_usd: float = Field(200, ge=0, description="New jobs are held once a day has cost this much.")
+    month_budget_usd: float | None = Field(None, ge=0, description="The same for a calendar month.")
+    merge_request_budget_usd: float = Field(20, ge=0, description="The same for one merge request.")
+    sweep_seconds: float = Field(
+        300, gt=0, description="How often to look for heads whose events were missed."
+    )
+    drain_seconds: float = Field(300, ge=0, description="How long SIGTERM waits for running work.")
+    keep_days: float = Field(30, ge=0, description="How long transcripts and code are kept.")
+    cool_down_seconds: float = Field(30, gt=0, description="How long an open circuit breaker waits to probe.")
+    outage_seconds: float = Field(7_200, ge=0, description="How long a started run waits for its model.")
+    threads: int = Field(128, ge=1, description="Threads in one worker; a run takes one.")
     lease_seconds: float = Field(20, gt=0, description="How long work may go without a sign of life.")
     poll_seconds: float = Field(
         4, gt=0, description="How often `reviewbot review` asks whether its job is still wanted."

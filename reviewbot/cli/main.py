@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from reviewbot import __version__
-from reviewbot.cli import demo, jobs, review
+from reviewbot.cli import admin, demo, jobs, review, service
 from reviewbot.cli.exits import Exit
 from reviewbot.core.errors import SetupError, Stopped, TransientError
 
@@ -19,6 +19,8 @@ app.command()(review.review)
 app.command()(jobs.jobs)
 app.command()(jobs.show)
 app.command()(demo.demo)
+app.add_typer(service.app)
+app.add_typer(admin.app)
 
 
 def _print_version(asked: bool) -> None:

@@ -69,17 +69,17 @@ def run_target(services: Services, target: Target) -> Job:
     from reviewbot.worker.embedded import embedded_worker, run_job
 
     db, lease = services.db, services.settings.lease_seconds
-    with _interruptions() as interrupted, embedded_worker(services) as canvas, Progress(db) as progress:
+    with _interruptions() as interrupted, embedded_worker(services) as worker, Progress(db) as progress:
 
         def tick(job: Job) -> None:
             if interrupted.is_set():
-                canvas.keeper.close()
+                worker.canvas.keeper.close()
                 jobs.end(db, job.id, "cancelled", "it was interrupted")
             progress.update(job)
 
         job = jobs.start(db, target.project, target.iid, target.origin, target.request, lease)
         with watching(services, job):
-            return run_job(canvas, job, tick)
+            return run_job(worker.canvas, job, tick)
 
 
 @contextmanager

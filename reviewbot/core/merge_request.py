@@ -41,6 +41,13 @@ class MergeRequest(BaseModel):
     sha: str | None = None
     diff_refs: DiffRefs | None = None
     detailed_merge_status: str | None = None
+    draft: bool | None = None
+    work_in_progress: bool | None = None
+    labels: list[str] = []
+
+    @property
+    def is_draft(self) -> bool:
+        return bool(self.draft or self.work_in_progress)
 
     @property
     def version(self) -> Version | None:

@@ -113,6 +113,13 @@ class Catalogue:
         undated = re.sub(r"-\d{8}$", "", name)
         return self._models.get(name) or self._models.get(undated) or Model()
 
+    def chain(self, name: str) -> list[str]:
+        """The model and its fallbacks, in order."""
+        names = [name]
+        while (fallback := self[names[-1]].fallback) and fallback not in names:
+            names.append(fallback)
+        return names
+
     def budget_price(self, name: str) -> Price:
         """What a call counts against budgets: never nothing, even with no known price."""
         return self[name].price or self._dearest

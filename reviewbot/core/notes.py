@@ -63,6 +63,18 @@ def summary_note(state: State, links: Mapping[str, int]) -> str:
 
 
 def summary_text(state: State, links: Mapping[str, int]) -> str:
+    if state.holdup is None:
+        return _review(state, links)
+    heading = (
+        "❔ No verdict: the review did not finish" if state.holdup.failed else "⏳ The review is waiting"
+    )
+    earlier = state.version and _folded(
+        f"The last review, of {state.version.head[:8]}", _review(state, links)
+    )
+    return sections(f"## {heading}", markdown.inline(state.holdup.reason), earlier or "")
+
+
+def _review(state: State, links: Mapping[str, int]) -> str:
     verdict = verdict_of(state)
     by_severity = {
         severity: [_item(finding, links, state.reviews > 1) for finding in group]

@@ -74,6 +74,8 @@ class Assignment(BaseModel):
 class Plan(BaseModel):
     source: Source
     config: ReviewConfig
+    # Whether the verdict becomes an approval or a change request.
+    casts: bool
     tier: Tier
     # The paths of each part.
     parts: list[list[str]]

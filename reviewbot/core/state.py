@@ -51,6 +51,13 @@ class Receipt(BaseModel):
     cache_misses: int = 0
 
 
+class Holdup(BaseModel):
+    """Why the newest head has no review yet."""
+
+    failed: bool
+    reason: str
+
+
 class State(BaseModel):
     version: Version | None = None
     target_branch: str = ""
@@ -69,6 +76,7 @@ class State(BaseModel):
     hidden: list[str] = []
     unfinished: list[str] = []
     notices: list[str] = []
+    holdup: Holdup | None = None
     receipt: Receipt = Receipt()
     # What the bot last asked of GitLab.
     cast: Literal["approval", "change_request"] | None = None

@@ -34,6 +34,11 @@ class Board:
     state: State | None
     threads: dict[str, Thread]
 
+    @property
+    def links(self) -> dict[str, int]:
+        """The note that opens each finding's thread."""
+        return {key: thread.opening.id for key, thread in self.threads.items()}
+
 
 def read_board(discussions: Sequence[Discussion], bot: int) -> Board:
     summaries, threads = [], {}

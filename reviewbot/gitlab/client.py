@@ -2,8 +2,10 @@
 
 import time
 from collections.abc import Callable
+from datetime import UTC, datetime
 from functools import cached_property
 from typing import Any
+from urllib.parse import quote
 
 import gitlab
 import requests
@@ -11,7 +13,7 @@ from requests.adapters import HTTPAdapter
 
 from reviewbot import __version__
 from reviewbot.core.errors import SetupError, TransientError
-from reviewbot.core.merge_request import User
+from reviewbot.core.merge_request import MergeRequest, User
 from reviewbot.settings import Settings
 
 _TIMEOUT_SECONDS = 15
@@ -43,6 +45,22 @@ class GitLab:
     @cached_property
     def bot(self) -> User:
         return User.model_validate(self.get("/user"))
+
+    def updated_merge_requests(
+        self, path: str, since: float, *, group: bool
+    ) -> list[tuple[str, MergeRequest]]:
+        """The open ones, each with its project's path."""
+        route = f"/{'groups' if group else 'projects'}/{quote(path, safe='')}/merge_requests"
+        items = self.get_all(
+            route, state="opened", scope="all", updated_after=datetime.fromtimestamp(since, UTC).isoformat()
+        )
+        return [
+            (
+                item["references"]["full"].rpartition("!")[0] if group else path,
+                MergeRequest.model_validate(item),
+            )
+            for item in items
+        ]
 
     def job_is_running(self, job_token: str) -> bool:
         """GitLab stops accepting a CI job's token when the job ends."""

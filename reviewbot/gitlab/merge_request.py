@@ -51,7 +51,7 @@ class MergeRequestApi:
             yield (request := self.get())
             ready = request.version is not None and request.version.head == request.sha
             # A head that never shows up was pushed over before GitLab got to it.
-            if ready and (expected_head in (None, request.sha) or not wait or expected_head in self._heads()):
+            if ready and (expected_head in (None, request.sha) or not wait or expected_head in self.heads()):
                 return
             time.sleep(wait)
         raise TransientError(
@@ -65,7 +65,7 @@ class MergeRequestApi:
         member = self.gitlab.find(f"{self._project}/members/all/{user}")
         return int(member["access_level"]) if member else 0
 
-    def _heads(self) -> list[str]:
+    def heads(self) -> list[str]:
         return [version["head_commit_sha"] for version in self.gitlab.get(f"{self._route}/versions")]
 
     def source(self, request: MergeRequest) -> Source:
@@ -129,6 +129,17 @@ class MergeRequestApi:
 
     def resolve(self, discussion: str, resolved: bool) -> bool:
         return _taken(lambda: self.gitlab.put(f"{self._route}/discussions/{discussion}", resolved=resolved))
+
+    def react(self, name: str, *, present: bool = True) -> None:
+        route = f"{self._route}/award_emoji"
+        # GitLab refuses an emoji that is there already, and none is worth failing for.
+        with suppress(Refused):
+            if present:
+                self.gitlab.post(route, name=name)
+                return
+            for award in self.gitlab.get_all(route):
+                if (award["name"], award["user"]["id"]) == (name, self.gitlab.bot.id):
+                    self.gitlab.delete(f"{route}/{award['id']}")
 
     def approve(self, head: str) -> bool:
         """Whether the bot's approval now stands."""

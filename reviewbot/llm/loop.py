@@ -42,6 +42,16 @@ class Meter(Protocol):
     def settle(self, reply: Reply, seconds: float, conversation: Conversation | None) -> None: ...
 
 
+class Models(Protocol):
+    """Which models may be called now."""
+
+    def refusal(self, model: str) -> str | None: ...
+
+    def record(self, model: str, reply: Reply) -> None: ...
+
+    def wait_for(self, models: list[str]) -> bool: ...
+
+
 class _Failed(Exception):
     """The run cannot go on. The message says why."""
 
@@ -51,6 +61,7 @@ class Run:
     client: "ModelClient"
     settings: Settings
     meter: Meter
+    models: Models
     stop: threading.Event
     prefix: Prefix
     assignment: Assignment
@@ -127,7 +138,7 @@ class Run:
 
     def _advance(self) -> None:
         """Adds one complete reply to the conversation, through whatever retries that takes."""
-        talk, faults, tried = self.conversation, 0, {self.conversation.model}
+        talk, faults = self.conversation, 0
         while True:
             reply = self._call()
             if talk.turns and talk.turns[-1]["role"] == "assistant":
@@ -136,21 +147,21 @@ class Run:
                 backoff = self.settings.backoff_seconds * 2**faults * random.uniform(0.75, 1.25)
                 self.stop.wait(min(max(backoff, reply.retry_after), _LONGEST_WAIT_SECONDS))
                 faults += 1
-            elif reply.fault in ("provider", "unavailable"):
-                self._fall_back(reply.detail, tried)
+            elif reply.fault in ("provider", "barred", "unavailable"):
+                self._fall_back(reply.detail, outage=reply.fault != "unavailable")
                 faults = 0
             elif reply.stop_reason == "refusal" and not talk.refused:
                 talk.refused = True
-                self._fall_back("the model refused", tried)
+                self._fall_back("the model refused", outage=False)
             else:
                 self._recover(reply)
 
-    def _fall_back(self, reason: str, tried: set[str]) -> None:
-        fallback = self.settings.catalogue[self.conversation.model].fallback
-        if fallback is None or fallback in tried:
+    def _fall_back(self, reason: str, *, outage: bool) -> None:
+        chain = self.settings.catalogue.chain(self.assignment.model)
+        rest = chain[chain.index(self.conversation.model) + 1 :] if self.conversation.model in chain else []
+        if not rest and not (outage and self.models.wait_for(chain)):
             raise _Failed(reason)
-        tried.add(fallback)
-        self.conversation.hand_over(fallback)
+        self.conversation.hand_over((rest or chain)[0])
 
     def _recover(self, reply: Reply) -> None:
         """Makes the next call worth sending, or ends the run."""
@@ -181,6 +192,8 @@ class Run:
             raise Stopped("the job was stopped")
         if talk.seconds >= settings.run_seconds:
             raise _Failed("it reached its time limit")
+        if refusal := self.models.refusal(talk.model):
+            return Reply(fault="barred", detail=refusal)
         allowance = self.meter.reserve(talk.model, self._quote(), first=not talk.turns)
         if allowance.nearly_spent:
             self._tell_to_submit("the job's budget was nearly spent")
@@ -201,6 +214,7 @@ class Run:
             talk.turns.append({"role": "assistant", "content": reply.content})
             talk.thinking_tokens += reply.thinking_tokens
         self.meter.settle(reply, seconds, talk)
+        self.models.record(talk.model, reply)
         return reply
 
     def _tell_to_submit(self, reason: str) -> None:

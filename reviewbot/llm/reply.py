@@ -8,7 +8,8 @@ from reviewbot.core.models import CHARS_PER_TOKEN, Usage
 
 # provider: worth a retry. unavailable: worth another model. setup: the operator must act.
 # no_betas: something on the way drops beta features. rejected: this request will never work.
-Fault = Literal["provider", "unavailable", "setup", "no_betas", "rejected", "deadline", "stopped"]
+# barred: not sent, because the model is turned off or its circuit breaker is open.
+Fault = Literal["provider", "unavailable", "barred", "setup", "no_betas", "rejected", "deadline", "stopped"]
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import threading
 
 from reviewbot.core.budget import Allowance, Quote
-from reviewbot.core.errors import SetupError, Stopped
+from reviewbot.core.errors import SetupError, Stopped, TransientError
 from reviewbot.llm.conversation import Conversation
 from reviewbot.llm.reply import Reply
 from reviewbot.pipeline.services import Services
@@ -11,6 +11,7 @@ from reviewbot.store import ledger
 from reviewbot.store.schema import Run
 
 _WAIT_SECONDS = 0.1
+_STORE_ATTEMPTS = 120
 
 
 class LedgerMeter:
@@ -42,7 +43,19 @@ class LedgerMeter:
         usage = quote.likely if reply.usage is None else reply.usage
         outcome = "warmed" if self._run is None and not reply.fault else reply.outcome
         done = ledger.Settlement(outcome, usage, quote.price, reply.estimated, seconds)
-        ledger.settle(self._services.db, call_id, entry, done, conversation)
+        self._store(call_id, entry, done, conversation)
         # Once the key has worked there may be findings to post, so only the run fails, not the job.
         if reply.fault == "setup" and not ledger.answered(self._services.db, self._job_id):
             raise SetupError(reply.detail)
+
+    def _store(
+        self, call_id: int, entry: ledger.Entry, done: ledger.Settlement, conversation: Conversation | None
+    ) -> None:
+        """The reply is paid for, so it is worth sitting out a restart of the database."""
+        for attempts_left in reversed(range(_STORE_ATTEMPTS)):
+            try:
+                return ledger.settle(self._services.db, call_id, entry, done, conversation)
+            except TransientError:
+                if not attempts_left or self._stop.wait(0.5):
+                    raise
+        return None

@@ -26,7 +26,9 @@ class Planned:
     assignments: list[Assignment]
 
 
-def plan_change(repository: Repository, source: Source, scope: Scope, settings: Settings) -> Planned:
+def plan_change(
+    repository: Repository, source: Source, scope: Scope, settings: Settings, casts: bool = False
+) -> Planned:
     state, rules = scope.state, scope.rules
     tier = reviewers.tier_of(scope.files, scope.sensitive)
     split = parts.split(scope.files)
@@ -61,6 +63,7 @@ def plan_change(repository: Repository, source: Source, scope: Scope, settings: 
     plan = Plan(
         source=source,
         config=rules.config,
+        casts=casts,
         tier=tier,
         parts=[[file.path for file in part] for part in split],
         since=scope.since,

@@ -1,8 +1,11 @@
 """The first step of a job: read the change, and store the plan and the prefixes."""
 
+from dataclasses import replace
+
 from reviewbot.core.dismissals import heed
-from reviewbot.core.errors import Overtaken
+from reviewbot.core.errors import Overtaken, SetupError
 from reviewbot.core.plan import JobRequest, Plan, Source
+from reviewbot.core.rollout import Policy
 from reviewbot.core.secrets import mask
 from reviewbot.core.state import State
 from reviewbot.core.threads import read_board, recall
@@ -10,23 +13,27 @@ from reviewbot.pipeline import history
 from reviewbot.pipeline.planning import Planned, plan_change
 from reviewbot.pipeline.scope import find_scope
 from reviewbot.pipeline.services import Services
-from reviewbot.store import documents, jobs
+from reviewbot.store import documents, fleet, jobs, queue
 from reviewbot.store.schema import Job
 
 
 def prepare(services: Services, job: Job) -> None:
     if documents.find(services.db, job.id, documents.PLAN, Plan) is None:
         planned = plan_request(services, job.project, job.iid, JobRequest.model_validate(job.request))
-        jobs.save_plan(services.db, job, planned.plan, planned.prefixes, planned.assignments)
+        width = min(max(len(planned.assignments), 1), job.width)
+        jobs.save_plan(services.db, job, planned.plan, planned.prefixes, planned.assignments, width)
 
 
 def plan_request(services: Services, project: str, iid: int | None, request: JobRequest) -> Planned:
+    policy = services.policy(project)
     if request.local:
-        return _plan(services, request.local, State(), request)
+        return _plan(services, request.local, State(), request, policy)
+    if policy.mode == "off":
+        raise SetupError(f"Reviews of {project} are turned off in the operator's file.")
     api = services.merge_request(project, iid)
     board = read_board(api.discussions(), api.gitlab.bot.id)
     earlier = board.state or State()
-    guarded = request.post and (services.settings.approve or earlier.cast == "approval")
+    guarded = request.post and (policy.mode == "approve" or earlier.cast == "approval")
     # The first look comes before any wait for GitLab's diff, so that a stale approval goes first of all.
     for merge_request in api.until_settled(request.head):
         if (
@@ -42,12 +49,24 @@ def plan_request(services: Services, project: str, iid: int | None, request: Job
         raise Overtaken("the merge request was closed")
     earlier = recall(board, merge_request.sha)
     earlier.findings = heed(earlier.findings, board.threads, api.people(merge_request))
-    return _plan(services, api.source(merge_request), earlier, request)
+    if policy.mode == "silent" and iid:
+        earlier = _last_outcome(services, project, iid)
+    return _plan(services, api.source(merge_request), earlier, request, policy)
 
 
-def _plan(services: Services, source: Source, earlier: State, request: JobRequest) -> Planned:
-    settings = services.settings
+def _last_outcome(services: Services, project: str, iid: int) -> State:
+    """In silent mode nothing is on the merge request, so the database has to remember."""
+    done = next((job for job in queue.history(services.db, project, iid) if job.state == "done"), None)
+    return (done and documents.find(services.db, done.id, documents.OUTCOME, State)) or State()
+
+
+def _plan(services: Services, source: Source, earlier: State, request: JobRequest, policy: Policy) -> Planned:
+    settings, overrides = services.settings, fleet.overrides(services.db)
     source = source.model_copy(update={"title": mask(source.title), "description": mask(source.description)})
     with services.repository(source, history.commits_of(history.versions_in(earlier))) as repository:
-        scope = find_scope(repository, source, earlier, settings, settings.never_send, request.full)
-        return plan_change(repository, source, scope, settings)
+        scope = find_scope(repository, source, earlier, policy.defaults, policy.never_send, request.full)
+        scope = replace(scope, rules=replace(scope.rules, config=overrides.over(scope.rules.config)))
+        planned = plan_change(repository, source, scope, settings, casts=policy.mode == "approve")
+    for assignment in planned.assignments:
+        assignment.model = overrides.usable(assignment.model, settings.catalogue)
+    return planned

@@ -1,5 +1,6 @@
 """Brings a merge request into line with a job's outcome. Every step looks before it writes."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
@@ -15,6 +16,7 @@ from reviewbot.core.threads import Board, Thread, change_in, read_board, with_ne
 from reviewbot.core.verdict import earns_approval, verdict_of
 from reviewbot.pipeline.services import Services
 from reviewbot.pipeline.watch import ci_cancelled, moved_on
+from reviewbot.store import jobs
 from reviewbot.store.schema import Job
 
 if TYPE_CHECKING:
@@ -29,15 +31,29 @@ def publish(services: Services, job: Job, plan: Plan, state: State) -> State:
     """The state as posted."""
     if reason := ci_cancelled(services, job):
         raise Overtaken(reason)
+
+    def still_ours() -> None:
+        # A job that has ended is being posted at its user's word.
+        if job.state == "running":
+            jobs.confirm(services.db, job)
+
     posting = _Posting(
-        services.merge_request(job.project, job.iid), plan.source, state, services.settings.approve
+        services.merge_request(job.project, job.iid), plan.source, state, plan.casts, still_ours
     )
     posting.run()
     return posting.state
 
 
 class _Posting:
-    def __init__(self, api: "MergeRequestApi", source: Source, state: State, casts: bool) -> None:
+    def __init__(
+        self,
+        api: "MergeRequestApi",
+        source: Source,
+        state: State,
+        casts: bool,
+        still_ours: Callable[[], None],
+    ) -> None:
+        self._still_ours, self._merged = still_ours, False
         self.state = state.model_copy(deep=True)
         self._api, self._source, self._casts = api, source, casts
         self._tried: dict[str, int] = {}
@@ -51,6 +67,8 @@ class _Posting:
         request = api.get()
         if reason := moved_on(request, self._source):
             raise Overtaken(reason)
+        self._still_ours()
+        self._merged = request.state == "merged"
         findings = with_strays(state.findings, board, request.sha)
         state.findings = heed(findings, board.threads, api.people(request))
         state.notices = [text for text in state.notices if text not in (_NO_APPROVAL, _NO_CHANGE_REQUEST)]
@@ -62,6 +80,7 @@ class _Posting:
             state.cast, trouble = before or state.cast, error
         links = self._threads(board)
         state.findings = with_news(state.findings, board)
+        self._still_ours()
         write_summary(api, board, notes.summary_note(state, links))
         if trouble:
             raise trouble
@@ -93,7 +112,7 @@ class _Posting:
             self._api.request_changes(False)
 
     def _threads(self, board: Board) -> dict[str, int]:
-        links = {key: thread.opening.id for key, thread in board.threads.items()}
+        links = board.links
         troubles, findings = [], self.state.findings
         for index, finding in enumerate(findings):
             thread = board.threads.get(finding.key)
@@ -116,9 +135,12 @@ class _Posting:
         return self._tried[finding.key] <= _THREAD_ATTEMPTS
 
     def _open(self, finding: Finding) -> int | None:
-        due = finding.serious and finding.status == "open" and finding.event
+        # After the merge, only a critical finding is worth a notification.
+        grave = finding.binding if self._merged else finding.serious
+        due = grave and finding.status == "open" and finding.event
         if not (due and finding.position and self._may_try(finding)):
             return None
+        self._still_ours()
         version = self._source.version
         body = notes.thread_note(finding, version)
         return self._api.open_thread(body, finding.position, version, self._source.start)

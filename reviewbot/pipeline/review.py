@@ -5,17 +5,18 @@ import threading
 from reviewbot.core.plan import COORDINATOR, Assignment, Plan, Prefix
 from reviewbot.llm import loop
 from reviewbot.llm.conversation import Conversation, Result
+from reviewbot.pipeline.availability import Availability
 from reviewbot.pipeline.explorer import Explorer
 from reviewbot.pipeline.meter import LedgerMeter
 from reviewbot.pipeline.services import Services
 from reviewbot.store import documents, runs
-from reviewbot.store.schema import Run
+from reviewbot.store.schema import Job, Run
 
 # The rest of a job's budget is kept for the coordinator.
 _REVIEWERS_SHARE = 0.9
 
 
-def review(services: Services, run: Run, stop: threading.Event) -> None:
+def review(services: Services, job: Job, run: Run, stop: threading.Event) -> None:
     db, job_id = services.db, run.job_id
     plan = documents.load(db, job_id, documents.PLAN, Plan)
     prefix = documents.load(db, job_id, documents.prefix_name(run.part), Prefix)
@@ -25,6 +26,7 @@ def review(services: Services, run: Run, stop: threading.Event) -> None:
         client=services.model,
         settings=services.settings,
         meter=LedgerMeter(services, job_id, run, prefix.hash, budget, stop),
+        models=Availability(services, job, stop),
         stop=stop,
         prefix=prefix,
         assignment=documents.load(db, job_id, documents.run_name("assignment", run.id), Assignment),

@@ -1,5 +1,6 @@
 """The adapters that the steps of a job use. Each is made on first use."""
 
+import logging
 import threading
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
@@ -7,7 +8,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from reviewbot.core.errors import SetupError
 from reviewbot.core.plan import Source
+from reviewbot.core.rollout import Mode, Policy, Rollout
+from reviewbot.core.toml import parse_toml
 from reviewbot.git.cache import FetchCache
 from reviewbot.git.repository import Repository
 from reviewbot.settings import Settings
@@ -18,6 +22,8 @@ if TYPE_CHECKING:
     from reviewbot.llm.client import ModelClient
     from reviewbot.store.database import Database
 
+log = logging.getLogger(__name__)
+
 
 class Services:
     """The SDKs are imported late: together they take two seconds, and many commands need only one."""
@@ -26,6 +32,7 @@ class Services:
         self.settings = settings
         self._model: ModelClient | None = None
         self._lock = threading.Lock()
+        self._rollout: tuple[bytes, Rollout] | None = None
 
     @cached_property
     def db(self) -> "Database":
@@ -54,6 +61,27 @@ class Services:
             settings.cache_dir / "repositories", settings.cache_bytes, settings.gitlab_access()[1]
         )
 
+    def policy(self, project: str) -> Policy:
+        settings = self.settings
+        mode: Mode = "approve" if settings.approve else "comment"
+        return Policy(project, self._current_rollout(), mode, settings, settings.never_send)
+
+    def _current_rollout(self) -> Rollout:
+        """An edit counts at once. A bad edit leaves the last good rules in force."""
+        path, content = self.settings.config, b""
+        try:
+            content = _read(path) if path else b""
+            # An editor empties a file before it writes it, and no rules would turn every project on.
+            if self._rollout is None or (content and content != self._rollout[0]):
+                self._rollout = content, parse_toml(str(path), content, Rollout)
+        except SetupError as error:
+            if self._rollout is None:
+                raise
+            if content != self._rollout[0]:
+                log.error("The last good rules stay in force. %s", error)
+            self._rollout = content, self._rollout[1]
+        return self._rollout[1]
+
     def merge_request(self, project: str, iid: int | None) -> "MergeRequestApi":
         from reviewbot.gitlab.merge_request import MergeRequestApi
 
@@ -69,3 +97,10 @@ class Services:
         commits = list(dict.fromkeys((source.version.base, source.version.head, source.trusted)))
         with self._cache.open(source.url, commits, optional=list(optional), refs=source.refs) as repository:
             yield repository
+
+
+def _read(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        raise SetupError(f"REVIEWBOT_CONFIG names {path}, which cannot be read: {error.strerror}.") from None

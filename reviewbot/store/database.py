@@ -4,8 +4,9 @@ import fcntl
 import threading
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from sqlalchemy import (
     URL,
@@ -24,15 +25,18 @@ from sqlalchemy.orm import Session
 
 from reviewbot.core.errors import SetupError, TransientError
 from reviewbot.resources import root
+from reviewbot.store.schema import Base
+
+if TYPE_CHECKING:
+    from sqlalchemy.dialects import postgresql, sqlite
 
 _SQLITE_NOW = "((julianday('now') - 2440587.5) * 86400.0)"
 _POSTGRES_NOW = "extract(epoch from clock_timestamp())::float8"
-_MIGRATION_LOCK = 7_301_946
 
 
 class Database:
     def __init__(self, url: str) -> None:
-        self._url = _parsed(url)
+        self._url = database_url(url)
         self.sqlite = self._url.drivername == "sqlite"
         self.now: ColumnElement[float] = literal_column(_SQLITE_NOW if self.sqlite else _POSTGRES_NOW, Double)
         # Waiting on a lock of ours is much quicker than SQLite's sleeping and retrying.
@@ -66,11 +70,23 @@ class Database:
             ) from None
 
     @contextmanager
-    def write(self) -> Iterator[Session]:
+    def write(self, exclusive: str | None = None) -> Iterator[Session]:
+        """Transactions with the same `exclusive` name run one at a time, on any host."""
         with self._turn, self.read() as session, session.begin():
             if self.sqlite:
                 session.connection().exec_driver_sql("BEGIN IMMEDIATE")
+            elif exclusive:
+                session.execute(
+                    text("SELECT pg_advisory_xact_lock(hashtext(:name))"), {"name": f"reviewbot {exclusive}"}
+                )
             yield session
+
+    def insert(self, table: type[Base]) -> "sqlite.Insert | postgresql.Insert":
+        """An INSERT that can say what to do on a conflict."""
+        insert: sqlite.Insert | postgresql.Insert = import_module(
+            f"sqlalchemy.dialects.{self.engine.name}"
+        ).insert(table)
+        return insert
 
     def ready(self) -> None:
         """SQLite migrates itself, and so does an empty database. A fleet's is upgraded by its operator."""
@@ -92,9 +108,8 @@ class Database:
         from alembic import command
         from alembic.config import Config
 
-        with self.write() as session:
+        with self.write(exclusive="migration") as session:
             if not self.sqlite:
-                session.execute(text("SELECT pg_advisory_xact_lock(:key)"), {"key": _MIGRATION_LOCK})
                 session.execute(text("SET LOCAL lock_timeout = '30s'"))
             config = Config(attributes={"connection": session.connection()})
             config.set_main_option("script_location", str(root() / "migrations").replace("%", "%%"))
@@ -139,7 +154,7 @@ def open_database(url: str) -> Database:
     return database
 
 
-def _parsed(url: str) -> URL:
+def database_url(url: str) -> URL:
     mend = "REVIEWBOT_DATABASE_URL must look like postgresql://user:password@host/name or sqlite:////path/file.db."
     try:
         parsed = make_url(url)

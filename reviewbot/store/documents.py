@@ -4,7 +4,6 @@ from typing import TypeVar
 
 from pydantic import BaseModel
 from sqlalchemy import select
-from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.orm import Session
 
 from reviewbot.store.database import Database
@@ -25,7 +24,7 @@ def run_name(kind: str, run_id: int) -> str:
 
 
 def put(db: Database, session: Session, job_id: int, name: str, value: BaseModel) -> None:
-    insert = (sqlite.insert if db.sqlite else postgresql.insert)(Document)
+    insert = db.insert(Document)
     session.execute(
         insert.on_conflict_do_update(index_elements=["job_id", "name"], set_={"body": insert.excluded.body}),
         {"job_id": job_id, "name": name, "body": value.model_dump_json()},

@@ -8,14 +8,15 @@ from sqlalchemy.orm import Session
 
 from reviewbot import __version__
 from reviewbot.core.errors import Stopped
+from reviewbot.core.events import Details, Status
 from reviewbot.core.findings import Finding
 from reviewbot.core.plan import Assignment, JobRequest, Plan, Prefix
 from reviewbot.core.secrets import mask
 from reviewbot.core.state import State
 from reviewbot.core.verdict import verdict_of
-from reviewbot.store import documents
+from reviewbot.store import documents, events
 from reviewbot.store.database import Database
-from reviewbot.store.schema import ENDED, RUN_ENDED, Call, FindingRow, Job, Observation, Run
+from reviewbot.store.schema import ENDED, ONE_OFF, RUN_ENDED, Call, FindingRow, Job, Observation, Run
 
 
 def start(db: Database, project: str, iid: int | None, origin: str, request: JobRequest, lease: float) -> Job:
@@ -52,7 +53,12 @@ def change(session: Session, job: Job, **values: Any) -> None:
 
 
 def save_plan(
-    db: Database, job: Job, plan: Plan, prefixes: Mapping[int, Prefix], assignments: Sequence[Assignment]
+    db: Database,
+    job: Job,
+    plan: Plan,
+    prefixes: Mapping[int, Prefix],
+    assignments: Sequence[Assignment],
+    width: int,
 ) -> None:
     with db.write() as session:
         title = mask(plan.source.title)
@@ -61,6 +67,8 @@ def save_plan(
             job,
             head=plan.source.version.head,
             title=title,
+            target_branch=plan.source.target_branch,
+            width=width,
             tier=plan.tier,
             lines=plan.lines,
             rereview=plan.state.reviews > 1,
@@ -106,7 +114,16 @@ def save_outcome(db: Database, job: Job, state: State, dropped: Sequence[Finding
 
 def finish(db: Database, job: Job, state: State) -> None:
     with db.write() as session:
-        change(session, job, state="done", verdict=verdict_of(state), detail="", finished_at=db.now)
+        change(
+            session,
+            job,
+            state="done",
+            verdict=verdict_of(state),
+            cast=state.cast,
+            detail="",
+            finished_at=db.now,
+        )
+        _tidy_up(db, session, job)
         documents.put(db, session, job.id, documents.OUTCOME, state)
         if job.iid is not None and job.request["post"]:
             _restate_findings(session, job, state)
@@ -125,27 +142,63 @@ def _restate_findings(session: Session, job: Job, state: State) -> None:
             row.status, row.dismissed_by = finding.status, finding.dismissed_by
 
 
-def end(db: Database, job_id: int, state: str, detail: str, *, misconfigured: bool = False) -> bool:
-    """Ends a job without a review, whoever holds it. False if it had ended already."""
+def end(
+    db: Database,
+    job_id: int,
+    state: str,
+    detail: str,
+    *,
+    misconfigured: bool = False,
+    by: str | None = None,
+    then: Details | None = None,
+) -> bool:
+    """Ends a job without a review, whoever holds it. False if it had ended already.
+
+    `by` is the person who cancelled it, and `then` an event for the service to follow it up with.
+    """
     with db.write() as session:
         verdict = "no_verdict" if state == "failed" else None
-        ended = session.scalar(
+        job = session.scalar(
             update(Job)
             .where(Job.id == job_id, Job.state.not_in(ENDED))
             .values(
-                state=state, detail=detail, verdict=verdict, misconfigured=misconfigured, finished_at=db.now
+                state=state,
+                detail=detail,
+                verdict=verdict,
+                misconfigured=misconfigured,
+                cancelled_by=by,
+                finished_at=db.now,
             )
-            .returning(Job.id)
+            .returning(Job)
         )
-        if ended:
-            unfinished = update(Run).where(Run.job_id == job_id, Run.state.not_in(RUN_ENDED))
-            session.execute(unfinished.values(state="cancelled", finished_at=db.now))
-            session.execute(
-                update(Call)
-                .where(Call.job_id == job_id, Call.outcome == "sent")
-                .values(outcome="interrupted")
-            )
-        return ended is not None
+        if job:
+            _tidy_up(db, session, job, then)
+        return job is not None
+
+
+def _tidy_up(db: Database, session: Session, job: Job, then: Details | None = None) -> None:
+    unfinished = update(Run).where(Run.job_id == job.id, Run.state.not_in(RUN_ENDED))
+    session.execute(unfinished.values(state="cancelled", finished_at=db.now))
+    session.execute(
+        update(Call).where(Call.job_id == job.id, Call.outcome == "sent").values(outcome="interrupted")
+    )
+    if job.iid and job.origin not in ONE_OFF:
+        for details in filter(None, (then, Status() if job.request["post"] else None)):
+            events.put(db, session, job.project, job.iid, details)
+
+
+def confirm(db: Database, job: Job) -> None:
+    """Raises unless the caller still owns the job."""
+    with db.read() as session:
+        if session.scalar(select(Job.epoch).where(Job.id == job.id, Job.state == "running")) != job.epoch:
+            raise Stopped("the job was cancelled or taken over")
+
+
+def note_once(db: Database, job_id: int, detail: str) -> bool:
+    """True for the first of a job's runs to say so."""
+    new = update(Job).where(Job.id == job_id, Job.state == "running", Job.detail != detail)
+    with db.write() as session:
+        return session.scalar(new.values(detail=detail).returning(Job.id)) is not None
 
 
 def observations_of(db: Database, job_id: int) -> Sequence[Observation]:

@@ -7,7 +7,7 @@ from sqlalchemy import and_, exists, func, or_, select, tuple_, update
 from sqlalchemy.orm import Session
 
 from reviewbot.store.database import Database
-from reviewbot.store.schema import RUN_ENDED, Call, Job, Run
+from reviewbot.store.schema import ONE_OFF, RUN_ENDED, Call, Job, Run
 
 
 @dataclass(frozen=True)
@@ -99,12 +99,28 @@ def release(db: Database, lease: Lease, detail: str, delay: float) -> None:
         session.execute(mine.values(lease_until=db.now + delay))
 
 
-def recover(db: Database, seconds: float, only: int) -> Sequence[Job]:
-    """Takes over the jobs that have lost a task. Their runs that are still alive go on undisturbed."""
+def forgive(db: Database, job: Job, delay: float) -> None:
+    """For a start that never left this process: it is tried again, and does not count as an attempt."""
+    mine = update(Job).where(Job.id == job.id, Job.epoch == job.epoch)
+    with db.write() as session:
+        session.execute(mine.values(attempts=Job.attempts - 1, lease_until=db.now + delay))
+
+
+def abandoned(db: Database, seconds: float) -> Sequence[int]:
+    """One-off jobs whose process has been gone for that long."""
+    gone = select(Job.id).where(
+        Job.state == "running", Job.origin.in_(ONE_OFF), Job.lease_until < db.now - seconds
+    )
+    with db.read() as session:
+        return session.scalars(gone).all()
+
+
+def recover(db: Database, seconds: float, only: int | None = None) -> Sequence[Job]:
+    """Takes over the service's jobs that have lost a task, or `only` that one. Live runs go on undisturbed."""
     lapsed = and_(Run.state.in_(("sent", "running")), Run.lease_until < db.now)
     stalled = and_(
         Job.state == "running",
-        Job.id == only,
+        Job.origin.not_in(ONE_OFF) if only is None else Job.id == only,
         or_(Job.lease_until < db.now, exists().where(Run.job_id == Job.id, lapsed)),
     )
     with db.read() as session:

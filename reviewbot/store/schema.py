@@ -6,6 +6,8 @@ from sqlalchemy import JSON, Double, ForeignKey, Index, MetaData, Text, UniqueCo
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
 
 ENDED = ("done", "failed", "cancelled")
+# Origins of jobs that their own process runs, and no service.
+ONE_OFF = ("cli", "ci")
 RUN_ENDED = ("done", "cut_short", "failed", "cancelled")
 
 
@@ -35,6 +37,7 @@ class Job(Base):
     request: Mapped[dict[str, Any]]
     release: Mapped[str]
 
+    # queued, held or running, then one of ENDED.
     state: Mapped[str] = mapped_column(index=True)
     stage: Mapped[str] = mapped_column(default="prepare")
     detail: Mapped[str] = mapped_column(default="")
@@ -42,23 +45,29 @@ class Job(Base):
     misconfigured: Mapped[bool] = mapped_column(default=False)
     # Each task that takes the job over raises the epoch, so a message counts only once.
     epoch: Mapped[int] = mapped_column(default=0)
+    # For a held job, when it is next looked at.
     lease_until: Mapped[float] = mapped_column(default=0)
+    # The threads that are kept for it.
+    width: Mapped[int] = mapped_column(default=1)
+    cancelled_by: Mapped[str | None]
     attempts: Mapped[int] = mapped_column(default=1)
 
     head: Mapped[str | None]
+    target_branch: Mapped[str | None]
     title: Mapped[str] = mapped_column(default="")
     tier: Mapped[str | None]
     # Whether an earlier job had reviewed this merge request.
     rereview: Mapped[bool] = mapped_column(default=False)
     lines: Mapped[int] = mapped_column(default=0)
     verdict: Mapped[str | None]
+    cast: Mapped[str | None]
 
     # Priced calls only. `charged_usd` adds the unpriced ones, at the dearest known price.
     cost_usd: Mapped[float] = mapped_column(default=0)
     charged_usd: Mapped[float] = mapped_column(default=0)
 
     created_at: Mapped[float] = mapped_column(index=True)
-    started_at: Mapped[float | None]
+    started_at: Mapped[float | None] = mapped_column(index=True)
     finished_at: Mapped[float | None]
 
     @property
@@ -162,3 +171,70 @@ class Observation(Base):
     severity: Mapped[str]
     lines_changed: Mapped[bool]
     control_changed: Mapped[bool]
+
+
+class Event(Base):
+    """Something that happened to a merge request. It is kept a while after handling, to tell a repeat."""
+
+    __tablename__ = "events"
+    __table_args__ = (Index(None, "handled", "project", "iid"),)
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    project: Mapped[str]
+    iid: Mapped[int]
+    details: Mapped[dict[str, Any]]
+    delivery: Mapped[str | None] = mapped_column(unique=True)
+    due_at: Mapped[float]
+    lease_until: Mapped[float] = mapped_column(default=0)
+    attempts: Mapped[int] = mapped_column(default=0)
+    handled: Mapped[bool] = mapped_column(default=False)
+
+
+class Worker(Base):
+    __tablename__ = "workers"
+
+    name: Mapped[str] = mapped_column(primary_key=True)
+    # 0 while it drains.
+    threads: Mapped[int]
+    alive_until: Mapped[float]
+
+
+class Breaker(Base):
+    __tablename__ = "breakers"
+
+    model: Mapped[str] = mapped_column(primary_key=True)
+    # Provider faults since the last answer.
+    faults: Mapped[int]
+    retry_at: Mapped[float]
+
+
+class Chore(Base):
+    """Periodic work that one process does for all."""
+
+    __tablename__ = "chores"
+
+    name: Mapped[str] = mapped_column(primary_key=True)
+    begun_at: Mapped[float]
+    # When the last turn that succeeded began.
+    done_until: Mapped[float]
+
+
+class Connection(Base):
+    """A project or group that sends its events here."""
+
+    __tablename__ = "connections"
+
+    path: Mapped[str] = mapped_column(primary_key=True)
+    is_group: Mapped[bool]
+
+
+class SettingChange(Base):
+    """The latest row for a key is in force. No value takes the override back."""
+
+    __tablename__ = "setting_changes"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    key: Mapped[str]
+    value: Mapped[str | None]
+    changed_by: Mapped[str]
+    changed_at: Mapped[float]

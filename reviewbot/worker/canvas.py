@@ -9,8 +9,10 @@ from typing import Any
 
 from celery import Celery, chord
 from celery.exceptions import Ignore
+from kombu.exceptions import OperationalError
 
 from reviewbot.core.errors import Overtaken, SetupError, Stopped, TransientError
+from reviewbot.core.events import Change
 from reviewbot.pipeline.conclude import conclude
 from reviewbot.pipeline.prepare import prepare
 from reviewbot.pipeline.review import give_up, review
@@ -18,7 +20,7 @@ from reviewbot.pipeline.services import Services
 from reviewbot.pipeline.warm import next_wave, warm
 from reviewbot.store import jobs, leases
 from reviewbot.store.leases import Lease
-from reviewbot.store.schema import RUN_ENDED, Job, Run
+from reviewbot.store.schema import ONE_OFF, RUN_ENDED, Job, Run
 from reviewbot.worker.keeper import Keeper
 
 log = logging.getLogger(__name__)
@@ -69,9 +71,10 @@ class Canvas:
             callback = self._conclude.si(job.id, job.epoch)
             if wave:
                 warm(self.services, job, wave, stop)
-                chord(
-                    [self._review.si(job.id, job.epoch, run.id) for run in wave], callback, app=self.app
-                ).delay()
+                reviews = [self._review.si(job.id, job.epoch, run.id) for run in wave]
+                # A database backend polls for the chord's end, and would poll a lost chord for ever.
+                polls = round(2 * self.services.settings.run_seconds)
+                chord(reviews, callback, app=self.app).apply_async(max_retries=polls)
             else:
                 callback.delay()
 
@@ -80,7 +83,7 @@ class Canvas:
             job, run, mine = claim
             if mine:
                 with self._guarded(job, run) as stop:
-                    review(self.services, run, stop)
+                    review(self.services, job, run, stop)
             if mine or run.state in RUN_ENDED:
                 return
             # Another task has the run, but this chord is the one that counts. Wait for it.
@@ -99,6 +102,7 @@ class Canvas:
         job = leases.claim_job(self._db, job_id, epoch, stage, self._lease)
         if job is None:
             raise Stopped("the message is stale")
+        log.info("%s %s!%s", stage, job.project, job.iid, extra={"job": job.id})
         with self._guarded(job) as stop:
             yield job, stop
 
@@ -111,7 +115,7 @@ class Canvas:
             with self.keeper.holding(lease) as stop:
                 yield stop
         except Overtaken as reason:
-            jobs.end(self._db, job.id, "cancelled", str(reason))
+            jobs.end(self._db, job.id, "cancelled", str(reason), then=Change(origin="sweep"))
             raise
         except Stopped:
             raise
@@ -119,18 +123,23 @@ class Canvas:
             self._fail(job.id, settings.redact(str(error)), misconfigured=True)
             raise Stopped from error
         except Exception as error:
-            expected = isinstance(error, TransientError)
+            expected = isinstance(error, TransientError | OperationalError)
             detail = settings.redact(
                 str(error) if expected else f"Internal error: {type(error).__name__}: {error}"
             )
-            log.warning("Job %s, attempt %s: %s", job.id, job.attempts, detail, exc_info=not expected)
+            log.warning(
+                "Attempt %s failed: %s", job.attempts, detail, exc_info=not expected, extra={"job": job.id}
+            )
             if run and job.attempts >= settings.attempts:
                 give_up(self.services, run)
                 return
+            # The service can afford to sit out a longer fault than a person at a terminal.
+            patience = job.attempts if job.origin in ONE_OFF else 3 ** max(job.attempts - 1, 0)
             with suppress(TransientError):
-                leases.release(self._db, lease, detail[:1_000], settings.backoff_seconds * job.attempts)
+                leases.release(self._db, lease, detail[:1_000], settings.backoff_seconds * patience)
             raise Stopped from error
 
     def _fail(self, job_id: int, detail: str, *, misconfigured: bool = False) -> None:
         jobs.end(self._db, job_id, "failed", detail, misconfigured=misconfigured)
+        log.info("Failed: %s", detail, extra={"job": job_id})
         self.stirred.set()

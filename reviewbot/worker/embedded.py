@@ -6,7 +6,9 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from celery.worker import WorkController, state
+from pydantic import SecretStr
 
+from reviewbot.core.errors import SetupError
 from reviewbot.pipeline.services import Services
 from reviewbot.store import jobs, leases
 from reviewbot.store.schema import ENDED, Job
@@ -17,34 +19,50 @@ _TICK_SECONDS = 0.2
 _SETTLE_SECONDS = 2
 
 
+class EmbeddedWorker:
+    def __init__(self, services: Services, broker: SecretStr | None, name: str) -> None:
+        app = build_app(services.settings, broker)
+        self.canvas, self.ready = Canvas(app, services), threading.Event()
+        controller = WorkController(
+            app=app,
+            hostname=f"reviewbot@{name}",
+            concurrency=services.settings.threads,
+            without_heartbeat=broker is None,
+            without_mingle=True,
+            without_gossip=True,
+            ready_callback=lambda _consumer: self.ready.set(),
+        )
+        self.thread = threading.Thread(target=controller.start, daemon=True, name="celery")
+
+    def alive(self) -> bool:
+        return self.thread.is_alive()
+
+    def drain(self, deadline: float) -> None:
+        """Takes no more tasks, and waits for those that it has."""
+        state.should_stop = 0  # type: ignore[assignment]
+        while not self.canvas.keeper.idle and time.monotonic() < deadline:
+            time.sleep(0.01)
+
+
 @contextmanager
-def embedded_worker(services: Services) -> Iterator[Canvas]:
+def embedded_worker(
+    services: Services, broker: SecretStr | None = None, name: str = "embedded"
+) -> Iterator[EmbeddedWorker]:
     """Celery keeps its stop flag in a module, so a process can have one of these at a time."""
-    app = build_app()
-    canvas, ready = Canvas(app, services), threading.Event()
-    worker = WorkController(
-        app=app,
-        hostname="embedded@localhost",
-        concurrency=services.settings.threads,
-        without_heartbeat=True,
-        without_mingle=True,
-        without_gossip=True,
-        ready_callback=lambda _consumer: ready.set(),
-    )
-    thread = threading.Thread(target=worker.start, daemon=True, name="embedded-worker")
-    thread.start()
-    ready.wait()
-    canvas.keeper.start()
+    worker = EmbeddedWorker(services, broker, name)
+    worker.thread.start()
+    while not worker.ready.wait(_TICK_SECONDS):
+        if not worker.alive():
+            raise SetupError("The Celery worker did not start. Check REVIEWBOT_BROKER_URL.")
+    worker.canvas.keeper.start()
     try:
-        yield canvas
+        yield worker
     finally:
-        canvas.keeper.close()
+        worker.canvas.keeper.close()
         # Give stopped calls a moment to reach the ledger.
         deadline = time.monotonic() + _SETTLE_SECONDS
-        while not canvas.keeper.idle and time.monotonic() < deadline:
-            time.sleep(0.01)
-        state.should_stop = 0  # type: ignore[assignment]
-        thread.join(max(deadline - time.monotonic(), 0.2))
+        worker.drain(deadline)
+        worker.thread.join(max(deadline - time.monotonic(), 0.2))
         state.should_stop = None
 
 

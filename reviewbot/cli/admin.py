@@ -1,0 +1,5 @@
+"""The operator's commands: their options."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""`serve`, `worker` and `flower`: their options."""
+
+import typer
+
+app = typer.Typer()

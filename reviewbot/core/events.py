@@ -1,0 +1,29 @@
+"""Things that happened to a merge request, as they wait in the database to be looked into."""
+
+from typing import Literal
+
+from pydantic import BaseModel
+
+
+class Change(BaseModel):
+    """A hint that the merge request may need a review. GitLab is asked for the facts."""
+
+    kind: Literal["change"] = "change"
+    origin: str = "webhook"
+    # The head that the sender saw.
+    head: str | None = None
+    # The user name of whoever caused it.
+    actor: str = ""
+    # The user names that were just asked for a review.
+    asked: list[str] = []
+    # False if only those who were asked have a reason to look.
+    code_changed: bool = True
+
+
+class Status(BaseModel):
+    """A job started, ended or was held up, so the emoji and the summary's notice may be out of date."""
+
+    kind: Literal["status"] = "status"
+
+
+Details = Change | Status

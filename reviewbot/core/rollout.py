@@ -1,0 +1,78 @@
+"""The operator's file: how each group or project is treated."""
+
+from collections.abc import Iterable
+from fnmatch import fnmatchcase
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from reviewbot.core.config import Patterns, ReviewConfig, Section
+from reviewbot.core.merge_request import MergeRequest
+
+Mode = Literal["off", "silent", "on_request", "comment", "approve"]
+Dollars = Annotated[float, Field(ge=0)]
+
+
+def matches(name: str, patterns: Iterable[str]) -> bool:
+    return any(fnmatchcase(name.lower(), pattern.lower()) for pattern in patterns)
+
+
+class Rule(Section):
+    match: str = Field(description="A project, a group, or a pattern with `*`.")
+    mode: Mode | None = None
+    settings: ReviewConfig = ReviewConfig()
+    never_send: Patterns = []
+    ignore_authors: list[str] = []
+    ignore_branches: list[str] = []
+    ignore_labels: list[str] = []
+    # Shared by all the projects that match.
+    day_budget_usd: Dollars | None = None
+    month_budget_usd: Dollars | None = None
+    # For each of them.
+    project_day_budget_usd: Dollars | None = None
+    project_month_budget_usd: Dollars | None = None
+    merge_request_budget_usd: Dollars | None = None
+
+    def covers(self, project: str) -> bool:
+        pattern = self.match.strip().strip("/")
+        return matches(project, (pattern, f"{pattern}/*"))
+
+
+class Rollout(Section):
+    projects: list[Rule] = []
+
+
+class Policy:
+    """The rules that cover one project. A later rule wins, and lists add up."""
+
+    def __init__(
+        self, project: str, rollout: Rollout, mode: Mode, defaults: ReviewConfig, never_send: list[str]
+    ) -> None:
+        self.rules = [rule for rule in rollout.projects if rule.covers(project)]
+        self.mode, self.defaults, self.never_send = mode, defaults, never_send
+        for rule in self.rules:
+            self.mode = rule.mode or self.mode
+            self.defaults = self.defaults.overlaid(rule.settings)
+            self.never_send = [*self.never_send, *rule.never_send]
+
+    def skips(self, request: MergeRequest) -> str | None:
+        """Why a merge request gets no review unless someone asks for one."""
+        if self.mode == "on_request":
+            return "its project is reviewed on request"
+        if request.is_draft:
+            return "it is a draft"
+        for rule in self.rules:
+            # GitLab's bot names hold brackets, which a pattern would read as a set.
+            if matches(
+                request.author.username,
+                (name.lstrip("@").replace("[", "[[]") for name in rule.ignore_authors),
+            ):
+                return "its author is ignored"
+            if any(
+                matches(branch, rule.ignore_branches)
+                for branch in (request.source_branch, request.target_branch)
+            ):
+                return "its branch is ignored"
+            if any(matches(label, rule.ignore_labels) for label in request.labels):
+                return "it has an ignored label"
+        return None

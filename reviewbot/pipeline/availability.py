@@ -1,0 +1,77 @@
+"""Whether a run may call a model now, and what it does when it may call none."""
+
+import threading
+import time
+from contextlib import suppress
+
+from reviewbot.core.errors import SetupError, Stopped, TransientError
+from reviewbot.core.state import Holdup
+from reviewbot.llm.reply import Reply
+from reviewbot.pipeline.obstacles import OUTAGE
+from reviewbot.pipeline.services import Services
+from reviewbot.pipeline.status import announce
+from reviewbot.store import breakers, fleet, jobs
+from reviewbot.store.schema import ONE_OFF, Job
+
+_LOOK_SECONDS = 1
+
+
+class Availability:
+    """Someone is waiting for a one-off job, so it neither heeds the breakers nor sits out an outage."""
+
+    def __init__(self, services: Services, job: Job, stop: threading.Event) -> None:
+        self._services, self._job, self._stop = services, job, stop
+        self._patient = job.origin not in ONE_OFF
+        self._deadline: float | None = None
+        self._lone_rounds = 0
+
+    def refusal(self, model: str) -> str | None:
+        db = self._services.db
+        if not fleet.overrides(db).allows(model):
+            return f"{model} is turned off"
+        state = breakers.states(db).get(model, "closed") if self._patient else "closed"
+        if state == "closed" or (
+            state == "half_open"
+            and breakers.claim_probe(db, model, self._services.settings.cool_down_seconds)
+        ):
+            return None
+        return f"{model} is not answering"
+
+    def record(self, model: str, reply: Reply) -> None:
+        """A run's own deadline, or its being stopped, says nothing about the provider."""
+        with suppress(TransientError):
+            if self._patient and reply.fault == "provider":
+                breakers.record_fault(self._services.db, model, self._services.settings.cool_down_seconds)
+            elif self._patient and reply.fault is None:
+                breakers.record_answer(self._services.db, model)
+
+    def wait_for(self, models: list[str]) -> bool:
+        """True when one of them is worth another try."""
+        if not self._patient:
+            return False
+        settings = self._services.settings
+        if self._any_usable(models):
+            # Others are being served, so it may be this request that the provider cannot take.
+            self._lone_rounds += 1
+            return self._lone_rounds < settings.attempts
+        self._deadline = self._deadline or time.monotonic() + settings.outage_seconds
+        self._say_so()
+        while time.monotonic() < self._deadline:
+            if self._stop.wait(min(_LOOK_SECONDS, settings.cool_down_seconds)):
+                raise Stopped("the job was stopped")
+            with suppress(TransientError):
+                if self._any_usable(models):
+                    return True
+        return False
+
+    def _any_usable(self, models: list[str]) -> bool:
+        overrides, states = fleet.overrides(self._services.db), breakers.states(self._services.db)
+        return any(overrides.allows(model) and states.get(model) != "open" for model in models)
+
+    def _say_so(self) -> None:
+        job = self._job
+        if job.request["post"] and jobs.note_once(self._services.db, job.id, OUTAGE):
+            with suppress(SetupError, TransientError):
+                announce(
+                    self._services.merge_request(job.project, job.iid), Holdup(failed=False, reason=OUTAGE)
+                )

@@ -1,0 +1,63 @@
+"""The inbox. Events of one merge request are handled one at a time."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import exists, select, update
+from sqlalchemy.orm import Session, aliased
+
+from reviewbot.core.events import Details
+from reviewbot.store.database import Database
+from reviewbot.store.schema import Event
+
+
+def add(db: Database, project: str, iid: int, details: Details, delivery: str | None = None) -> None:
+    """A second event with the same `delivery` is dropped."""
+    with db.write() as session:
+        put(db, session, project, iid, details, delivery)
+
+
+def put(
+    db: Database, session: Session, project: str, iid: int, details: Details, delivery: str | None = None
+) -> None:
+    row = db.insert(Event).values(
+        project=project, iid=iid, details=details.model_dump(), delivery=delivery, due_at=db.now
+    )
+    session.execute(row.on_conflict_do_nothing())
+
+
+def claim(db: Database, seconds: float, limit: int) -> Sequence[Event]:
+    other = aliased(Event)
+    busy = exists().where(
+        other.project == Event.project, other.iid == Event.iid, ~other.handled, other.lease_until > db.now
+    )
+    # What can cancel a job or withdraw an approval goes before what only shows progress.
+    cosmetic = Event.details["kind"].as_string() == "status"
+    due = (
+        select(Event)
+        .where(~Event.handled, Event.due_at <= db.now, ~busy)
+        .order_by(cosmetic, Event.id)
+        .limit(4 * limit)
+    )
+    with db.read() as session:
+        if session.scalar(due.limit(1)) is None:
+            return []
+    with db.write(exclusive="events") as session:
+        first: dict[tuple[str, int], int] = {}
+        for event in session.scalars(due):
+            first.setdefault((event.project, event.iid), event.id)
+        taken = update(Event).where(Event.id.in_(list(first.values())[:limit]))
+        return session.scalars(
+            taken.values(lease_until=db.now + seconds, attempts=Event.attempts + 1).returning(Event)
+        ).all()
+
+
+def finish(db: Database, event: Event) -> None:
+    with db.write() as session:
+        session.execute(update(Event).where(Event.id == event.id).values(handled=True))
+
+
+def postpone(db: Database, event: Event, seconds: float) -> None:
+    with db.write() as session:
+        session.execute(
+            update(Event).where(Event.id == event.id).values(lease_until=0, due_at=db.now + seconds)
+        )

@@ -1,0 +1,126 @@
+"""Jobs that wait for the service to run them."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+
+from sqlalchemy import exists, func, select, update
+from sqlalchemy.orm import Session, aliased
+
+from reviewbot import __version__
+from reviewbot.core.events import Status
+from reviewbot.core.plan import JobRequest
+from reviewbot.store import events
+from reviewbot.store.database import Database
+from reviewbot.store.schema import ENDED, ONE_OFF, Event, Job, Worker
+
+_RECENT_SECONDS = 3_600
+
+
+def enqueue(
+    db: Database, project: str, iid: int, origin: str, request: JobRequest, target_branch: str | None = None
+) -> Job:
+    job = Job(project=project, iid=iid, origin=origin, request=request.model_dump(), release=__version__)
+    job.state, job.head, job.target_branch, job.created_at = "queued", request.head, target_branch, db.now
+    with db.write() as session:
+        session.add(job)
+        session.flush()
+        session.refresh(job)
+    return job
+
+
+def history(db: Database, project: str, iid: int) -> Sequence[Job]:
+    """The service's jobs for a merge request, newest first."""
+    own = select(Job).where(Job.project == project, Job.iid == iid, Job.origin.not_in(ONE_OFF))
+    with db.read() as session:
+        return session.scalars(own.order_by(Job.id.desc())).all()
+
+
+def running(db: Database) -> int:
+    with db.read() as session:
+        return session.scalars(
+            select(func.count()).where(Job.state == "running", Job.origin.not_in(ONE_OFF))
+        ).one()
+
+
+def admit(
+    db: Database, width: int, lease: float, recheck: float, obstacle: Callable[[Job], str | None]
+) -> list[Job]:
+    """Starts jobs while there are threads for them, the least served project first.
+
+    `obstacle` says why a job must be held. It may read the database, but not write.
+    """
+    with db.read() as session:
+        if _free_threads(db, session, width) < width or not _waiting(db, session, limit=1):
+            return []
+    with db.write(exclusive="admission") as session:
+        free, waiting = _free_threads(db, session, width), list(_waiting(db, session))
+        busy = Counter(session.scalars(select(Job.project).where(Job.state == "running")))
+        lately = select(Job.project, func.max(Job.started_at)).where(
+            Job.started_at > db.now - _RECENT_SECONDS
+        )
+        served = {
+            project: started or 0.0 for project, started in session.execute(lately.group_by(Job.project))
+        }
+        admitted: list[Job] = []
+        while waiting and free >= width:
+            job = min(waiting, key=lambda job: (busy[job.project], served.get(job.project, 0), job.id))
+            waiting = [other for other in waiting if (other.project, other.iid) != (job.project, job.iid)]
+            reason = obstacle(job)
+            values = (
+                {"state": "held", "detail": reason, "lease_until": db.now + recheck}
+                if reason
+                else {
+                    "state": "running",
+                    "detail": "",
+                    "width": width,
+                    "started_at": db.now,
+                    "lease_until": db.now + lease,
+                }
+            )
+            news = reason != job.detail
+            changed = session.scalar(
+                update(Job).where(Job.id == job.id, Job.state.not_in(ENDED)).values(**values).returning(Job)
+            )
+            if changed and news and job.iid and job.request["post"]:
+                events.put(db, session, job.project, job.iid, Status())
+            if changed and not reason:
+                admitted.append(changed)
+                free -= width
+                busy[job.project] += 1
+        return admitted
+
+
+def _free_threads(db: Database, session: Session, width: int) -> int:
+    threads = select(func.sum(Worker.threads)).where(Worker.alive_until > db.now).scalar_subquery()
+    used = (
+        select(func.sum(Job.width))
+        .where(Job.state == "running", Job.origin.not_in(ONE_OFF))
+        .scalar_subquery()
+    )
+    return int(session.scalars(select(func.coalesce(threads, 0) - func.coalesce(used, 0))).one())
+
+
+def _waiting(db: Database, session: Session, limit: int | None = None) -> Sequence[Job]:
+    other = aliased(Job)
+    occupied = exists().where(other.project == Job.project, other.iid == Job.iid, other.state == "running")
+    # News that has not been looked into may make the job needless.
+    news = exists().where(
+        Event.project == Job.project, Event.iid == Job.iid, ~Event.handled, Event.due_at <= db.now
+    )
+    due = select(Job).where(Job.state.in_(("queued", "held")), Job.lease_until <= db.now, ~occupied, ~news)
+    return session.scalars(due.limit(limit)).all()
+
+
+def spent_since(db: Database, since: float) -> dict[str, float]:
+    """USD by project, counting the calls in flight at their likely cost."""
+    sums = select(Job.project, func.sum(Job.charged_usd)).where(Job.started_at >= since).group_by(Job.project)
+    with db.read() as session:
+        return dict(session.execute(sums).all())
+
+
+def spent_on(db: Database, project: str, iid: int | None) -> float:
+    with db.read() as session:
+        return (
+            session.scalar(select(func.sum(Job.charged_usd)).where(Job.project == project, Job.iid == iid))
+            or 0
+        )

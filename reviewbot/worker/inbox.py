@@ -1,0 +1,68 @@
+"""Handles stored events on threads of its own, so that neither a full queue nor a dead broker delays a cancel."""
+
+import logging
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+
+from pydantic import TypeAdapter
+
+from reviewbot.core.errors import SetupError, TransientError
+from reviewbot.core.events import Change, Details
+from reviewbot.pipeline.services import Services
+from reviewbot.pipeline.status import show_status
+from reviewbot.pipeline.triage import triage
+from reviewbot.store import events
+from reviewbot.store.schema import Event
+
+log = logging.getLogger(__name__)
+_THREADS = 8
+_ATTEMPTS = 30
+_LONGEST_WAIT_SECONDS = 300
+_DETAILS = TypeAdapter[Details](Details)
+
+
+class Inbox:
+    def __init__(self, services: Services, on_handled: Callable[[], None]) -> None:
+        self._services, self._on_handled = services, on_handled
+        self._pool = ThreadPoolExecutor(_THREADS, thread_name_prefix="inbox")
+        self._busy: set[int] = set()
+
+    def take(self) -> None:
+        free = _THREADS - len(self._busy)
+        for event in (
+            events.claim(self._services.db, self._services.settings.lease_seconds, free) if free else ()
+        ):
+            if event.id not in self._busy:
+                self._busy.add(event.id)
+                self._pool.submit(self._handle, event)
+
+    def close(self) -> None:
+        self._pool.shutdown()
+
+    def _handle(self, event: Event) -> None:
+        services, wait = self._services, None
+        try:
+            details = _DETAILS.validate_python(event.details)
+            if isinstance(details, Change):
+                triage(services, event, details)
+            else:
+                show_status(services, event.project, event.iid)
+        except Exception as error:
+            expected = isinstance(error, SetupError | TransientError)
+            log.warning(
+                "An event of %s!%s failed: %s", event.project, event.iid, error, exc_info=not expected
+            )
+            # An expired token gets mended, but a merge request that is not there stays away.
+            if event.attempts < _ATTEMPTS and getattr(error, "status", None) not in (403, 404):
+                wait = min(
+                    services.settings.backoff_seconds * 2 ** (event.attempts - 1), _LONGEST_WAIT_SECONDS
+                )
+        # If this fails, the lease runs out and the event is handled again.
+        with suppress(TransientError):
+            if wait is None:
+                events.finish(services.db, event)
+            else:
+                events.postpone(services.db, event, wait)
+        self._busy.discard(event.id)
+        self._on_handled()
