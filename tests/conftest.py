@@ -31,3 +31,21 @@ def world(clean_environment, tmp_path, monkeypatch, capsys):
     with MessagesServer(script) as api, GitLabServer(tmp_path / "gitlab") as gitlab:
         yield World(api, gitlab, script, monkeypatch, capsys)
         assert not gitlab.unknown
+
+
+def refuse_skip(report):
+    """Where every program should be installed, a skipped test would be a silent hole."""
+    if report.skipped and not hasattr(report, "wasxfail") and os.environ.get("REQUIRE_ALL_TESTS") == "1":
+        report.outcome = "failed"
+        report.longrepr = f"REQUIRE_ALL_TESTS=1 allows no skip. {report.longrepr[2]}"
+    return report
+
+
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_runtest_makereport():
+    return refuse_skip((yield))
+
+
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_make_collect_report():
+    return refuse_skip((yield))
