@@ -1,9 +1,10 @@
 """The operator's settings, from the environment. No `.env` file is ever read."""
 
+import re
 from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Literal
-from urllib.parse import urlsplit
+from urllib.parse import quote, unquote, urlsplit
 
 import platformdirs
 from pydantic import AfterValidator, AliasChoices, BeforeValidator, Field, SecretStr, ValidationError
@@ -29,6 +30,13 @@ def _credential(value: str) -> str:
     if not (value.strip().isascii() and value.strip().isprintable()):
         raise ValueError("it holds a line break or another stray character; paste it again")
     return value.strip()
+
+
+def _passwords(secret: str) -> list[str]:
+    """Those inside a URL or a login, as written and as a driver would repeat them."""
+    inside = r"://[^:/]*:(.+)@" if "://" in secret else r":(.+)"
+    found = re.findall(inside, secret) + re.findall(r"[?&]password=([^&]+)", secret)
+    return [form for raw in found for form in (raw, unquote(raw), quote(unquote(raw), safe=""))]
 
 
 Address = Annotated[str, AfterValidator(_address)]
@@ -109,6 +117,7 @@ class Settings(BaseSettings, ReviewConfig):
     backoff_seconds: float = Field(
         1, ge=0, description="The first wait before a retry. It doubles each time."
     )
+    flower_login: Secret | None = Field(None, description="Flower's login, as `user:password`.")
 
     @cached_property
     def catalogue(self) -> Catalogue:
@@ -136,9 +145,14 @@ class Settings(BaseSettings, ReviewConfig):
 
     def redact(self, text: str) -> str:
         """For messages that come from other programs, and may repeat what we sent them."""
-        for value in vars(self).values():
-            if isinstance(value, SecretStr) and len(value) >= 8:
-                text = text.replace(value.get_secret_value(), MASK)
+        secrets = [value.get_secret_value() for value in vars(self).values() if isinstance(value, SecretStr)]
+        passwords = [password for secret in secrets for password in _passwords(secret)]
+        for secret in sorted({*secrets, *passwords}, key=len, reverse=True):
+            # A short one would also match ordinary words.
+            if len(secret) >= 8:
+                text = text.replace(secret, MASK)
+        for password in passwords:
+            text = text.replace(f":{password}@", f":{MASK}@")
         return mask(text)
 
 

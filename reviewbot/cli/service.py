@@ -1,5 +1,64 @@
 """`serve`, `worker` and `flower`: their options."""
 
+from contextlib import ExitStack
+from typing import Annotated
+
 import typer
 
 app = typer.Typer()
+
+Host = Annotated[str, typer.Option(help="The address to listen on. 0.0.0.0 is every interface.")]
+Port = Annotated[int, typer.Option(min=0, max=65_535, help="The port to listen on. 0 takes a free one.")]
+
+
+@app.command()
+def serve(host: Host = "127.0.0.1", port: Port = 8000) -> None:
+    """Take GitLab's webhooks. With no broker set, run the reviews too."""
+    from reviewbot.cli.daemon import announce, daemon, listen, stay_while
+
+    with daemon() as settings, ExitStack() as outlasts_drain:
+        from reviewbot.pipeline.services import Services
+        from reviewbot.web.app import build_web_app
+        from reviewbot.web.authentication import Credentials
+        from reviewbot.web.server import serving
+        from reviewbot.worker.service import running_service
+
+        credentials, services = Credentials(settings), Services(settings)
+        listener = outlasts_drain.enter_context(listen(host, port))
+        # Opened here, so that a wrong address ends the command and no two threads race to open it.
+        _ = services.db
+        with running_service(services, works=not settings.broker_url) as service:
+            # GitLab does not send an event twice, so they are still stored during the drain.
+            web = outlasts_drain.enter_context(
+                serving(build_web_app(services, service, credentials), listener)
+            )
+            announce(listener)
+            stay_while({"Celery worker": service.healthy, "web server": web})
+
+
+@app.command()
+def worker() -> None:
+    """Run reviews, as one of a fleet."""
+    from reviewbot.cli.daemon import daemon, log, require_broker, stay_while
+
+    with daemon() as settings:
+        from reviewbot.pipeline.services import Services
+        from reviewbot.worker.service import running_service
+
+        require_broker(settings)
+        with running_service(Services(settings), works=True) as service:
+            log.info("Working, with %s threads.", settings.threads)
+            stay_while({"Celery worker": service.healthy})
+
+
+@app.command()
+def flower(host: Host = "127.0.0.1", port: Port = 5555) -> None:
+    """Show the fleet's workers and tasks in Flower, read-only and behind a login."""
+    from reviewbot.cli.daemon import announce, daemon, listen, require_broker
+
+    with daemon() as settings:
+        from reviewbot.worker.flower import run_flower
+
+        require_broker(settings)
+        with listen(host, port) as listener:
+            run_flower(settings, listener, lambda: announce(listener))

@@ -1,0 +1,27 @@
+"""`GET /healthz` and `GET /metrics`."""
+
+from collections.abc import Callable
+
+from fastapi import APIRouter, HTTPException, Response
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
+
+from reviewbot.pipeline.services import Services
+from reviewbot.store import fleet
+from reviewbot.web.metrics import Metrics
+
+
+def monitoring_router(services: Services, healthy: Callable[[], bool]) -> APIRouter:
+    router, metrics = APIRouter(), Metrics(services)
+
+    @router.get("/healthz")
+    def health() -> dict[str, str | int]:
+        """Events can be stored with no broker and no worker, so neither makes this process unhealthy."""
+        if not healthy():
+            raise HTTPException(503, "This process's worker has stopped.")
+        return {"status": "ok", "workers": len(fleet.workers(services.db))}
+
+    @router.get("/metrics")
+    def scrape() -> Response:
+        return Response(generate_latest(metrics), media_type=CONTENT_TYPE_PLAIN_0_0_4)
+
+    return router
