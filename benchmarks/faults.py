@@ -1,0 +1,269 @@
+"""Puts merge requests through a fleet while everything under it breaks.
+
+    python -m benchmarks.faults [--merge-requests 300]
+
+It starts its own Redis and PostgreSQL, `serve`, and two workers with the default settings.
+"""
+
+import argparse
+import json
+import random
+import re
+import subprocess
+import sys
+import threading
+import time
+from collections import Counter, defaultdict
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import psycopg
+import requests
+
+from benchmarks.replay import point_at
+from reviewbot.sandbox.gitlab import GitLabServer
+from reviewbot.sandbox.messages import ConnectionCut, EndsEarly, MessagesServer, Reply, Status, StreamError
+from tests.servers import Postgres, Redis, free_port
+from tests.world import EXECUTABLE, finding, numbered_lines, role_of, rule, submit
+
+SECRET = "benchmark-secret"
+PROJECTS = 10
+OPENED_A_SECOND = 1.5
+SECONDS_BETWEEN_BLOWS = 14
+# The first request that each stage makes to GitLab, or else how its model calls are told apart.
+GITLAB_STAGES = {
+    "prepare": ("GET", r"/repository/branches/"),
+    "threads": ("POST", r"/discussions$"),
+    "summary": ("POST", r"merge_requests/\d+/notes$"),
+    "approval": ("POST", r"/approve$"),
+}
+MODEL_STAGES = {
+    "warm": lambda request: request.is_warm_up,
+    "review": lambda request: request.turn == 1,
+    "coordinator": lambda request: "submit_rulings" in request.tools,
+}
+
+
+def number_of(request):
+    return int(re.search(r"Change (\d+)", request.text)[1])
+
+
+def bugs_in(number):
+    """A quarter each: clean, one warning, two warnings, a critical finding."""
+    return [(), ("warning",), ("warning", "warning"), ("critical",)][number % 4]
+
+
+def model(request):
+    request.wait(0.7)
+    role = role_of(request)
+    if role == "coordinator":
+        return rule(*({"finding": n, "ruling": "keep"} for n in (1, 2)))
+    if request.turn < 2:
+        return Reply([("read_files", {"files": [{"path": "app.py", "first_line": 1, "last_line": 40}]})])
+    severities = bugs_in(number_of(request)) if role in ("code_quality", "generalist") else ()
+    return submit(*(finding("app.py", n, f"value_{n} = {n}", each) for n, each in enumerate(severities, 1)))
+
+
+class Fleet:
+    def __init__(self, folder, environment):
+        self._folder, self._environment, self._lock = folder, environment, threading.Lock()
+        self.port, self.processes, self.kills, self.died = free_port(), {}, [], 0
+        for name in ("web", "a", "b"):
+            self._start(name)
+
+    def _start(self, name):
+        command = ["serve", "--port", str(self.port)] if name == "web" else ["worker"]
+        own = {
+            "REVIEWBOT_CACHE_DIR": str(self._folder / name),
+            "ANTHROPIC_CUSTOM_HEADERS": f"x-worker: {name}",
+        }
+        with (self._folder / f"{name}.log").open("a") as log:
+            self.processes[name] = subprocess.Popen(
+                [EXECUTABLE, *command], env=self._environment | own, stdout=log, stderr=log
+            )
+
+    def kill(self, stage, names):
+        with self._lock:
+            self.kills.append((stage, time.monotonic()))
+            for name in names:
+                self.processes[name].kill()
+                self.processes[name].wait()
+                self._start(name)
+
+    def supervise(self):
+        with self._lock:
+            for name, process in self.processes.items():
+                if process.poll() is not None:
+                    self.died += 1
+                    self._start(name)
+
+    def close(self):
+        for process in self.processes.values():
+            process.kill()
+            process.wait()
+
+
+class Observer:
+    """Watches the tables for the longest time that a started job showed no progress."""
+
+    def __init__(self, url):
+        self.url, self.longest_stall, self._seen = url, 0.0, {}
+
+    def rows(self, query):
+        with psycopg.connect(self.url, connect_timeout=2) as connection:
+            return connection.execute(query).fetchall()
+
+    def look(self):
+        """Whether work is left."""
+        now = time.monotonic()
+        marks = self.rows(
+            "SELECT id, stage, (SELECT count(*) FROM calls WHERE job_id = jobs.id) FROM jobs WHERE state = 'running'"
+        )
+        seen = {mark: self._seen.get(mark, now) for mark in marks}
+        self.longest_stall = max([self.longest_stall, *(now - since for since in seen.values())])
+        self._seen = seen
+        waiting = "SELECT 1 FROM jobs WHERE finished_at IS NULL UNION ALL SELECT 1 FROM events WHERE NOT handled"
+        return bool(self.rows(waiting))
+
+
+def open_merge_requests(gitlab, fleet, count, opened):
+    projects = [gitlab.add_project(f"acme/p{n}", {"README.md": "A project.\n"}) for n in range(PROJECTS)]
+    for number in range(count):
+        project = projects[number % PROJECTS]
+        project.commit(f"b{number}", {"app.py": numbered_lines((5, 50, 150)[number % 3])})
+        opened.append(project.open_merge_request(f"b{number}", title=f"Change {number}"))
+        deliver(fleet, opened[-1].hook("open"))
+        if number % 10 == 9:
+            # A second push, to a merge request that is likely still under review.
+            opened[-3].push({"more.py": numbered_lines(20, "more")})
+            deliver(fleet, opened[-3].hook("update"))
+        time.sleep(1 / OPENED_A_SECOND)
+
+
+def deliver(fleet, payload):
+    """Once, as GitLab does. The sweep must make up for those that are lost."""
+    headers = {"X-Gitlab-Token": SECRET, "X-Gitlab-Event": "Merge Request Hook"}
+    with suppress(requests.RequestException):
+        requests.post(f"http://127.0.0.1:{fleet.port}/webhook", json=payload, headers=headers, timeout=10)
+
+
+def blows(api, gitlab, fleet, redis, postgres):
+    def at_gitlab(stage):
+        return lambda: gitlab.before(*GITLAB_STAGES[stage], lambda: fleet.kill(stage, "ab"))
+
+    def at_model(stage):
+        armed = [stage]
+
+        def strike(request):
+            if MODEL_STAGES[stage](request) and armed and armed.pop():
+                fleet.kill(stage, request.headers["x-worker"])
+
+        return lambda: api.inject(500, times=None, when=strike)
+
+    def restart(server):
+        return lambda: (server.stop(), time.sleep(3), server.start())
+
+    kills = [*map(at_gitlab, GITLAB_STAGES), *map(at_model, MODEL_STAGES)]
+    return [*kills, restart(redis), restart(redis), restart(postgres), restart(postgres)]
+
+
+def pester(api, gitlab, draw):
+    api.inject(
+        draw.choice([Status(429, retry_after=1), 529, 500, StreamError(), ConnectionCut(), EndsEarly()])
+    )
+    gitlab.inject(draw.choice(["GET", "POST", "PUT"]), "/api/v4/", draw.choice([429, 500]))
+    gitlab.inject("POST", draw.choice([r"/discussions$", r"/notes$", r"/approve$"]), 500, after=True)
+
+
+def judge(opened, api, fleet, observer):
+    faults = Counter()
+    for number, mr in enumerate(opened):
+        bugs = bugs_in(number)
+        summaries = [note for note in mr.bot_notes if "reviewbot:summary" in note.body]
+        earned = bugs in ((), ("warning",))
+        faults["without exactly one summary"] += len(summaries) != 1
+        faults["whose summary is not of the newest head"] += not any(
+            f"reviewed `{mr.head[:8]}`" in note.body for note in summaries
+        )
+        faults["with a repeated thread"] += len(mr.threads) > len(bugs)
+        faults["with a missing thread"] += len(mr.threads) < len(bugs)
+        faults["ever approved unearned"] += not earned and any(
+            action == "approve" for action, _ in mr.approval_log
+        )
+        faults["lacking an earned approval"] += earned and not mr.approvals
+    attempts = defaultdict(list)
+    for call in api.calls:
+        request = call.request
+        attempts[number_of(request), "more.py" in request.text, request.brief, request.turn].append(call)
+    completed = [sum(call.completed and not call.fault for call in calls) for calls in attempts.values()]
+    [(rows,)] = observer.rows("SELECT count(*) FROM calls")
+    return {
+        "merge requests": len(opened),
+        **{f"merge requests {name}": count for name, count in faults.items()},
+        "kills, by stage": [stage for stage, _ in fleet.kills],
+        "processes that died by themselves": fleet.died,
+        "jobs": dict(observer.rows("SELECT state, count(*) FROM jobs GROUP BY state")),
+        "longest stall of a started job, seconds": round(observer.longest_stall, 1),
+        "completed calls": sum(completed),
+        "share paid twice": round(sum(max(count - 1, 0) for count in completed) / sum(completed), 4),
+        "calls that the model received": len(api.calls),
+        "calls in the ledger": rows,
+    }, not any(faults.values())
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--merge-requests", type=int, default=300)
+    parser.add_argument("--logs", type=Path, help="a folder in which to keep the processes' logs")
+    options, draw, opened = parser.parse_args(), random.Random(1), []
+    with ExitStack() as stack:
+        folder = Path(stack.enter_context(TemporaryDirectory()))
+        redis, postgres = (
+            stack.enter_context(server(folder / server.__name__)) for server in (Redis, Postgres)
+        )
+        api, gitlab = (
+            stack.enter_context(MessagesServer(model)),
+            stack.enter_context(GitLabServer(folder / "gitlab")),
+        )
+        observer = Observer(postgres.new_database())
+        environment = point_at(api, gitlab, folder) | {
+            "REVIEWBOT_DATABASE_URL": observer.url,
+            "REVIEWBOT_BROKER_URL": redis.url,
+            "REVIEWBOT_WEBHOOK_SECRET": SECRET,
+            "REVIEWBOT_APPROVE": "true",
+            # The one setting that is not the default, so that the run need not wait five minutes for a sweep.
+            "REVIEWBOT_SWEEP_SECONDS": "20",
+        }
+        subprocess.run([EXECUTABLE, "db", "upgrade"], env=environment, check=True, stdout=sys.stderr)
+        fleet = Fleet(options.logs or folder, environment)
+        stack.callback(fleet.close)
+        time.sleep(8)
+        author = threading.Thread(
+            target=open_merge_requests, args=(gitlab, fleet, options.merge_requests, opened)
+        )
+        author.start()
+        left = blows(api, gitlab, fleet, redis, postgres)
+        draw.shuffle(left)
+        started = struck = busy = time.monotonic()
+        # Two sweeps' worth of quiet, or a quarter of an hour.
+        while time.monotonic() < min(busy + 45, started + 900):
+            time.sleep(1)
+            fleet.supervise()
+            with suppress(psycopg.OperationalError):
+                busy = time.monotonic() if observer.look() or author.is_alive() else busy
+            if author.is_alive():
+                pester(api, gitlab, draw)
+            if left and time.monotonic() > struck + SECONDS_BETWEEN_BLOWS:
+                left.pop()()
+                struck = time.monotonic()
+        figures, sound = judge(opened, api, fleet, observer)
+    print(json.dumps(figures, indent=2))
+    kept = figures["share paid twice"] < 0.05 and figures["longest stall of a started job, seconds"] < 40
+    return int(
+        not (sound and kept and figures["calls in the ledger"] >= figures["calls that the model received"])
+    )
+
+
+if __name__ == "__main__":
+    sys.exit(main())
