@@ -13,31 +13,50 @@ from reviewbot.core.errors import SetupError
 from reviewbot.core.reviewers import label
 from reviewbot.pipeline.receipt import receipt_of
 from reviewbot.settings import load_settings
-from reviewbot.store import jobs, ledger, runs
-from reviewbot.store.database import open_database
+from reviewbot.store import jobs, ledger, runs, search
+from reviewbot.store.database import Database, open_database
 from reviewbot.store.schema import Base, Call, FindingRow, Job, Run
 
 _INTERNAL = {"request", "epoch", "lease_until", "job_id", "misconfigured", "ceiling_usd"}
 
 
-def print_jobs(limit: int, format: Listing) -> None:
-    found = jobs.recent(open_database(load_settings().database), limit)
+def print_jobs(wanted: search.JobFilter, limit: int, format: Listing) -> None:
+    found = search.newest(open_database(load_settings().database), wanted, limit)
     if format == Listing.JSON:
-        print_json([_fields(job) for job in found])
+        print_json([fields_of(job) for job in found])
         return
     grid = table(">Job", "When", "Change", "Tier", "Outcome", ">Time", ">Cost")
     for job in found:
-        when = datetime.fromtimestamp(job.created_at).strftime("%Y-%m-%d %H:%M")
         outcome = coloured(job.verdict if job.state == "done" and job.verdict else job.state)
-        grid.add_row(str(job.id), when, plain(_change(job)), job.tier, outcome, _took(job), _cost(job))
-    console().print(grid if found else "No jobs. `reviewbot review` makes one.")
+        if job.detail and job.state != "done":
+            outcome += plain(f": {limits.clip(job.detail, 200)}", "dim")
+        grid.add_row(
+            str(job.id),
+            local_time(job.created_at),
+            plain(_change(job)),
+            job.tier,
+            outcome,
+            _took(job),
+            _cost(job),
+        )
+    nothing = "No jobs. `reviewbot review` makes one." if wanted == search.JobFilter() else "No job matches."
+    console().print(grid if found else nothing)
+
+
+def numbered_job(db: Database, job_id: int) -> Job:
+    job = jobs.get(db, job_id) if job_id < 2**31 else None
+    if job is None:
+        raise SetupError(f"There is no job {job_id}. `reviewbot jobs` lists them.")
+    return job
+
+
+def local_time(moment: float) -> str:
+    return datetime.fromtimestamp(moment).strftime("%Y-%m-%d %H:%M")
 
 
 def print_job(job_id: int, format: Listing) -> None:
     db = open_database(load_settings().database)
-    job = jobs.get(db, job_id)
-    if job is None:
-        raise SetupError(f"There is no job {job_id}. `reviewbot jobs` lists them.")
+    job = numbered_job(db, job_id)
     everyone, calls, findings = (
         runs.of_job(db, job_id),
         ledger.calls_of(db, job_id),
@@ -50,7 +69,7 @@ def print_job(job_id: int, format: Listing) -> None:
             "findings": findings,
             "observations": jobs.observations_of(db, job_id),
         }
-        print_json(_fields(job) | {name: [_fields(row) for row in group] for name, group in rows.items()})
+        print_json(fields_of(job) | {name: [fields_of(row) for row in group] for name, group in rows.items()})
         return
     out, receipt = console(), receipt_of(db, job)
     out.print(plain(f"Job {job.id}: {_change(job)}", "bold"))
@@ -129,7 +148,7 @@ def _cost(job: Job) -> str:
     return "unpriced" if job.unpriced else wording.dollars(job.cost_usd)
 
 
-def _fields(row: Base) -> dict[str, Any]:
+def fields_of(row: Base) -> dict[str, Any]:
     fields = {
         column.key: getattr(row, column.key)
         for column in row.__table__.columns

@@ -1,0 +1,146 @@
+"""`reviewbot doctor`. A check returns what it found, or raises with the mend."""
+
+import re
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from reviewbot.cli.connect import hook_secrets
+from reviewbot.cli.terminal import console, plain
+from reviewbot.core import wording
+from reviewbot.core.errors import SetupError, TransientError
+from reviewbot.core.overrides import Overrides
+from reviewbot.git.process import OLDEST_GIT, Git
+from reviewbot.gitlab.access import is_developer, own_token
+from reviewbot.gitlab.hooks import Place
+from reviewbot.pipeline.cache_probe import CacheProbe
+from reviewbot.pipeline.services import Services
+from reviewbot.settings import load_settings
+from reviewbot.store import fleet
+from reviewbot.worker.broker import ping_broker
+
+_NAMED = 10
+_STYLES = {"ok": "green", "FAILED": "bold red", "skipped": "yellow"}
+
+
+def examine() -> bool:
+    """Whether every check passed."""
+    doctor = _Doctor()
+    doctor.check("git", _git)
+    doctor.check("settings", doctor.settings)
+    for name, check, needs in (
+        ("rules", doctor.rules, "settings"),
+        ("webhook", doctor.webhook, "settings"),
+        ("database", doctor.database, "settings"),
+        ("broker", doctor.broker, "settings"),
+        ("workers", doctor.workers, "database"),
+        ("GitLab token", doctor.token, "settings"),
+        ("GitLab role", doctor.role, "GitLab token"),
+        ("model key", doctor.model_key, "settings"),
+        ("prompt cache", doctor.cache, "model key"),
+    ):
+        doctor.check(name, check, needs)
+    return all(doctor.passed.values())
+
+
+def _git() -> str:
+    version = Git(Path("/")).text("version")
+    if tuple(map(int, re.findall(r"\d+", version))) < OLDEST_GIT:
+        raise SetupError(f"This is {version}. Install git {'.'.join(map(str, OLDEST_GIT))} or later.")
+    return version
+
+
+class _Doctor:
+    _services: Services
+    _probe: CacheProbe
+
+    def __init__(self) -> None:
+        self.passed: dict[str, bool] = {}
+
+    def check(self, name: str, check: Callable[[], str], needs: str | None = None) -> None:
+        try:
+            if needs and not self.passed[needs]:
+                outcome, text = "skipped", f"Mend the {needs} first."
+            else:
+                outcome, text = "ok", check()
+        except (SetupError, TransientError) as error:
+            outcome, text = "FAILED", str(error)
+        except Exception as error:  # noqa: BLE001 - one check's surprise must not hide the others
+            outcome, text = "FAILED", f"{type(error).__name__}: {error}. Check its address and settings."
+        self.passed[name] = outcome == "ok"
+        if self.passed.get("settings"):
+            text = self._services.settings.redact(text)
+        console().print(plain(f"{outcome:7}", _STYLES[outcome]), plain(f"{name:13} {text}"), soft_wrap=True)
+
+    def settings(self) -> str:
+        self._services = Services(load_settings())
+        return "The environment variables are valid."
+
+    def rules(self) -> str:
+        mode, path = self._services.policy("").mode, self._services.settings.config
+        return f"{path} is valid." if path else f"No operator's file: every project is in {mode} mode."
+
+    def webhook(self) -> str:
+        hook_secrets(self._services.settings)
+        return "A secret is set."
+
+    def database(self) -> str:
+        return f"{'SQLite' if self._services.db.sqlite else 'PostgreSQL'}, up to date."
+
+    def broker(self) -> str:
+        if not self._services.settings.broker_url:
+            return "None is set, so `reviewbot serve` runs the jobs itself."
+        return f"{ping_broker(self._services.settings)} answers."
+
+    def workers(self) -> str:
+        threads = [worker.threads for worker in fleet.workers(self._services.db) if worker.threads]
+        if not threads:
+            command = "worker" if self._services.settings.broker_url else "serve"
+            raise SetupError(f"No worker is alive. Start `reviewbot {command}` on this database.")
+        return f"{wording.count(len(threads), 'worker')}, with {wording.count(sum(threads), 'thread')}."
+
+    def token(self) -> str:
+        gitlab = self._services.gitlab
+        token = own_token(gitlab)
+        if "api" not in token.scopes:
+            raise SetupError(
+                f"It has only {', '.join(token.scopes)}. Set GITLAB_TOKEN to one with the `api` scope."
+            )
+        expiry = f"expires on {token.expires_at}" if token.expires_at else "does not expire"
+        return f"@{gitlab.bot.username}, with the `api` scope. It {expiry}."
+
+    def role(self) -> str:
+        gitlab, places = self._services.gitlab, self._connected()
+        mend = f"Give @{gitlab.bot.username} the Developer role"
+        if not places:
+            if not is_developer(gitlab, None):
+                raise SetupError(f"It is a Developer nowhere. {mend} in the group to review.")
+            return "Developer or above in some project. Nothing is connected yet; see `reviewbot connect`."
+        with ThreadPoolExecutor(8) as pool:
+            allowed = pool.map(lambda place: is_developer(gitlab, place), places)
+            lacking = [place.path for place, fine in zip(places, allowed, strict=True) if not fine]
+        if lacking:
+            more = f" and {len(lacking) - _NAMED} more" if len(lacking) > _NAMED else ""
+            raise SetupError(f"{mend} in {', '.join(lacking[:_NAMED])}{more}.")
+        return f"Developer or above in {wording.count(len(places), 'connected place')}."
+
+    def _connected(self) -> list[Place]:
+        if not (self.passed["database"] and self.passed["rules"]):
+            return []
+        return [
+            Place(row.path, row.is_group)
+            for row in fleet.connections(self._services.db)
+            if row.is_group or self._services.policy(row.path).mode != "off"
+        ]
+
+    def model_key(self) -> str:
+        settings = self._services.settings
+        overrides = fleet.overrides(self._services.db) if self.passed["database"] else Overrides()
+        model = overrides.usable(overrides.model or settings.model, settings.catalogue)
+        if not overrides.allows(model):
+            raise SetupError(f"{model} is turned off. Run `reviewbot config unset models.{model}.enabled`.")
+        self._probe = CacheProbe(self._services, model)
+        return f"{model} accepts it."
+
+    def cache(self) -> str:
+        return self._probe.read_back()

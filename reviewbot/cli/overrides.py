@@ -1,0 +1,113 @@
+"""`reviewbot config`."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from reviewbot.cli.jobs import Listing
+from reviewbot.cli.ledger import fields_of, local_time
+from reviewbot.cli.operator import operator_name
+from reviewbot.cli.terminal import console, plain, print_json, table
+from reviewbot.core.config import ReviewConfig
+from reviewbot.core.errors import SetupError
+from reviewbot.core.overrides import Overrides
+from reviewbot.core.plan import COORDINATOR
+from reviewbot.core.reviewers import REVIEWERS, coordinator
+from reviewbot.core.toml import did_you_mean
+from reviewbot.pipeline.services import Services
+from reviewbot.settings import Settings, load_settings
+from reviewbot.store import fleet
+
+_SECTIONS = set(Overrides.model_fields) - {"models"}
+
+
+def print_settings(project: str | None, format: Listing) -> None:
+    found = _in_force(Services(load_settings()), project)
+    if format == Listing.JSON:
+        print_json({key: {"value": value, "source": source} for key, (value, source) in found.items()})
+        return
+    grid = table("Key", "Value", "From")
+    for key, (value, source) in found.items():
+        shown = str(value).lower() if isinstance(value, bool | None) else value
+        grid.add_row(plain(key), plain(shown), plain(source))
+    console().print(
+        grid, "A repository's .reviewbot.toml can change any model or reviewer not from `config set`."
+    )
+
+
+def _in_force(services: Services, project: str | None) -> dict[str, tuple[Any, str]]:
+    found = {
+        key: (value, source) for source, layer in _layers(services, project) for key, value in _flat(layer)
+    }
+    for name in REVIEWERS:
+        if found[f"reviewers.{name}.model"][0] is None:
+            found[f"reviewers.{name}.model"] = found["model"][0], "follows `model`"
+    return found
+
+
+def _layers(services: Services, project: str | None) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Weakest first."""
+    team = {name: {"enabled": True, "model": None, "effort": one.effort} for name, one in REVIEWERS.items()}
+    team[COORDINATOR] = {
+        "enabled": True,
+        **coordinator(ReviewConfig()).model_dump(include={"model", "effort"}),
+    }
+    defaults = {name: field.default for name, field in Settings.model_fields.items() if name in _SECTIONS}
+    yield "default", defaults | {"reviewers": team}
+    yield "environment", services.settings.model_dump(include=_SECTIONS, exclude_unset=True)
+    rules = services.policy(project).rules if project else []
+    for rule in rules:
+        yield (
+            f"operator's file, {rule.match}",
+            rule.settings.model_dump(include=_SECTIONS, exclude_unset=True),
+        )
+    yield "config set", fleet.overrides(services.db).model_dump(exclude_unset=True)
+    # A rule's own limit for a merge request stands in the place of the general one.
+    for rule in rules:
+        yield (
+            f"operator's file, {rule.match}",
+            rule.model_dump(include={"merge_request_budget_usd"}, exclude_none=True),
+        )
+
+
+def _flat(tree: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for name, value in tree.items():
+        if isinstance(value, dict):
+            yield from _flat(value, f"{prefix}{name}.")
+        else:
+            yield prefix + name, value
+
+
+def set_override(key: str, value: str) -> None:
+    services = Services(load_settings())
+    fleet.override(services.db, key, value, operator_name())
+    print(f"{key} is now {value} for the whole fleet. `reviewbot config unset {key}` takes that back.")
+    catalogue, overrides = services.settings.catalogue, fleet.overrides(services.db)
+    switched = key.removeprefix("models.").removesuffix(".enabled") if key.startswith("models.") else None
+    model = value if key.rpartition(".")[2] == "model" else switched
+    if model and catalogue[model].price is None:
+        print(f"{model} is not a known model. Check the name, or add it to REVIEWBOT_MODELS.")
+    elif model and not overrides.allows(model):
+        instead = overrides.usable(model, catalogue)
+        print(f"{model} is off, so its work {'waits' if instead == model else f'goes to {instead}'}.")
+
+
+def unset_override(key: str) -> None:
+    db = Services(load_settings()).db
+    if key not in (current := fleet.overridden(db)):
+        raise SetupError(
+            f"`{key}` is not overridden.{did_you_mean(key, list(current))} `reviewbot config show` says what is."
+        )
+    fleet.override(db, key, None, operator_name())
+    print(f"{key} is no longer overridden.")
+
+
+def print_history(format: Listing) -> None:
+    changes = fleet.setting_changes(Services(load_settings()).db)
+    if format == Listing.JSON:
+        print_json([fields_of(change) for change in changes])
+        return
+    grid = table("When", "Who", "Key", "Value")
+    for change in changes:
+        cells = (change.changed_by, change.key, "(unset)" if change.value is None else change.value)
+        grid.add_row(local_time(change.changed_at), *map(plain, cells))
+    console().print(grid if changes else "Nothing has been changed with `reviewbot config set`.")

@@ -1,0 +1,93 @@
+"""`reviewbot rereview` and `reviewbot cancel`. Both reach the service through the database."""
+
+from collections.abc import Sequence
+
+from rich.prompt import Confirm
+
+from reviewbot.cli.ledger import numbered_job
+from reviewbot.cli.operator import operator_name
+from reviewbot.cli.terminal import console, plain, printable
+from reviewbot.core import limits, wording
+from reviewbot.core.errors import SetupError
+from reviewbot.core.merge_request import parse_url
+from reviewbot.pipeline.requeue import Candidate, likely_cost, look_up, requeue, select_open
+from reviewbot.pipeline.services import Services
+from reviewbot.settings import load_settings
+from reviewbot.store import fleet, jobs, search
+
+
+def queue_again(urls: Sequence[str], wanted: search.JobFilter, *, dry_run: bool, yes: bool) -> None:
+    bulk = wanted != search.JobFilter()
+    if bulk == bool(urls):
+        raise SetupError(
+            "Give either merge requests' addresses, or one or more of --project, --since and --failed."
+        )
+    services = Services(load_settings())
+    candidates = _chosen(services, wanted) if bulk else _named(services, urls)
+    if not candidates:
+        print("No open merge request has a latest job that matches. `reviewbot jobs` lists the jobs.")
+        return
+    if bulk or dry_run:
+        _preview(services, candidates)
+    if dry_run or (bulk and not yes and not _agreed()):
+        print("Nothing was queued.")
+        return
+    for candidate in candidates:
+        job, new = requeue(services, candidate)
+        print(f"{candidate}: {'queued as' if new else 'already waiting as'} job {job.id}.")
+    if not any(worker.threads for worker in fleet.workers(services.db)):
+        print(
+            "No worker is alive. Jobs wait until `reviewbot serve` or `reviewbot worker` runs on this database."
+        )
+
+
+def _named(services: Services, urls: Sequence[str]) -> list[Candidate]:
+    gitlab_url = services.settings.gitlab_access()[0]
+    found = [look_up(services, *place) for place in dict.fromkeys(parse_url(url, gitlab_url) for url in urls)]
+    for candidate in found:
+        if candidate.request.state == "closed":
+            raise SetupError(f"{candidate} is closed. Reopen it, or use `reviewbot review`.")
+    return found
+
+
+def _chosen(services: Services, wanted: search.JobFilter) -> list[Candidate]:
+    candidates, left_out = select_open(services, wanted)
+    for line in left_out:
+        print(printable(line))
+    return candidates
+
+
+def _preview(services: Services, candidates: Sequence[Candidate]) -> None:
+    for candidate in candidates:
+        print(printable(f"{candidate} {limits.clip(candidate.request.title, 80)}"), flush=True)
+    usd, plans = likely_cost(services, candidates)
+    cost = (
+        f"Estimated cost: about {wording.dollars(usd)}, from the plans of {plans}."
+        if plans
+        else "There is no estimate; `reviewbot review --dry-run` on one of them says why."
+    )
+    print(f"{wording.count(len(candidates), 'merge request')}. {cost}", flush=True)
+
+
+def _agreed() -> bool:
+    try:
+        return Confirm.ask(plain("Review them again?"), console=console(stderr=True), default=False)
+    except EOFError:
+        raise SetupError("There was no answer, so nothing was queued. Add --yes.") from None
+
+
+def cancel_jobs(target: str) -> None:
+    services = Services(load_settings())
+    if target.isdecimal() and len(target) < 20:
+        found = [numbered_job(services.db, int(target))]
+    elif "://" in target:
+        place = parse_url(target, services.settings.gitlab_access()[0])
+        found = list(search.unfinished(services.db, *place))
+    else:
+        raise SetupError("Give a job's number, or a merge request's whole address.")
+    if not found:
+        print("That merge request has no unfinished job.")
+    # The newest goes first, or it would start in the place of the one that runs.
+    for job in reversed(found):
+        ended = jobs.end(services.db, job.id, "cancelled", "an operator stopped it", by=operator_name())
+        print(f"Cancelled job {job.id}." if ended else f"Job {job.id} had ended already.")

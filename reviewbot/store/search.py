@@ -1,0 +1,57 @@
+"""Finds jobs in the ledger."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from sqlalchemy import ColumnElement, func, select
+
+from reviewbot.store.database import Database
+from reviewbot.store.schema import ENDED, Job
+
+
+@dataclass(frozen=True)
+class JobFilter:
+    # A project, or a group above it.
+    project: str | None = None
+    younger_than_seconds: float | None = None
+    state: str | None = None
+    verdict: str | None = None
+    # Ended with no verdict, be it the job that failed or one of its runs.
+    failed: bool = False
+
+
+def newest(db: Database, wanted: JobFilter, limit: int) -> Sequence[Job]:
+    found = select(Job).where(*_conditions(db, wanted)).order_by(Job.id.desc()).limit(limit)
+    with db.read() as session:
+        return session.scalars(found).all()
+
+
+def merge_requests(db: Database, wanted: JobFilter) -> list[tuple[str, int]]:
+    """Those whose latest job matches."""
+    latest = select(func.max(Job.id)).group_by(Job.project, Job.iid)
+    found = select(Job.project, Job.iid).where(Job.id.in_(latest), *_conditions(db, wanted))
+    with db.read() as session:
+        return [(project, iid) for project, iid in session.execute(found.order_by(Job.id)) if iid]
+
+
+def unfinished(db: Database, project: str, iid: int) -> Sequence[Job]:
+    found = select(Job).where(
+        func.lower(Job.project) == project.lower(), Job.iid == iid, Job.state.not_in(ENDED)
+    )
+    with db.read() as session:
+        return session.scalars(found.order_by(Job.id)).all()
+
+
+def _conditions(db: Database, wanted: JobFilter) -> Iterator[ColumnElement[bool]]:
+    if wanted.project is not None:
+        folder = f"{wanted.project.strip('/')}/"
+        yield (Job.project + "/").istartswith(folder, autoescape=True)
+    if wanted.younger_than_seconds is not None:
+        # A subquery reads the clock once, which lets PostgreSQL use the index.
+        yield Job.created_at >= select(db.now - wanted.younger_than_seconds).scalar_subquery()
+    if wanted.state:
+        yield Job.state == wanted.state
+    if wanted.verdict:
+        yield Job.verdict == wanted.verdict
+    if wanted.failed:
+        yield Job.verdict == "no_verdict"
