@@ -71,7 +71,8 @@ def summary_text(state: State, links: Mapping[str, int]) -> str:
     earlier = state.version and _folded(
         f"The last review, of {state.version.head[:8]}", _review(state, links)
     )
-    return sections(f"## {heading}", markdown.inline(state.holdup.reason), earlier or "")
+    advice = "To try again, request a review from this account." if state.holdup.failed else ""
+    return sections(f"## {heading}", markdown.inline(state.holdup.reason), advice, earlier or "")
 
 
 def _review(state: State, links: Mapping[str, int]) -> str:

@@ -1,24 +1,37 @@
 """The operator's file: how each group or project is treated."""
 
+import re
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from reviewbot.core.config import Patterns, ReviewConfig, Section
 from reviewbot.core.merge_request import MergeRequest
 
 Mode = Literal["off", "silent", "on_request", "comment", "approve"]
 Dollars = Annotated[float, Field(ge=0)]
+TURNED_OFF = "reviews of its project were turned off"
 
 
 def matches(name: str, patterns: Iterable[str]) -> bool:
-    return any(fnmatchcase(name.lower(), pattern.lower()) for pattern in patterns)
+    # Bot names and labels hold brackets, which a pattern would read as a set.
+    return any(fnmatchcase(name.lower(), pattern.strip().lower().replace("[", "[[]")) for pattern in patterns)
+
+
+def _path_pattern(text: str) -> str:
+    """One that can match nothing would leave its projects on without a word."""
+    pattern = text.strip().strip("/")
+    if not re.fullmatch(r"[\w.+*?-]+(/[\w.+*?-]+)*", pattern) or pattern.endswith(".git"):
+        raise ValueError("give one path as it stands in GitLab's address, such as `acme/shop` or `acme/*`")
+    return pattern
 
 
 class Rule(Section):
-    match: str = Field(description="A project, a group, or a pattern with `*`.")
+    match: Annotated[str, AfterValidator(_path_pattern)] = Field(
+        description="A project, a group, or a pattern with `*`."
+    )
     mode: Mode | None = None
     settings: ReviewConfig = ReviewConfig()
     never_send: Patterns = []
@@ -34,8 +47,7 @@ class Rule(Section):
     merge_request_budget_usd: Dollars | None = None
 
     def covers(self, project: str) -> bool:
-        pattern = self.match.strip().strip("/")
-        return matches(project, (pattern, f"{pattern}/*"))
+        return matches(project, (self.match, f"{self.match}/*"))
 
 
 class Rollout(Section):
@@ -52,7 +64,11 @@ class Policy:
         self.mode, self.defaults, self.never_send = mode, defaults, never_send
         for rule in self.rules:
             self.mode = rule.mode or self.mode
-            self.defaults = self.defaults.overlaid(rule.settings)
+            lists = {
+                name: [*getattr(self.defaults, name), *getattr(rule.settings, name)]
+                for name in ("exclude", "sensitive")
+            }
+            self.defaults = self.defaults.overlaid(rule.settings).model_copy(update=lists)
             self.never_send = [*self.never_send, *rule.never_send]
 
     def skips(self, request: MergeRequest) -> str | None:
@@ -62,11 +78,7 @@ class Policy:
         if request.is_draft:
             return "it is a draft"
         for rule in self.rules:
-            # GitLab's bot names hold brackets, which a pattern would read as a set.
-            if matches(
-                request.author.username,
-                (name.lstrip("@").replace("[", "[[]") for name in rule.ignore_authors),
-            ):
+            if matches(request.author.username, (name.lstrip("@") for name in rule.ignore_authors)):
                 return "its author is ignored"
             if any(
                 matches(branch, rule.ignore_branches)

@@ -148,7 +148,7 @@ class Run:
                 self.stop.wait(min(max(backoff, reply.retry_after), _LONGEST_WAIT_SECONDS))
                 faults += 1
             elif reply.fault in ("provider", "barred", "unavailable"):
-                self._fall_back(reply.detail, outage=reply.fault != "unavailable")
+                self._fall_back(reply.detail, outage=True)
                 faults = 0
             elif reply.stop_reason == "refusal" and not talk.refused:
                 talk.refused = True

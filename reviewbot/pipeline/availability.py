@@ -24,6 +24,8 @@ class Availability:
         self._patient = job.origin not in ONE_OFF
         self._deadline: float | None = None
         self._lone_rounds = 0
+        # Models that the key has no access to. No wait brings them back.
+        self._missing: set[str] = set()
 
     def refusal(self, model: str) -> str | None:
         db = self._services.db
@@ -39,6 +41,10 @@ class Availability:
 
     def record(self, model: str, reply: Reply) -> None:
         """A run's own deadline, or its being stopped, says nothing about the provider."""
+        if reply.fault == "unavailable":
+            self._missing.add(model)
+        elif reply.fault is None:
+            self._lone_rounds, self._deadline = 0, None
         with suppress(TransientError):
             if self._patient and reply.fault == "provider":
                 breakers.record_fault(self._services.db, model, self._services.settings.cool_down_seconds)
@@ -47,10 +53,11 @@ class Availability:
 
     def wait_for(self, models: list[str]) -> bool:
         """True when one of them is worth another try."""
-        if not self._patient:
+        models = [model for model in models if model not in self._missing]
+        if not (self._patient and models):
             return False
         settings = self._services.settings
-        if self._any_usable(models):
+        if "closed" in self._states(models):
             # Others are being served, so it may be this request that the provider cannot take.
             self._lone_rounds += 1
             return self._lone_rounds < settings.attempts
@@ -60,13 +67,14 @@ class Availability:
             if self._stop.wait(min(_LOOK_SECONDS, settings.cool_down_seconds)):
                 raise Stopped("the job was stopped")
             with suppress(TransientError):
-                if self._any_usable(models):
+                if self._states(models) - {"open"}:
                     return True
         return False
 
-    def _any_usable(self, models: list[str]) -> bool:
+    def _states(self, models: list[str]) -> set[str]:
+        """The breakers of those that are not turned off."""
         overrides, states = fleet.overrides(self._services.db), breakers.states(self._services.db)
-        return any(overrides.allows(model) and states.get(model) != "open" for model in models)
+        return {states.get(model, "closed") for model in models if overrides.allows(model)}
 
     def _say_so(self) -> None:
         job = self._job

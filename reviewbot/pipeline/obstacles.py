@@ -41,7 +41,10 @@ class Obstacles:
                 return budget.reason
         limit = merge_request_budget(policy, self.limits)
         if queue.spent_on(self._services.db, job.project, job.iid) >= limit:
-            return f"This merge request's budget of {wording.dollars(limit)} is spent. It goes on when the budget is raised."
+            return (
+                f"This merge request's budget of {wording.dollars(limit)} is spent. "
+                "The review goes on when the budget is raised."
+            )
         chain = self._services.settings.catalogue.chain(self._overrides.model or policy.defaults.model)
         usable = any(self._overrides.allows(model) and self._breakers.get(model) != "open" for model in chain)
         return None if usable else OUTAGE

@@ -5,7 +5,7 @@ from dataclasses import replace
 from reviewbot.core.dismissals import heed
 from reviewbot.core.errors import Overtaken, SetupError
 from reviewbot.core.plan import JobRequest, Plan, Source
-from reviewbot.core.rollout import Policy
+from reviewbot.core.rollout import TURNED_OFF, Policy
 from reviewbot.core.secrets import mask
 from reviewbot.core.state import State
 from reviewbot.core.threads import read_board, recall
@@ -14,12 +14,16 @@ from reviewbot.pipeline.planning import Planned, plan_change
 from reviewbot.pipeline.scope import find_scope
 from reviewbot.pipeline.services import Services
 from reviewbot.store import documents, fleet, jobs, queue
-from reviewbot.store.schema import Job
+from reviewbot.store.schema import ONE_OFF, Job
 
 
 def prepare(services: Services, job: Job) -> None:
     if documents.find(services.db, job.id, documents.PLAN, Plan) is None:
-        planned = plan_request(services, job.project, job.iid, JobRequest.model_validate(job.request))
+        request, mode = JobRequest.model_validate(job.request), services.policy(job.project).mode
+        # The operator's file may have changed while the job waited.
+        if job.origin not in ONE_OFF and (mode == "off" or (mode == "silent" and request.post)):
+            raise Overtaken(TURNED_OFF if mode == "off" else "its project was made silent")
+        planned = plan_request(services, job.project, job.iid, request)
         width = min(max(len(planned.assignments), 1), job.width)
         jobs.save_plan(services.db, job, planned.plan, planned.prefixes, planned.assignments, width)
 

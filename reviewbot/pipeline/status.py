@@ -27,8 +27,9 @@ def show_status(services: Services, project: str, iid: int) -> None:
         return
     if latest.state in ("held", "failed"):
         announce(api, Holdup(failed=latest.state == "failed", reason=latest.detail))
-    elif latest.state == "cancelled" and (latest.cancelled_by or latest.head != api.get().sha):
-        announce(api, Holdup(failed=True, reason=f"It was cancelled: {latest.detail}."), only_if_waiting=True)
+    elif latest.state == "cancelled":
+        reason = f"It was cancelled: {latest.detail.rstrip('.')}."
+        announce(api, Holdup(failed=True, reason=reason), only_if_waiting=True)
 
 
 def announce(api: "MergeRequestApi", holdup: Holdup, *, only_if_waiting: bool = False) -> None:

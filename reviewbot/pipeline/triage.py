@@ -7,46 +7,57 @@ from reviewbot.core.errors import TransientError
 from reviewbot.core.events import Change
 from reviewbot.core.merge_request import MergeRequest
 from reviewbot.core.plan import JobRequest
+from reviewbot.core.rollout import TURNED_OFF
 from reviewbot.pipeline.services import Services
 from reviewbot.store import fleet, jobs, queue
 from reviewbot.store.schema import ENDED, Event, Job
 
 log = logging.getLogger(__name__)
 _LOOKS_FOR_A_HEAD = 4
+_UNASKED = ("webhook", "sweep")
 
 
 def triage(services: Services, event: Event, change: Change) -> None:
     db, policy = services.db, services.policy(event.project)
-    if policy.mode == "off":
-        return
     api = services.merge_request(event.project, event.iid)
+    history = queue.history(db, event.project, event.iid)
+    if policy.mode == "off":
+        for job in history:
+            if job.state not in ENDED:
+                jobs.end(db, job.id, "cancelled", TURNED_OFF)
+        # GitLab is not asked for the facts, so the event's word has to do.
+        if change.code_changed and any(job.cast == "approval" for job in history):
+            api.unapprove()
+        return
     request = api.get()
     if change.origin == "webhook":
         fleet.connect(db, event.project)
-    history = [
-        job
-        for job in queue.history(db, event.project, event.iid)
-        if not _cancel_if_stale(services, job, request)
-    ]
+    for job in history:
+        _cancel_if_stale(services, job, request)
     if request.state != "opened":
         return
 
-    covering = _covering(history, request)
+    history = queue.history(db, event.project, event.iid)
+    early = change.head not in (None, request.sha) and change.head not in api.heads()
     approves = policy.mode == "approve" or any(job.cast == "approval" for job in history)
     # Before any skip rule, budget or queue.
-    if approves and not (covering and covering.head):
+    if approves and (early or not _may_stay_approved(history, request)):
         api.unapprove()
-    if (
-        change.head not in (None, request.sha)
-        and event.attempts < _LOOKS_FOR_A_HEAD
-        and change.head not in api.heads()
-    ):
+    if early and event.attempts < _LOOKS_FOR_A_HEAD:
         raise TransientError("GitLab does not show the pushed head yet.")
+    _enqueue_or_skip(services, event, change, request, history)
 
-    bot = services.gitlab.bot
-    asked = bot.username in change.asked and change.actor != bot.username
-    if asked:
+
+def _enqueue_or_skip(
+    services: Services, event: Event, change: Change, request: MergeRequest, history: Sequence[Job]
+) -> None:
+    bot, policy = services.gitlab.bot, services.policy(event.project)
+    covering, origin, full = _covering(history, request), change.origin, False
+    if bot.username in change.asked and change.actor != bot.username:
         skip = "it is being reviewed" if covering and covering.state not in ENDED else None
+        origin = "request"
+    elif history and _still_owed(history[0]):
+        skip, origin, full = None, history[0].origin, history[0].request["full"]
     elif change.actor == bot.username or request.author.id == bot.id:
         skip = "the bot caused it"
     elif covering or not change.code_changed:
@@ -56,8 +67,19 @@ def triage(services: Services, event: Event, change: Change) -> None:
     if skip:
         log.info("No review of %s!%s: %s.", event.project, event.iid, skip)
     else:
-        wanted = JobRequest(post=policy.mode != "silent", head=request.sha)
-        queue.enqueue(db, event.project, event.iid, change.origin, wanted, request.target_branch)
+        wanted = JobRequest(post=policy.mode != "silent", head=request.sha, full=full)
+        queue.enqueue(services.db, event.project, event.iid, origin, wanted, request.target_branch)
+
+
+def _still_owed(job: Job) -> bool:
+    """A person asked for this review, and it was overtaken."""
+    return job.origin not in _UNASKED and job.state == "cancelled" and not job.cancelled_by
+
+
+def _may_stay_approved(history: Sequence[Job], request: MergeRequest) -> bool:
+    """Only a job that has started can have approved. One that waits speaks for nothing."""
+    last = next((job for job in history if job.state in ("running", "done") and job.head), None)
+    return last is not None and _describes(last, request)
 
 
 def _describes(job: Job, request: MergeRequest) -> bool:
@@ -65,11 +87,11 @@ def _describes(job: Job, request: MergeRequest) -> bool:
     return job.head in (None, request.sha) and job.target_branch in (None, request.target_branch)
 
 
-def _cancel_if_stale(services: Services, job: Job, request: MergeRequest) -> bool:
+def _cancel_if_stale(services: Services, job: Job, request: MergeRequest) -> None:
     if job.state in ENDED or (request.state != "closed" and _describes(job, request)):
-        return False
-    reason = "a newer head was pushed" if job.head != request.sha else "the target branch changed"
-    return jobs.end(
+        return
+    reason = "a newer head was pushed" if job.head not in (None, request.sha) else "the target branch changed"
+    jobs.end(
         services.db,
         job.id,
         "cancelled",

@@ -1,6 +1,6 @@
 """The inbox. Events of one merge request are handled one at a time."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from sqlalchemy import exists, select, update
 from sqlalchemy.orm import Session, aliased
@@ -49,6 +49,13 @@ def claim(db: Database, seconds: float, limit: int) -> Sequence[Event]:
         return session.scalars(
             taken.values(lease_until=db.now + seconds, attempts=Event.attempts + 1).returning(Event)
         ).all()
+
+
+def renew(db: Database, ids: Collection[int], seconds: float) -> None:
+    # One that was postponed meanwhile has no lease.
+    held = update(Event).where(Event.id.in_(ids), Event.lease_until > 0)
+    with db.write() as session:
+        session.execute(held.values(lease_until=db.now + seconds))
 
 
 def finish(db: Database, event: Event) -> None:

@@ -1,6 +1,7 @@
 """Handles stored events on threads of its own, so that neither a full queue nor a dead broker delays a cancel."""
 
 import logging
+import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -11,6 +12,7 @@ from reviewbot.core.errors import SetupError, TransientError
 from reviewbot.core.events import Change, Details
 from reviewbot.pipeline.services import Services
 from reviewbot.pipeline.status import show_status
+from reviewbot.pipeline.sweep import is_gone
 from reviewbot.pipeline.triage import triage
 from reviewbot.store import events
 from reviewbot.store.schema import Event
@@ -27,12 +29,15 @@ class Inbox:
         self._services, self._on_handled = services, on_handled
         self._pool = ThreadPoolExecutor(_THREADS, thread_name_prefix="inbox")
         self._busy: set[int] = set()
+        self._renewed = time.monotonic()
 
     def take(self) -> None:
-        free = _THREADS - len(self._busy)
-        for event in (
-            events.claim(self._services.db, self._services.settings.lease_seconds, free) if free else ()
-        ):
+        db, lease = self._services.db, self._services.settings.lease_seconds
+        # A slow GitLab must not let a second event of the same merge request in.
+        if (busy := self._busy.copy()) and time.monotonic() - self._renewed > lease / 4:
+            events.renew(db, busy, lease)
+            self._renewed = time.monotonic()
+        for event in events.claim(db, lease, _THREADS - len(busy)) if len(busy) < _THREADS else ():
             if event.id not in self._busy:
                 self._busy.add(event.id)
                 self._pool.submit(self._handle, event)
@@ -53,16 +58,15 @@ class Inbox:
             log.warning(
                 "An event of %s!%s failed: %s", event.project, event.iid, error, exc_info=not expected
             )
-            # An expired token gets mended, but a merge request that is not there stays away.
-            if event.attempts < _ATTEMPTS and getattr(error, "status", None) not in (403, 404):
+            if event.attempts < _ATTEMPTS and not is_gone(error):
                 wait = min(
                     services.settings.backoff_seconds * 2 ** (event.attempts - 1), _LONGEST_WAIT_SECONDS
                 )
+        self._busy.discard(event.id)
         # If this fails, the lease runs out and the event is handled again.
         with suppress(TransientError):
             if wait is None:
                 events.finish(services.db, event)
             else:
                 events.postpone(services.db, event, wait)
-        self._busy.discard(event.id)
         self._on_handled()
