@@ -1,0 +1,118 @@
+# A whole fleet. docs/docker.md lists what to put in docker/.env.
+x-settings: &settings
+  REVIEWBOT_DATABASE_URL: postgresql://reviewbot:${POSTGRES_PASSWORD:?set it in docker/.env}@postgres:5432/reviewbot
+  REVIEWBOT_BROKER_URL: redis://:${REDIS_PASSWORD:?set it in docker/.env}@redis:6379/0
+
+x-reviewing: &reviewing
+  <<: *settings
+  GITLAB_URL: ${GITLAB_URL:?set it in docker/.env}
+  GITLAB_TOKEN: ${GITLAB_TOKEN:?set it in docker/.env}
+  # Keep it below stop_grace_period.
+  REVIEWBOT_DRAIN_SECONDS: "300"
+  # A name with no value is passed on if it is set.
+  REVIEWBOT_APPROVE:
+  REVIEWBOT_DAY_BUDGET_USD:
+  REVIEWBOT_MONTH_BUDGET_USD:
+  REVIEWBOT_MERGE_REQUEST_BUDGET_USD:
+
+x-reviewbot: &reviewbot
+  image: reviewbot:local
+  # Never fetch an image of this name from a registry.
+  pull_policy: never
+  init: true
+  restart: unless-stopped
+  cap_drop: [ALL]
+  security_opt: ["no-new-privileges:true"]
+  depends_on:
+    migrate: {condition: service_completed_successfully}
+    redis: {condition: service_healthy}
+
+x-check: &check
+  interval: 10s
+  timeout: 8s
+  retries: 3
+  start_period: 30s
+
+services:
+  postgres:
+    image: postgres:15
+    restart: unless-stopped
+    environment:
+      POSTGRES_USER: reviewbot
+      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?set it in docker/.env}
+    volumes: ["postgres:/var/lib/postgresql/data"]
+    healthcheck:
+      <<: *check
+      test: [CMD, pg_isready, --host, 127.0.0.1, --port, "5432", --username, reviewbot]
+
+  redis:
+    image: redis:7
+    restart: unless-stopped
+    # The broker is disposable, so it saves nothing.
+    command:
+      [redis-server, --bind, 0.0.0.0, --port, "6379", --save, "", --requirepass, "${REDIS_PASSWORD:?set it in docker/.env}"]
+    environment:
+      REDISCLI_AUTH: ${REDIS_PASSWORD:?set it in docker/.env}
+    healthcheck:
+      <<: *check
+      test: [CMD, redis-cli, -e, -p, "6379", ping]
+
+  migrate:
+    <<: *reviewbot
+    build: {context: .., dockerfile: docker/Dockerfile}
+    command: [reviewbot, db, upgrade]
+    restart: "no"
+    environment: *settings
+    depends_on:
+      postgres: {condition: service_healthy}
+
+  web:
+    <<: *reviewbot
+    command: [reviewbot, serve, --host, 0.0.0.0, --port, "8000"]
+    environment:
+      <<: *reviewing
+      # One of the two must be set.
+      REVIEWBOT_WEBHOOK_SECRET:
+      REVIEWBOT_WEBHOOK_SIGNING_TOKEN:
+    ports: ["${WEB_ADDRESS:-127.0.0.1:8000}:8000"]
+    stop_grace_period: 330s
+    healthcheck:
+      <<: *check
+      test: [CMD, curl, --fail, --silent, --noproxy, "*", "http://127.0.0.1:8000/healthz"]
+
+  worker:
+    <<: *reviewbot
+    command: [reviewbot, worker]
+    deploy: {replicas: 2}
+    environment:
+      <<: *reviewing
+      ANTHROPIC_API_KEY: ${ANTHROPIC_API_KEY:?set it in docker/.env}
+      ANTHROPIC_BASE_URL:
+    stop_grace_period: 330s
+    healthcheck:
+      <<: *check
+      # A worker's name starts with its host's, and it shows in the database while it is alive.
+      test:
+        - CMD
+        - python
+        - -c
+        - |
+          import os, socket, sys
+          from reviewbot.store.database import Database
+          from reviewbot.store.fleet import workers
+          alive = workers(Database(os.environ["REVIEWBOT_DATABASE_URL"]))
+          sys.exit(not any(worker.name.startswith(socket.gethostname() + "-") for worker in alive))
+
+  flower:
+    <<: *reviewbot
+    command: [reviewbot, flower, --host, 0.0.0.0, --port, "5555"]
+    environment:
+      <<: *settings
+      REVIEWBOT_FLOWER_LOGIN: admin:${FLOWER_PASSWORD:?set it in docker/.env}
+    ports: ["127.0.0.1:5555:5555"]
+    healthcheck:
+      <<: *check
+      test: [CMD, curl, --fail, --silent, --noproxy, "*", "http://127.0.0.1:5555/healthcheck"]
+
+volumes:
+  postgres:
