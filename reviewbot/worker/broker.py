@@ -16,10 +16,9 @@ def ping_broker(settings: Settings) -> str:
         build_app(settings, settings.broker_url) as app,
         app.connection_for_write(connect_timeout=_TIMEOUT_SECONDS, transport_options=timeouts) as connection,
     ):
-        faults = (OperationalError, *connection.connection_errors, *connection.channel_errors)
         try:
             connection.ensure_connection(max_retries=0)
-        except faults as error:
+        except OperationalError as error:
             raise SetupError(
                 f"The broker cannot be used: {str(error).rstrip('.')}. Start it, or correct REVIEWBOT_BROKER_URL."
             ) from None
