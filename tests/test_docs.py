@@ -10,6 +10,7 @@ from typer.main import get_command
 from reviewbot.cli.main import app
 from reviewbot.core.config import ReviewConfig, ReviewerConfig
 from reviewbot.core.models import Model
+from reviewbot.core.rollout import Rollout, Rule
 from reviewbot.settings import Settings
 
 ROOT = Path(__file__).parent.parent
@@ -47,15 +48,30 @@ def test_the_example_configuration_is_valid():
     assert not ReviewConfig.model_validate(tomllib.loads(example)).reviewer("documentation").enabled
 
 
+def test_the_operators_file_is_documented_and_its_example_is_valid():
+    text = (ROOT / "docs/service.md").read_text().partition("## Roll-out")[2].partition("\n## ")[0]
+    first_cells = " ".join(re.findall(r"(?m)^\| (`[^|]+)", text))
+    assert set(re.findall(r"`(\w+)`", first_cells)) == set(Rule.model_fields)
+    assert Rollout.model_validate(tomllib.loads(re.search(r"(?s)```toml\n(.*?)```", text)[1])).projects
+
+
+def leaves(commands, prefix=""):
+    for name, command in commands.items():
+        if hasattr(command, "commands"):
+            yield from leaves(command.commands, f"{prefix}{name} ")
+        else:
+            yield prefix + name, command
+
+
 def test_every_command_and_option_is_documented():
-    _, *parts = re.split(r"(?m)^## `reviewbot ([a-z-]+)`$", (ROOT / "docs/commands.md").read_text())
+    _, *parts = re.split(r"(?m)^## `reviewbot ([a-z -]+)`$", (ROOT / "docs/commands.md").read_text())
     documented = {
         name: set(re.findall(r"(?m)^\| `(--[a-z-]+)", text))
         for name, text in zip(parts[::2], parts[1::2], strict=True)
     }
     assert documented == {
         name: {option for parameter in command.params for option in parameter.opts if option[:2] == "--"}
-        for name, command in COMMANDS.items()
+        for name, command in leaves(COMMANDS)
     }
 
 
