@@ -23,7 +23,7 @@ def matches(name: str, patterns: Iterable[str]) -> bool:
 def _path_pattern(text: str) -> str:
     """One that can match nothing would leave its projects on without a word."""
     pattern = text.strip().strip("/")
-    if not re.fullmatch(r"[\w.+*?-]+(/[\w.+*?-]+)*", pattern) or pattern.endswith(".git"):
+    if not re.fullmatch(r"[\w.+*?-]+(/[\w.+*?-]+)*", pattern, re.ASCII) or pattern.endswith((".git", ".")):
         raise ValueError("give one path as it stands in GitLab's address, such as `acme/shop` or `acme/*`")
     return pattern
 

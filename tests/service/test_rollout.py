@@ -105,7 +105,9 @@ def test_later_rules_win_lists_add_up_and_a_bad_edit_changes_nothing(rules):
     assert modes == ["silent", "off", "comment"]
 
 
-@pytest.mark.parametrize("match", ["", "https://example.com/acme", "Acme / Shop", "a, b", "acme/shop.git"])
+@pytest.mark.parametrize(
+    "match", ["", "https://example.com/acme", "Acme / Shop", "a, b", "acme/shop.git", "acme.", "\uff41cme"]
+)
 def test_a_pattern_that_can_match_nothing_is_refused(rules, match):
     rules((match, 'mode = "off"'))
     with pytest.raises(SetupError, match=r"line 2: .*such as `acme/shop`"):
