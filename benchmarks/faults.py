@@ -123,7 +123,9 @@ class Observer:
         seen = {mark: self._seen.get(mark, now) for mark in marks}
         self.longest_stall = max([self.longest_stall, *(now - since for since in seen.values())])
         self._seen = seen
-        waiting = "SELECT 1 FROM jobs WHERE finished_at IS NULL UNION ALL SELECT 1 FROM events WHERE NOT handled"
+        waiting = (
+            "SELECT 1 FROM jobs WHERE finished_at IS NULL UNION ALL SELECT 1 FROM events WHERE NOT handled"
+        )
         return bool(self.rows(waiting))
 
 

@@ -71,7 +71,7 @@ def upgrade() -> None:
     from reviewbot.settings import load_settings
     from reviewbot.store.database import Database
 
-    Database(load_settings().database).upgrade()
+    Database(load_settings().database).ready(upgrade=True)
     print("The database is up to date.")
 
 

@@ -1,6 +1,5 @@
 """`reviewbot doctor`. A check returns what it found, or raises with the mend."""
 
-import re
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -10,7 +9,7 @@ from reviewbot.cli.terminal import console, plain
 from reviewbot.core import wording
 from reviewbot.core.errors import SetupError, TransientError
 from reviewbot.core.overrides import Overrides
-from reviewbot.git.process import OLDEST_GIT, Git
+from reviewbot.git.process import Git
 from reviewbot.gitlab.access import is_developer, own_token
 from reviewbot.gitlab.hooks import Place
 from reviewbot.pipeline.cache_probe import CacheProbe
@@ -44,10 +43,9 @@ def examine() -> bool:
 
 
 def _git() -> str:
-    version = Git(Path("/")).text("version")
-    if tuple(map(int, re.findall(r"\d+", version))) < OLDEST_GIT:
-        raise SetupError(f"This is {version}. Install git {'.'.join(map(str, OLDEST_GIT))} or later.")
-    return version
+    git = Git(Path("/"))
+    git.check_version()
+    return git.text("version")
 
 
 class _Doctor:

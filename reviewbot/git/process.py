@@ -141,7 +141,7 @@ class Git:
             if process.returncode == -signal.SIGKILL:
                 raise GitTimeout(f"it ran out of memory, or of its {self.timeout:g} seconds")
             if args != ("version",):
-                self._check_version()
+                self.check_version()
             errors.seek(max(0, errors.seek(0, os.SEEK_END) - _ERROR_BYTES))
             raise GitError(errors.read().decode(errors="replace").strip())
 
@@ -177,7 +177,7 @@ class Git:
             with suppress(ProcessLookupError):
                 kill(process.pid, signal.SIGKILL)
 
-    def _check_version(self) -> None:
+    def check_version(self) -> None:
         found = re.search(r"(\d+)\.(\d+)", Git(self.cwd).text("version"))
         if found and (int(found[1]), int(found[2])) < OLDEST_GIT:
             raise _needs_git(f"this is git {found[0]}")

@@ -88,20 +88,16 @@ class Database:
         ).insert(table)
         return insert
 
-    def ready(self) -> None:
+    def ready(self, *, upgrade: bool = False) -> None:
         """SQLite migrates itself, and so does an empty database. A fleet's is upgraded by its operator."""
         with self._file_lock():
             found, known = self._revision(), _revisions()
             if found is not None and found not in known:
                 raise SetupError("A newer reviewbot has upgraded this database. Upgrade this installation.")
-            if found is not None and found != known[-1] and not self.sqlite:
+            if found not in (None, known[-1]) and not (self.sqlite or upgrade):
                 raise SetupError("The database is from an older release. Run `reviewbot db upgrade`.")
             if found != known[-1]:
                 self._migrate()
-
-    def upgrade(self) -> None:
-        with self._file_lock():
-            self._migrate()
 
     def _migrate(self) -> None:
         # Alembic takes a third of a second to import, and is seldom needed.

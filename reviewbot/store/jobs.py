@@ -35,11 +35,6 @@ def get(db: Database, job_id: int) -> Job | None:
         return session.get(Job, job_id)
 
 
-def recent(db: Database, limit: int) -> Sequence[Job]:
-    with db.read() as session:
-        return session.scalars(select(Job).order_by(Job.id.desc()).limit(limit)).all()
-
-
 def age(db: Database, job: Job) -> float:
     with db.read() as session:
         return (job.finished_at or session.scalars(select(db.now)).one()) - (job.started_at or job.created_at)

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 
-from sqlalchemy import exists, func, select, update
+from sqlalchemy import exists, func, literal_column, select, update
 from sqlalchemy.orm import Session, aliased
 
 from reviewbot import __version__
@@ -14,6 +14,8 @@ from reviewbot.store.database import Database
 from reviewbot.store.schema import ENDED, ONE_OFF, Event, Job, Worker
 
 _RECENT_SECONDS = 3_600
+# Grouping by the bare column would make SQLite walk every job by its project index.
+_PROJECT = Job.project.concat(literal_column("''"))
 
 
 def enqueue(
@@ -55,12 +57,8 @@ def admit(
     with db.write(exclusive="admission") as session:
         free, waiting = _free_threads(db, session, width), list(_waiting(db, session))
         busy = Counter(session.scalars(select(Job.project).where(Job.state == "running")))
-        lately = select(Job.project, func.max(Job.started_at)).where(
-            Job.started_at > db.now - _RECENT_SECONDS
-        )
-        served = {
-            project: started or 0.0 for project, started in session.execute(lately.group_by(Job.project))
-        }
+        lately = select(_PROJECT, func.max(Job.started_at)).where(Job.started_at > db.now - _RECENT_SECONDS)
+        served = {project: started or 0.0 for project, started in session.execute(lately.group_by(_PROJECT))}
         admitted: list[Job] = []
         while waiting and free >= width:
             job = min(waiting, key=lambda job: (busy[job.project], served.get(job.project, 0), job.id))
@@ -113,7 +111,7 @@ def _waiting(db: Database, session: Session, limit: int | None = None) -> Sequen
 
 def spent_since(db: Database, since: float) -> dict[str, float]:
     """USD by project, counting the calls in flight at their likely cost."""
-    sums = select(Job.project, func.sum(Job.charged_usd)).where(Job.started_at >= since).group_by(Job.project)
+    sums = select(_PROJECT, func.sum(Job.charged_usd)).where(Job.started_at >= since).group_by(_PROJECT)
     with db.read() as session:
         return dict(session.execute(sums).all())
 

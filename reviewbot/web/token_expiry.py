@@ -7,6 +7,7 @@ import time
 from datetime import UTC, datetime
 
 from reviewbot.core.errors import SetupError, TransientError
+from reviewbot.gitlab.access import own_token
 from reviewbot.pipeline.services import Services
 
 log = logging.getLogger(__name__)
@@ -29,9 +30,9 @@ class TokenExpiry:
 
     def _ask(self) -> None:
         try:
-            day = self._services.gitlab.get("/personal_access_tokens/self").get("expires_at")
+            day = own_token(self._services.gitlab).expires_at
         except (SetupError, TransientError) as error:
             log.warning("The token's expiry is not known. %s", error)
             return
-        self._expires = datetime.fromisoformat(day).replace(tzinfo=UTC).timestamp() if day else math.inf
+        self._expires = datetime(day.year, day.month, day.day, tzinfo=UTC).timestamp() if day else math.inf
         self._ask_at = time.monotonic() + _KEEP_SECONDS
