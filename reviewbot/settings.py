@@ -101,7 +101,7 @@ class Settings(BaseSettings, ReviewConfig):
     cool_down_seconds: float = Field(30, gt=0, description="How long an open circuit breaker waits to probe.")
     outage_seconds: float = Field(7_200, ge=0, description="How long a started run waits for its model.")
     threads: int = Field(128, ge=1, description="Threads in one worker; a run takes one.")
-    lease_seconds: float = Field(20, gt=0, description="How long work may go without a sign of life.")
+    lease_seconds: float = Field(12, gt=0, description="How long work may go without a sign of life.")
     poll_seconds: float = Field(
         4, gt=0, description="How often `reviewbot review` asks whether its job is still wanted."
     )

@@ -14,10 +14,7 @@ def states(db: Database) -> dict[str, str]:
         (Breaker.faults < FAULTS_TO_OPEN, "closed"), (Breaker.retry_at > db.now, "open"), else_="half_open"
     )
     with db.read() as session:
-        return {
-            model: name
-            for model, name in session.execute(select(Breaker.model, state).where(Breaker.faults > 0))
-        }
+        return dict(session.execute(select(Breaker.model, state).where(Breaker.faults > 0)).all())
 
 
 def claim_probe(db: Database, model: str, cool_down: float) -> bool:

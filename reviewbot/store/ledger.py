@@ -79,6 +79,11 @@ def settle(
         )
         _total(session, entry.job_id)
         if conversation and entry.run and runs.owned(session, entry.run):
+            if done.outcome == "tool_use":
+                # Progress earns the job fresh attempts.
+                session.execute(
+                    update(Job).where(Job.id == entry.job_id, Job.attempts > 1).values(attempts=1)
+                )
             documents.put(
                 db, session, entry.job_id, documents.run_name("conversation", entry.run.id), conversation
             )

@@ -134,7 +134,7 @@ class Canvas:
                 give_up(self.services, run)
                 return
             # The service can afford to sit out a longer fault than a person at a terminal.
-            patience = job.attempts if job.origin in ONE_OFF else 3 ** max(job.attempts - 1, 0)
+            patience = job.attempts if job.origin in ONE_OFF else min(3 ** (job.attempts - 1), 20)
             with suppress(TransientError):
                 leases.release(self._db, lease, detail[:1_000], settings.backoff_seconds * patience)
             raise Stopped from error
