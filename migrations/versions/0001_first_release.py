@@ -50,6 +50,7 @@ def upgrade() -> None:
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("project", sa.Text(), nullable=False),
         sa.Column("iid", sa.Integer(), nullable=True),
+        sa.Column("kind", sa.Text(), nullable=False),
         sa.Column("origin", sa.Text(), nullable=False),
         sa.Column("request", sa.JSON(none_as_null=True), nullable=False),
         sa.Column("release", sa.Text(), nullable=False),
@@ -70,6 +71,8 @@ def upgrade() -> None:
         sa.Column("lines", sa.Integer(), nullable=False),
         sa.Column("verdict", sa.Text(), nullable=True),
         sa.Column("cast", sa.Text(), nullable=True),
+        sa.Column("override_by", sa.Text(), nullable=True),
+        sa.Column("override_reason", sa.Text(), nullable=True),
         sa.Column("cost_usd", sa.Double(), nullable=False),
         sa.Column("charged_usd", sa.Double(), nullable=False),
         sa.Column("created_at", sa.Double(), nullable=False),
@@ -81,6 +84,13 @@ def upgrade() -> None:
     op.create_index(op.f("ix_jobs_project_iid"), "jobs", ["project", "iid"], unique=False)
     op.create_index(op.f("ix_jobs_started_at"), "jobs", ["started_at"], unique=False)
     op.create_index(op.f("ix_jobs_state"), "jobs", ["state"], unique=False)
+    op.create_table(
+        "pauses",
+        sa.Column("project", sa.Text(), nullable=False),
+        sa.Column("iid", sa.Integer(), nullable=False),
+        sa.Column("paused_by", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("project", "iid", name=op.f("pk_pauses")),
+    )
     op.create_table(
         "setting_changes",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -119,6 +129,7 @@ def upgrade() -> None:
         sa.Column("status", sa.Text(), nullable=False),
         sa.Column("reason", sa.Text(), nullable=False),
         sa.Column("dismissed_by", sa.Text(), nullable=False),
+        sa.Column("thumbs_down", sa.Integer(), nullable=False),
         sa.ForeignKeyConstraint(["job_id"], ["jobs.id"], name=op.f("fk_findings_job_id")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_findings")),
     )

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from reviewbot.core.findings import Finding
 from reviewbot.core.markers import is_ours
 from reviewbot.core.merge_request import DEVELOPER, MAINTAINER, User
+from reviewbot.core.speech import dismisses
 from reviewbot.core.threads import Thread
 
 
@@ -54,9 +55,5 @@ def _wishes(thread: Thread, finding: Finding, people: People) -> Iterator[User]:
             yield resolver
     raised = max(thread.updates, default=opening.id)
     for note in thread.discussion.notes:
-        if note.id > raised and not note.system and not is_ours(note.body):
-            # The Markdown parser is slow to import, and most threads have no reply.
-            from reviewbot.core.speech import dismisses
-
-            if dismisses(note.body):
-                yield note.author
+        if note.id > raised and not note.system and not is_ours(note.body) and dismisses(note.body):
+            yield note.author

@@ -18,6 +18,7 @@ class Change(BaseModel):
     asked: list[str] = []
     # False if only those who were asked have a reason to look.
     code_changed: bool = True
+    full: bool = False
 
 
 class Status(BaseModel):
@@ -26,4 +27,17 @@ class Status(BaseModel):
     kind: Literal["status"] = "status"
 
 
-Details = Change | Status
+class Comment(BaseModel):
+    """Someone wrote a note that may be meant for the bot."""
+
+    kind: Literal["comment"] = "comment"
+    note: int
+
+
+class Refresh(BaseModel):
+    """A thread was settled, so the verdict may be out of date."""
+
+    kind: Literal["refresh"] = "refresh"
+
+
+Details = Change | Status | Comment | Refresh

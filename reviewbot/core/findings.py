@@ -56,6 +56,7 @@ class Finding(BaseModel):
     stray: bool = False
     # Its thread does not yet say what became of it.
     thread_owed: bool = False
+    thumbs_down: int = 0
     # The coordinator failed before it could rule.
     unruled: bool = False
 

@@ -7,7 +7,7 @@ cannot pass for one.
 import base64
 import re
 import zlib
-from typing import TypeVar
+from typing import Literal, TypeVar
 
 from pydantic import BaseModel
 
@@ -35,8 +35,18 @@ class Update(BaseModel):
     finding: Finding
 
 
+AnswerKind = Literal["done", "refusal", "hold", "limit", "waiting"]
+
+
+class Answer(BaseModel):
+    """The bot's answer to a person's note."""
+
+    to: int
+    kind: AnswerKind
+
+
 M = TypeVar("M", bound=BaseModel)
-_KINDS: dict[type[BaseModel], str] = {State: "summary", Raised: "finding", Update: "update"}
+_KINDS: dict[type[BaseModel], str] = {State: "summary", Raised: "finding", Update: "update", Answer: "answer"}
 
 
 def marked(text: str, data: BaseModel) -> str:

@@ -59,12 +59,23 @@ class MergeRequest(BaseModel):
         )
 
 
+class NotePosition(BaseModel):
+    new_path: str | None = None
+    old_line: int | None = None
+    new_line: int | None = None
+
+    @property
+    def place(self) -> str:
+        return f"{self.new_path}:{self.new_line or self.old_line or 1}"
+
+
 class Note(BaseModel):
     id: int
     body: str
     author: User
     system: bool = False
     created_at: datetime | None = None
+    position: NotePosition | None = None
     resolved: bool | None = None
     resolved_by: User | None = None
 

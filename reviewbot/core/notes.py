@@ -83,7 +83,9 @@ def _review(state: State, links: Mapping[str, int]) -> str:
     }
     suggestions = by_severity.get("suggestion", [])
     return sections(
-        f"## {_VERDICT_ICONS[verdict]} {wording.VERDICTS[verdict]}",
+        "## 🚨 Approved by break glass"
+        if state.override
+        else f"## {_VERDICT_ICONS[verdict]} {wording.VERDICTS[verdict]}",
         markdown.prose(state.overview),
         _outcome(state, verdict),
         _news(state),
@@ -104,6 +106,11 @@ def _review(state: State, links: Mapping[str, int]) -> str:
 
 
 def _outcome(state: State, verdict: Verdict) -> str:
+    if override := state.override:
+        who = f"{markdown.code(override.by)} overrode the verdict for {markdown.code(override.head[:8])}"
+        return f"**{who}**" + (
+            f": {markdown.inline(override.reason)}" if override.reason else ", and gave no reason."
+        )
     if verdict == "no_verdict":
         return "**The review is not complete, so this is not an approval.**"
     if verdict in ("approved", "approved_with_comments") and not earns_approval(state):

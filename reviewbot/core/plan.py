@@ -12,6 +12,7 @@ from reviewbot.core.models import Effort
 from reviewbot.core.state import State, Tier, Version
 
 COORDINATOR = "coordinator"
+RESPONDER = "responder"
 COORDINATOR_PART = -1
 
 
@@ -22,6 +23,7 @@ class Source(BaseModel):
     target_branch: str
     # The commit that configuration and guidance are read from.
     trusted: str
+    author: int | None = None
     title: str
     description: str = ""
     # Whether it was closed already when someone asked for its review.
@@ -33,12 +35,21 @@ class Source(BaseModel):
     git_dir: str = ""
 
 
+class Question(BaseModel):
+    """A comment to answer."""
+
+    discussion: str
+    note: int
+    mentioned: bool
+
+
 class JobRequest(BaseModel):
     post: bool = True
     full: bool = False
     # The head that the requester saw.
     head: str | None = None
     local: Source | None = None
+    question: Question | None = None
 
 
 class Prefix(BaseModel):

@@ -1,11 +1,20 @@
 """What a person says in a comment, as against what they quote."""
 
 import re
+from dataclasses import dataclass
+from typing import Literal, cast
 
-from markdown_it import MarkdownIt
+from reviewbot.core import limits
 
-_LONGEST = 20_000
+Verb = Literal["review", "full review", "pause", "resume", "cancel", "help", "remember"]
+
 _FENCED_QUOTE = re.compile(r"(?ms)^>>>[ \t\r]*$.*?(?:^>>>[ \t\r]*$|\Z)")
+_CODE_SPAN = re.compile("\x01[^\x02]*\x02")
+_VERB = re.compile(
+    r"(?i)(?:please,? )?(full review|review|pause|resume|cancel|help)(?: this| again)?(?:,? please)?[.! ]*$"
+)
+_REMEMBER = re.compile(r"(?is)(?:please,? )?remember\b[:,]?\s*(?:that\s+)?(.*)")
+_BREAK_GLASS = re.compile(r"(?is)break glass\b[\s:,.!\u2013\u2014-]*(.*)")
 _DISMISSAL = re.compile(
     r"(?im)(?:^|[.,;:!] )\W*(?:(?:i|we) )?"
     r"(?:acknowledged\b(?!\?)|(?:won['\u2019]?t|will not) ?fix(?= *(?:$|[^\w\s?])"
@@ -13,20 +22,73 @@ _DISMISSAL = re.compile(
 )
 
 
-def spoken(body: str) -> str:
-    """The comment's own paragraphs, without quotes and code, and with single spaces."""
+@dataclass(frozen=True)
+class Command:
+    verb: Verb
+    argument: str = ""
+
+
+def _paragraphs(body: str) -> str:
+    """The comment's own text, with single spaces. Code spans are set off by two control characters."""
+    # The parser is slow to import, and most merge requests have no comment to read.
+    from markdown_it import MarkdownIt
+
     lines, quoted = [], 0
-    for token in MarkdownIt().parse(_FENCED_QUOTE.sub("", body[:_LONGEST])):
+    for token in MarkdownIt().parse(_FENCED_QUOTE.sub("", body[: limits.COMMENT_CHARS])):
         quoted += token.nesting if token.type.startswith("blockquote") else 0
         if token.type == "inline" and not quoted:
-            pieces = {"softbreak": "\n", "hardbreak": "\n", "code_inline": "\ufffc"}
-            text = "".join(
-                part.content if part.type == "text" else pieces.get(part.type, "")
-                for part in token.children or ()
-            )
+            text, tagged = "", 0
+            for part in token.children or ():
+                if part.type == "html_inline" and (
+                    tag := re.match(r"(?i)<(/?)(?:code|pre|q|blockquote)\b", part.content)
+                ):
+                    tagged = max(tagged + (-1 if tag[1] else 1), 0)
+                elif part.type == "code_inline":
+                    text += f"\x01{part.content}\x02"
+                elif not tagged:
+                    text += "\n" if part.type.endswith("break") else part.content
             lines += [" ".join(line.split()) for line in text.split("\n")]
     return "\n".join(lines)
 
 
+def _without_code(text: str) -> str:
+    """The same length, so that a match in it is a place in the text."""
+    return _CODE_SPAN.sub(lambda span: "\ufffc" * len(span[0]), text)
+
+
+def _with_code(text: str) -> str:
+    return " ".join(text.replace("\x01", "`").replace("\x02", "`").split())
+
+
+def _mention(username: str) -> re.Pattern[str]:
+    return re.compile(rf"(?i)(?<![\w/])@{re.escape(username)}(?![\w/-]|\.\w)[:,]? ?")
+
+
 def dismisses(body: str) -> bool:
-    return bool(_DISMISSAL.search(spoken(body)))
+    return bool(_DISMISSAL.search(_without_code(_paragraphs(body))))
+
+
+def mentions(body: str, username: str) -> bool:
+    return bool(_mention(username).search(_without_code(_paragraphs(body))))
+
+
+def command_in(body: str, username: str) -> Command | None:
+    text = _paragraphs(body)
+    for mention in _mention(username).finditer(_without_code(text)):
+        rest = text[mention.end() :].lstrip("\n")
+        if verb := _VERB.match(rest.partition("\n")[0]):
+            return Command(cast(Verb, verb[1].lower()))
+        # "Remember when this broke?" is a question, not a rule.
+        if (rule := _REMEMBER.match(rest)) and not rest.endswith("?"):
+            return Command("remember", _with_code(rule[1]))
+    return None
+
+
+def glass_reason(body: str, username: str) -> str | None:
+    """What follows "break glass", if the comment starts with that."""
+    if "glass" not in body.lower():
+        return None
+    text = _paragraphs(body)
+    start = _mention(username).match(text)
+    found = _BREAK_GLASS.match(text, start.end() if start else 0)
+    return _with_code(found[1]) if found else None

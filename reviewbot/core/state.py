@@ -51,6 +51,15 @@ class Receipt(BaseModel):
     cache_misses: int = 0
 
 
+class Override(BaseModel):
+    """Someone broke glass."""
+
+    by: str
+    reason: str
+    head: str
+    target_branch: str
+
+
 class Holdup(BaseModel):
     """Why the newest head has no review yet."""
 
@@ -77,11 +86,14 @@ class State(BaseModel):
     unfinished: list[str] = []
     notices: list[str] = []
     holdup: Holdup | None = None
+    override: Override | None = None
     receipt: Receipt = Receipt()
     # What the bot last asked of GitLab.
     cast: Literal["approval", "change_request"] | None = None
 
     def describes(self, head: str | None, target_branch: str) -> bool:
+        if self.override and (self.override.head, self.override.target_branch) == (head, target_branch):
+            return True
         return self.version is not None and (self.version.head, self.target_branch) == (head, target_branch)
 
     @property

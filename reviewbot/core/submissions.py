@@ -41,3 +41,8 @@ class Ruling(Handed):
 
 class Rulings(Handed):
     rulings: list[Ruling]
+
+
+class Response(Handed):
+    outcome: Literal["concede", "fixed", "hold", "answer", "nothing"]
+    answer: Text = ""

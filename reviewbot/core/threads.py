@@ -74,7 +74,7 @@ def with_strays(findings: Sequence[Finding], board: Board, head: str | None) -> 
             continue
         if finding is None or latest.standing:
             known[key] = latest.changed(event=None, needs_check=True, stray=True)
-        elif thread.updates[max(thread.updates)].head == head:
+        elif latest.status == "withdrawn" or thread.updates[max(thread.updates)].head == head:
             known[key] = finding.changed(status=latest.status, thread_owed=True)
         else:
             # A later push may have undone the fix, and no diff from the summary's head would show it.

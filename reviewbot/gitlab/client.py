@@ -1,5 +1,6 @@
 """Requests to GitLab, with bounded waits and errors that say what to mend."""
 
+import re
 import time
 from collections.abc import Callable
 from datetime import UTC, datetime
@@ -20,6 +21,8 @@ _TIMEOUT_SECONDS = 15
 _POLL_TIMEOUT_SECONDS = 4
 _ATTEMPTS = 5
 _LONGEST_WAIT_SECONDS = 30
+# Access tokens' users, and ordinary accounts that say what they are.
+_BOT_NAME = re.compile(r"(?i)^(?:project|group)_\d+_bot|[-_.]bot$|\[bot\]$")
 _PAGE = 100
 
 
@@ -61,6 +64,9 @@ class GitLab:
             )
             for item in items
         ]
+
+    def is_bot(self, user: User) -> bool:
+        return bool(_BOT_NAME.search(user.username) or (self.find(f"/users/{user.id}") or {}).get("bot"))
 
     def job_is_running(self, job_token: str) -> bool:
         """GitLab stops accepting a CI job's token when the job ends."""

@@ -1,14 +1,15 @@
 """Reads and writes one merge request."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from datetime import datetime
 from functools import cache, cached_property
 from urllib.parse import quote
 
 from reviewbot.core.dismissals import People
 from reviewbot.core.errors import TransientError
-from reviewbot.core.findings import Position
+from reviewbot.core.findings import Finding, Position
 from reviewbot.core.merge_request import Discussion, MergeRequest, Project
 from reviewbot.core.plan import Source
 from reviewbot.core.state import Version
@@ -68,6 +69,15 @@ class MergeRequestApi:
     def heads(self) -> list[str]:
         return [version["head_commit_sha"] for version in self.gitlab.get(f"{self._route}/versions")]
 
+    def current_since(self, request: MergeRequest) -> datetime | None:
+        """When the merge request got its present head and target, by GitLab's clock."""
+        newest = next(iter(self.gitlab.get(f"{self._route}/versions")), None)
+        return (
+            datetime.fromisoformat(newest["created_at"])
+            if newest and newest["head_commit_sha"] == request.sha
+            else None
+        )
+
     def source(self, request: MergeRequest) -> Source:
         assert request.version and request.diff_refs
         return Source(
@@ -76,6 +86,7 @@ class MergeRequestApi:
             target_branch=request.target_branch,
             trusted=self._trusted_commit(request.target_branch),
             closed=request.state == "closed",
+            author=request.author.id,
             title=request.title,
             description=request.description or "",
             url=f"{self.gitlab.url}/{self.project.path_with_namespace}.git",
@@ -130,8 +141,22 @@ class MergeRequestApi:
     def resolve(self, discussion: str, resolved: bool) -> bool:
         return _taken(lambda: self.gitlab.put(f"{self._route}/discussions/{discussion}", resolved=resolved))
 
-    def react(self, name: str, *, present: bool = True) -> None:
-        route = f"{self._route}/award_emoji"
+    def with_votes(self, findings: Sequence[Finding], links: Mapping[str, int]) -> list[Finding]:
+        """`links` gives the note that opens each finding's thread."""
+
+        def thumbs_down(note: int) -> int:
+            return sum(
+                award["name"] == "thumbsdown"
+                for award in self.gitlab.get_all(f"{self._route}/notes/{note}/award_emoji")
+            )
+
+        return [
+            each.changed(thumbs_down=thumbs_down(links[each.key])) if each.key in links else each
+            for each in findings
+        ]
+
+    def react(self, name: str, *, present: bool = True, note: int | None = None) -> None:
+        route = f"{self._route}{f'/notes/{note}' if note else ''}/award_emoji"
         # GitLab refuses an emoji that is there already, and none is worth failing for.
         with suppress(Refused):
             if present:

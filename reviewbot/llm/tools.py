@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import BaseModel, Field
 
 from reviewbot.core import limits
-from reviewbot.core.submissions import Review, Rulings
+from reviewbot.core.submissions import Response, Review, Rulings
 
 
 class Excerpt(BaseModel):
@@ -30,11 +30,16 @@ class SearchCode(BaseModel):
     queries: list[Query] = Field(max_length=limits.TOOL_BATCH)
 
 
-SUBMISSIONS: dict[str, type[BaseModel]] = {"submit_findings": Review, "submit_rulings": Rulings}
+SUBMISSIONS: dict[str, type[BaseModel]] = {
+    "submit_findings": Review,
+    "submit_rulings": Rulings,
+    "submit_reply": Response,
+}
 _TOOLS: dict[str, tuple[type[BaseModel], str]] = {
     "read_files": (ReadFiles, "Read line ranges of several files at once. A folder's path lists it."),
     "search_code": (SearchCode, "Search the head for several patterns at once."),
     "submit_findings": (Review, "Hand in your review. This ends it."),
+    "submit_reply": (Response, "Hand in your answer. This ends your work."),
     "submit_rulings": (Rulings, "Hand in one ruling for each finding. This ends your work."),
 }
 

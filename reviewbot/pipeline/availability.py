@@ -78,7 +78,7 @@ class Availability:
 
     def _say_so(self) -> None:
         job = self._job
-        if job.request["post"] and jobs.note_once(self._services.db, job.id, OUTAGE):
+        if job.kind == "review" and job.request["post"] and jobs.note_once(self._services.db, job.id, OUTAGE):
             with suppress(SetupError, TransientError):
                 announce(
                     self._services.merge_request(job.project, job.iid), Holdup(failed=False, reason=OUTAGE)

@@ -16,6 +16,7 @@ from reviewbot.llm.tools import definitions
 from reviewbot.pipeline.evidence import load_sides
 from reviewbot.pipeline.publish import publish
 from reviewbot.pipeline.receipt import receipt_of
+from reviewbot.pipeline.reply import conclude_reply
 from reviewbot.pipeline.services import Services
 from reviewbot.resources import prompt
 from reviewbot.store import documents, jobs, runs
@@ -26,6 +27,8 @@ _OVERVIEW_CHARS = 800
 
 def conclude(services: Services, job: Job, perform: Callable[[Run], None]) -> None:
     """`perform` takes a run to its end, under a lease."""
+    if job.kind == "reply":
+        return conclude_reply(services, job)
     db = services.db
     plan = documents.load(db, job.id, documents.PLAN, Plan)
     state = documents.find(db, job.id, documents.OUTCOME, State)
@@ -34,7 +37,7 @@ def conclude(services: Services, job: Job, perform: Callable[[Run], None]) -> No
         jobs.save_outcome(db, job, state, dropped)
     if job.iid is not None and JobRequest.model_validate(job.request).post:
         state = publish(services, job, plan, state)
-    jobs.finish(db, job, state)
+    return jobs.finish(db, job, state)
 
 
 def _judge(

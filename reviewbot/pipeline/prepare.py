@@ -10,8 +10,10 @@ from reviewbot.core.secrets import mask
 from reviewbot.core.state import State
 from reviewbot.core.threads import read_board, recall
 from reviewbot.pipeline import history
+from reviewbot.pipeline.glass import find_override
 from reviewbot.pipeline.planning import Planned, plan_change
-from reviewbot.pipeline.scope import find_scope
+from reviewbot.pipeline.reply import plan_reply
+from reviewbot.pipeline.scope import Scope, find_scope
 from reviewbot.pipeline.services import Services
 from reviewbot.store import documents, fleet, jobs, queue
 from reviewbot.store.schema import ONE_OFF, Job
@@ -31,13 +33,15 @@ def prepare(services: Services, job: Job) -> None:
 def plan_request(services: Services, project: str, iid: int | None, request: JobRequest) -> Planned:
     policy = services.policy(project)
     if request.local:
-        return _plan(services, request.local, State(), request, policy)
+        return _plan(services, request.local, State(), request, policy)[1]
     if policy.mode == "off":
         raise SetupError(f"Reviews of {project} are turned off in the operator's file.")
     api = services.merge_request(project, iid)
     board = read_board(api.discussions(), api.gitlab.bot.id)
     earlier = board.state or State()
-    guarded = request.post and (policy.mode == "approve" or earlier.cast == "approval")
+    guarded = (
+        request.post and not request.question and (policy.mode == "approve" or earlier.cast == "approval")
+    )
     # The first look comes before any wait for GitLab's diff, so that a stale approval goes first of all.
     for merge_request in api.until_settled(request.head):
         if (
@@ -55,7 +59,13 @@ def plan_request(services: Services, project: str, iid: int | None, request: Job
     earlier.findings = heed(earlier.findings, board.threads, api.people(merge_request))
     if policy.mode == "silent" and iid:
         earlier = _last_outcome(services, project, iid)
-    return _plan(services, api.source(merge_request), earlier, request, policy)
+    override = None if request.question else find_override(api, board, merge_request)
+    scope, planned = _plan(services, api.source(merge_request), earlier, request, policy)
+    if request.question:
+        return plan_reply(planned, scope, board, request.question, api.gitlab.bot.id)
+    planned.plan.state.override = override
+    # No model is called for a head whose glass is broken, and all of it stays owed.
+    return Planned(planned.plan, {}, []) if override and not request.full else planned
 
 
 def _last_outcome(services: Services, project: str, iid: int) -> State:
@@ -64,13 +74,22 @@ def _last_outcome(services: Services, project: str, iid: int) -> State:
     return (done and documents.find(services.db, done.id, documents.OUTCOME, State)) or State()
 
 
-def _plan(services: Services, source: Source, earlier: State, request: JobRequest, policy: Policy) -> Planned:
+def _plan(
+    services: Services, source: Source, earlier: State, request: JobRequest, policy: Policy
+) -> tuple[Scope, Planned]:
     settings, overrides = services.settings, fleet.overrides(services.db)
     source = source.model_copy(update={"title": mask(source.title), "description": mask(source.description)})
     with services.repository(source, history.commits_of(history.versions_in(earlier))) as repository:
-        scope = find_scope(repository, source, earlier, policy.defaults, policy.never_send, request.full)
+        scope = find_scope(
+            repository,
+            source,
+            earlier,
+            policy.defaults,
+            policy.never_send,
+            request.full or bool(request.question),
+        )
         scope = replace(scope, rules=replace(scope.rules, config=overrides.over(scope.rules.config)))
         planned = plan_change(repository, source, scope, settings, casts=policy.mode == "approve")
     for assignment in planned.assignments:
         assignment.model = overrides.usable(assignment.model, settings.catalogue)
-    return planned
+    return scope, planned

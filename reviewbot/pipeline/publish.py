@@ -1,5 +1,6 @@
 """Brings a merge request into line with a job's outcome. Every step looks before it writes."""
 
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from typing import TYPE_CHECKING
@@ -14,10 +15,11 @@ from reviewbot.core.plan import Plan, Source
 from reviewbot.core.state import State
 from reviewbot.core.threads import Board, Thread, change_in, read_board, with_news, with_strays
 from reviewbot.core.verdict import earns_approval, verdict_of
+from reviewbot.pipeline.glass import find_override
 from reviewbot.pipeline.services import Services
 from reviewbot.pipeline.watch import ci_cancelled, moved_on
-from reviewbot.store import jobs
-from reviewbot.store.schema import Job
+from reviewbot.store import events, jobs
+from reviewbot.store.schema import ONE_OFF, Job
 
 if TYPE_CHECKING:
     from reviewbot.gitlab.merge_request import MergeRequestApi
@@ -32,19 +34,26 @@ def publish(services: Services, job: Job, plan: Plan, state: State) -> State:
     if reason := ci_cancelled(services, job):
         raise Overtaken(reason)
 
+    if job.state == "running" and job.origin not in ONE_OFF:
+        # The inbox also writes the summary. It stands back from a job that posts, and here the job waits for it.
+        jobs.begin_posting(services.db, job)
+        while events.in_hand(services.db, job.project, job.iid):
+            jobs.confirm(services.db, job)
+            time.sleep(0.05)
+
     def still_ours() -> None:
         # A job that has ended is being posted at its user's word.
         if job.state == "running":
             jobs.confirm(services.db, job)
 
-    posting = _Posting(
+    posting = Posting(
         services.merge_request(job.project, job.iid), plan.source, state, plan.casts, still_ours
     )
     posting.run()
     return posting.state
 
 
-class _Posting:
+class Posting:
     def __init__(
         self,
         api: "MergeRequestApi",
@@ -71,6 +80,9 @@ class _Posting:
         self._merged = request.state == "merged"
         findings = with_strays(state.findings, board, request.sha)
         state.findings = heed(findings, board.threads, api.people(request))
+        with suppress(TransientError):
+            state.findings = api.with_votes(state.findings, board.links)
+        state.override = find_override(api, board, request, explain=True)
         state.notices = [text for text in state.notices if text not in (_NO_APPROVAL, _NO_CHANGE_REQUEST)]
         before, trouble = board.state.cast if board.state else None, None
         try:

@@ -2,7 +2,7 @@
 
 import threading
 
-from reviewbot.core.plan import COORDINATOR, Assignment, Plan, Prefix
+from reviewbot.core.plan import COORDINATOR, RESPONDER, Assignment, Plan, Prefix
 from reviewbot.llm import loop
 from reviewbot.llm.conversation import Conversation, Result
 from reviewbot.pipeline.availability import Availability
@@ -21,7 +21,8 @@ def review(services: Services, job: Job, run: Run, stop: threading.Event) -> Non
     plan = documents.load(db, job_id, documents.PLAN, Plan)
     prefix = documents.load(db, job_id, documents.prefix_name(run.part), Prefix)
     stored = documents.find(db, job_id, documents.run_name("conversation", run.id), Conversation)
-    budget = plan.config.job_budget_usd * (1 if run.reviewer == COORDINATOR else _REVIEWERS_SHARE)
+    alone = run.reviewer in (COORDINATOR, RESPONDER)
+    budget = plan.config.job_budget_usd * (1 if alone else _REVIEWERS_SHARE)
     result = loop.Run(
         client=services.model,
         settings=services.settings,
@@ -30,8 +31,8 @@ def review(services: Services, job: Job, run: Run, stop: threading.Event) -> Non
         stop=stop,
         prefix=prefix,
         assignment=documents.load(db, job_id, documents.run_name("assignment", run.id), Assignment),
-        # The coordinator shares its prefix with nobody, so it needs no beta to set its effort.
-        conversation=stored or Conversation(model=run.model, betas=run.reviewer != COORDINATOR),
+        # A run that shares its prefix with nobody needs no beta to set its effort.
+        conversation=stored or Conversation(model=run.model, betas=not alone),
         read=Explorer(services, plan),
     ).finish()
     runs.finish(db, run, result.state, result.detail, result)

@@ -1,13 +1,18 @@
 """Shows on a merge request that a review is under way, held up, or has failed."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from reviewbot.core import notes
+from reviewbot.core import markdown, notes
+from reviewbot.core.markers import Answer
+from reviewbot.core.plan import JobRequest
 from reviewbot.core.state import Holdup, State
 from reviewbot.core.threads import read_board
 from reviewbot.pipeline.publish import write_summary
 from reviewbot.pipeline.services import Services
+from reviewbot.pipeline.talk import say
 from reviewbot.store import queue
+from reviewbot.store.schema import Job
 
 if TYPE_CHECKING:
     from reviewbot.gitlab.merge_request import MergeRequestApi
@@ -16,10 +21,13 @@ UNDER_WAY = "eyes"
 
 
 def show_status(services: Services, project: str, iid: int) -> None:
-    history = queue.history(services.db, project, iid)
-    if not history or services.policy(project).mode in ("off", "silent"):
+    if services.policy(project).mode in ("off", "silent"):
         return
-    api, latest = services.merge_request(project, iid), history[0]
+    api, history = services.merge_request(project, iid), queue.history(services.db, project, iid)
+    _excuse_replies(api, queue.replies(services.db, project, iid))
+    if not history:
+        return
+    latest = history[0]
     running = any(job.state == "running" for job in history)
     api.react(UNDER_WAY, present=running)
     # A running job is the only one that may write the summary.
@@ -30,6 +38,16 @@ def show_status(services: Services, project: str, iid: int) -> None:
     elif latest.state == "cancelled":
         reason = f"It was cancelled: {latest.detail.rstrip('.')}."
         announce(api, Holdup(failed=True, reason=reason), only_if_waiting=True)
+
+
+def _excuse_replies(api: "MergeRequestApi", replies: Sequence[Job]) -> None:
+    stuck = [job for job in replies if job.state in ("held", "failed")]
+    discussions = {discussion.id: discussion for discussion in api.discussions()} if stuck else {}
+    for job in stuck:
+        question = JobRequest.model_validate(job.request).question
+        if question and question.discussion in discussions:
+            answer = Answer(to=question.note, kind="waiting" if job.state == "held" else "refusal")
+            say(api, discussions[question.discussion], answer, markdown.inline(job.detail))
 
 
 def announce(api: "MergeRequestApi", holdup: Holdup, *, only_if_waiting: bool = False) -> None:

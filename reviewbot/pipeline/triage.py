@@ -9,7 +9,8 @@ from reviewbot.core.merge_request import MergeRequest
 from reviewbot.core.plan import JobRequest
 from reviewbot.core.rollout import TURNED_OFF
 from reviewbot.pipeline.services import Services
-from reviewbot.store import fleet, jobs, queue
+from reviewbot.pipeline.votes import collect_feedback
+from reviewbot.store import feedback, fleet, jobs, queue
 from reviewbot.store.schema import ENDED, Event, Job
 
 log = logging.getLogger(__name__)
@@ -35,6 +36,8 @@ def triage(services: Services, event: Event, change: Change) -> None:
     for job in history:
         _cancel_if_stale(services, job, request)
     if request.state != "opened":
+        if history and policy.mode != "silent":
+            collect_feedback(services, event.project, request)
         return
 
     history = queue.history(db, event.project, event.iid)
@@ -54,14 +57,16 @@ def _enqueue_or_skip(
     bot, policy = services.gitlab.bot, services.policy(event.project)
     covering, origin, full = _covering(history, request), change.origin, False
     if bot.username in change.asked and change.actor != bot.username:
-        skip = "it is being reviewed" if covering and covering.state not in ENDED else None
-        origin = "request"
+        under_way = covering and covering.state not in ENDED and covering.request["full"] >= change.full
+        skip, origin, full = "it is being reviewed" if under_way else None, "request", change.full
     elif history and _still_owed(history[0]):
         skip, origin, full = None, history[0].origin, history[0].request["full"]
     elif change.actor == bot.username or request.author.id == bot.id:
         skip = "the bot caused it"
     elif covering or not change.code_changed:
         skip = "there is nothing new"
+    elif feedback.paused(services.db, event.project, event.iid):
+        skip = "it is paused"
     else:
         skip = policy.skips(request)
     if skip:

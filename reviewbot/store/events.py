@@ -58,6 +58,14 @@ def renew(db: Database, ids: Collection[int], seconds: float) -> None:
         session.execute(held.values(lease_until=db.now + seconds))
 
 
+def in_hand(db: Database, project: str, iid: int | None) -> bool:
+    held = select(Event.id).where(
+        ~Event.handled, Event.project == project, Event.iid == iid, Event.lease_until > db.now
+    )
+    with db.read() as session:
+        return session.scalar(held.limit(1)) is not None
+
+
 def finish(db: Database, event: Event) -> None:
     with db.write() as session:
         session.execute(update(Event).where(Event.id == event.id).values(handled=True))

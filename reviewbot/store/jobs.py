@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from sqlalchemy import select, update
+from sqlalchemy import case, select, update
 from sqlalchemy.orm import Session
 
 from reviewbot import __version__
@@ -14,7 +14,7 @@ from reviewbot.core.plan import Assignment, JobRequest, Plan, Prefix
 from reviewbot.core.secrets import mask
 from reviewbot.core.state import State
 from reviewbot.core.verdict import verdict_of
-from reviewbot.store import documents, events
+from reviewbot.store import documents, events, feedback
 from reviewbot.store.database import Database
 from reviewbot.store.schema import ENDED, ONE_OFF, RUN_ENDED, Call, FindingRow, Job, Observation, Run
 
@@ -100,7 +100,7 @@ def save_outcome(db: Database, job: Job, state: State, dropped: Sequence[Finding
     raised = [finding for finding in state.findings if finding.event in ("new", "worse", "back")]
     columns = set(FindingRow.__table__.columns.keys())
     with db.write() as session:
-        change(session, job, stage="post")
+        change(session, job, stage="conclude")
         documents.put(db, session, job.id, documents.OUTCOME, state)
         session.add_all(
             FindingRow(job_id=job.id, **item.model_dump(include=columns)) for item in (*raised, *dropped)
@@ -118,23 +118,13 @@ def finish(db: Database, job: Job, state: State) -> None:
             detail="",
             finished_at=db.now,
         )
+        if state.override:
+            broken = {"override_by": state.override.by, "override_reason": state.override.reason}
+            session.execute(update(Job).where(Job.id == job.id).values(**broken))
         _tidy_up(db, session, job)
         documents.put(db, session, job.id, documents.OUTCOME, state)
         if job.iid is not None and job.request["post"]:
-            _restate_findings(session, job, state)
-
-
-def _restate_findings(session: Session, job: Job, state: State) -> None:
-    """A finding's row follows what later jobs learn of it."""
-    current = {finding.key: finding for finding in state.findings}
-    rows = (
-        select(FindingRow)
-        .join(Job)
-        .where(Job.project == job.project, Job.iid == job.iid, FindingRow.status != "dropped")
-    )
-    for row in session.scalars(rows) if current else ():
-        if finding := current.get(row.key):
-            row.status, row.dismissed_by = finding.status, finding.dismissed_by
+            feedback.restate(session, job.project, job.iid, state)
 
 
 def end(
@@ -152,7 +142,7 @@ def end(
     `by` is the person who cancelled it, and `then` an event for the service to follow it up with.
     """
     with db.write() as session:
-        verdict = "no_verdict" if state == "failed" else None
+        verdict = case((Job.kind == "review", "no_verdict")) if state == "failed" else None
         job = session.scalar(
             update(Job)
             .where(Job.id == job_id, Job.state.not_in(ENDED))
@@ -180,6 +170,11 @@ def _tidy_up(db: Database, session: Session, job: Job, then: Details | None = No
     if job.iid and job.origin not in ONE_OFF:
         for details in filter(None, (then, Status() if job.request["post"] else None)):
             events.put(db, session, job.project, job.iid, details)
+
+
+def begin_posting(db: Database, job: Job) -> None:
+    with db.write() as session:
+        change(session, job, stage="post")
 
 
 def confirm(db: Database, job: Job) -> None:

@@ -11,7 +11,7 @@ from reviewbot.core.events import Status
 from reviewbot.core.plan import JobRequest
 from reviewbot.store import events
 from reviewbot.store.database import Database
-from reviewbot.store.schema import ENDED, ONE_OFF, Event, Job, Worker
+from reviewbot.store.schema import ENDED, ONE_OFF, WAITING, Event, Job, Worker
 
 _RECENT_SECONDS = 3_600
 # Grouping by the bare column would make SQLite walk every job by its project index.
@@ -23,6 +23,7 @@ def enqueue(
 ) -> Job:
     job = Job(project=project, iid=iid, origin=origin, request=request.model_dump(), release=__version__)
     job.state, job.head, job.target_branch, job.created_at = "queued", request.head, target_branch, db.now
+    job.kind = "reply" if request.question else "review"
     with db.write() as session:
         session.add(job)
         session.flush()
@@ -31,8 +32,18 @@ def enqueue(
 
 
 def history(db: Database, project: str, iid: int) -> Sequence[Job]:
-    """The service's jobs for a merge request, newest first."""
-    own = select(Job).where(Job.project == project, Job.iid == iid, Job.origin.not_in(ONE_OFF))
+    """The service's reviews and overrides of a merge request, newest first."""
+    return _of_merge_request(db, project, iid, ("review", "override"))
+
+
+def replies(db: Database, project: str, iid: int) -> Sequence[Job]:
+    return _of_merge_request(db, project, iid, ("reply",))
+
+
+def _of_merge_request(db: Database, project: str, iid: int, kinds: tuple[str, ...]) -> Sequence[Job]:
+    own = select(Job).where(
+        Job.project == project, Job.iid == iid, Job.origin.not_in(ONE_OFF), Job.kind.in_(kinds)
+    )
     with db.read() as session:
         return session.scalars(own.order_by(Job.id.desc())).all()
 
@@ -105,7 +116,7 @@ def _waiting(db: Database, session: Session, limit: int | None = None) -> Sequen
     news = exists().where(
         Event.project == Job.project, Event.iid == Job.iid, ~Event.handled, Event.due_at <= db.now
     )
-    due = select(Job).where(Job.state.in_(("queued", "held")), Job.lease_until <= db.now, ~occupied, ~news)
+    due = select(Job).where(Job.state.in_(WAITING), Job.lease_until <= db.now, ~occupied, ~news)
     return session.scalars(due.limit(limit)).all()
 
 

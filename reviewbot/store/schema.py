@@ -6,6 +6,7 @@ from sqlalchemy import JSON, Double, ForeignKey, Index, MetaData, Text, UniqueCo
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
 
 ENDED = ("done", "failed", "cancelled")
+WAITING = ("queued", "held")
 # Origins of jobs that their own process runs, and no service.
 ONE_OFF = ("cli", "ci")
 RUN_ENDED = ("done", "cut_short", "failed", "cancelled")
@@ -33,6 +34,8 @@ class Job(Base):
     project: Mapped[str]
     # None for a local change.
     iid: Mapped[int | None]
+    # review, reply, or override for a break glass that no review saw.
+    kind: Mapped[str] = mapped_column(default="review")
     origin: Mapped[str]
     request: Mapped[dict[str, Any]]
     release: Mapped[str]
@@ -61,6 +64,9 @@ class Job(Base):
     lines: Mapped[int] = mapped_column(default=0)
     verdict: Mapped[str | None]
     cast: Mapped[str | None]
+    # Who broke glass, and why.
+    override_by: Mapped[str | None]
+    override_reason: Mapped[str | None]
 
     # Priced calls only. `charged_usd` adds the unpriced ones, at the dearest known price.
     cost_usd: Mapped[float] = mapped_column(default=0)
@@ -158,6 +164,7 @@ class FindingRow(Base):
     status: Mapped[str]
     reason: Mapped[str]
     dismissed_by: Mapped[str] = mapped_column(default="")
+    thumbs_down: Mapped[int] = mapped_column(default=0)
 
 
 class Observation(Base):
@@ -226,6 +233,16 @@ class Connection(Base):
 
     path: Mapped[str] = mapped_column(primary_key=True)
     is_group: Mapped[bool]
+
+
+class Pause(Base):
+    """A merge request whose pushes are not reviewed."""
+
+    __tablename__ = "pauses"
+
+    project: Mapped[str] = mapped_column(primary_key=True)
+    iid: Mapped[int] = mapped_column(primary_key=True)
+    paused_by: Mapped[str]
 
 
 class SettingChange(Base):

@@ -1,11 +1,12 @@
-"""Turns a webhook's body into a `Change`. No address in it is read."""
+"""Turns a webhook's body into an event. No address in it is read."""
 
 import re
 from typing import Annotated, Any, Generic, NamedTuple, TypeVar
 
 from pydantic import BaseModel, Field, model_validator
 
-from reviewbot.core.events import Change
+from reviewbot.core.events import Change, Comment, Details, Refresh
+from reviewbot.core.markers import is_ours
 
 _DRAFT = re.compile(r"\s*(\[(draft|wip)\]|\(draft\)|(draft|wip):)", re.IGNORECASE)
 _CHANGES_OF_STATE = ("open", "reopen", "close", "merge")
@@ -15,7 +16,9 @@ Value = TypeVar("Value")
 class Notice(NamedTuple):
     project: str
     iid: int
-    change: Change
+    details: Details
+    # Names the event where the payload can, since older servers send no delivery id.
+    delivery: str | None = None
 
 
 class _Envelope(BaseModel):
@@ -82,6 +85,7 @@ class _Attributes(BaseModel):
     action: str | None = None
     oldrev: str | None = None
     last_commit: _Commit | None = None
+    blocking_discussions_resolved: bool | None = None
 
 
 class _Project(BaseModel):
@@ -96,9 +100,39 @@ class _MergeRequestEvent(BaseModel):
     changes: _Edits | None = None
 
 
+class _NoteAttributes(BaseModel):
+    id: Annotated[int, Field(gt=0, lt=2**63)]
+    note: str | None = None
+    # Older servers send none.
+    action: str | None = None
+    # None for a comment that is in no thread.
+    type: str | None = None
+    system: bool | None = None
+
+
+class _NoteEvent(BaseModel):
+    project: _Project | None = None
+    object_attributes: _NoteAttributes
+    merge_request: _Attributes | None = None
+
+
+def _read_note(event: _NoteEvent) -> Notice | None:
+    note, text = event.object_attributes, (event.object_attributes.note or "").lower()
+    if not (event.project and event.merge_request) or note.system or note.action not in (None, "create"):
+        return None
+    # Most comments are none of our business, and should cost no request to GitLab.
+    if is_ours(note.note or "") or not (note.type or "@" in text or "glass" in text):
+        return None
+    project = event.project.path_with_namespace
+    return Notice(project, event.merge_request.iid, Comment(note=note.id), f"note:{project}:{note.id}")
+
+
 def read_payload(body: bytes) -> Notice | None:
     """None for an event that is of no use to us. A malformed one raises `ValidationError`."""
-    if _Envelope.model_validate_json(body).object_kind != "merge_request":
+    kind = _Envelope.model_validate_json(body).object_kind
+    if kind == "note":
+        return _read_note(_NoteEvent.model_validate_json(body))
+    if kind != "merge_request":
         return None
     event = _MergeRequestEvent.model_validate_json(body)
     attributes, edits = event.object_attributes, event.changes or _Edits()
@@ -112,7 +146,9 @@ def read_payload(body: bytes) -> Notice | None:
     else:
         return None
     if not (code_changed or asked):
-        return None
+        # When the last thread is resolved, GitLab sends an update in which nothing of ours has changed.
+        settled = attributes.blocking_discussions_resolved and not edits.model_fields_set
+        return Notice(event.project.path_with_namespace, attributes.iid, Refresh()) if settled else None
     change = Change(
         head=attributes.last_commit.id if attributes.last_commit else None,
         actor=event.user.username if event.user else "",

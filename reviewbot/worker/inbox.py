@@ -9,7 +9,9 @@ from contextlib import suppress
 from pydantic import TypeAdapter
 
 from reviewbot.core.errors import SetupError, TransientError
-from reviewbot.core.events import Change, Details
+from reviewbot.core.events import Change, Comment, Details, Refresh
+from reviewbot.pipeline.comments import handle_comment
+from reviewbot.pipeline.refresh import refresh
 from reviewbot.pipeline.services import Services
 from reviewbot.pipeline.status import show_status
 from reviewbot.pipeline.sweep import is_gone
@@ -51,6 +53,10 @@ class Inbox:
             details = _DETAILS.validate_python(event.details)
             if isinstance(details, Change):
                 triage(services, event, details)
+            elif isinstance(details, Comment):
+                handle_comment(services, event.project, event.iid, details)
+            elif isinstance(details, Refresh):
+                refresh(services, event.project, event.iid)
             else:
                 show_status(services, event.project, event.iid)
         except Exception as error:

@@ -1,0 +1,38 @@
+"""The bot's fixed answers to comments."""
+
+from reviewbot.core import markdown
+
+NEEDS_ROLE = "That takes the Developer role in this project, so nothing was done."
+MAY_NOT_BREAK_GLASS = (
+    "Breaking glass takes a Maintainer, or a Developer who is not the author, so the verdict stands."
+)
+GLASS_TOO_LATE = (
+    "There was a push after that comment, so the verdict stands. Write it again if it still holds."
+)
+NOT_OPEN = "This merge request is not open, so nothing was done."
+PAUSED = "Pushes to this merge request will not be reviewed until someone says `resume`."
+RESUMED = "Pushes to this merge request are reviewed again."
+NOTHING_TO_CANCEL = "No review is under way."
+THREAD_LIMIT = "That is my limit of answers in one thread. A Maintainer can settle it from here."
+MERGE_REQUEST_LIMIT = "That is my limit of answers on one merge request."
+NO_ANSWER = "I could not answer that."
+
+
+def help_text(username: str) -> str:
+    def row(words: str, meaning: str) -> str:
+        return f"| {markdown.code(f'@{username} {words}')} | {meaning} |"
+
+    rows = (
+        row("review", "Review what is new"),
+        row("full review", "Review the whole change again"),
+        row("pause", "Stop reviewing pushes to this merge request"),
+        row("resume", "Start again"),
+        row("cancel", "Stop the review that is under way"),
+        row("remember RULE", "Open a merge request that adds the rule to `REVIEW.md`"),
+        "| `break glass: REASON` | Override this head's verdict, as a Maintainer or a Developer other than the author |",
+        "| `won't fix`, in a finding's thread | Dismiss it. A critical finding takes someone who may break glass |",
+    )
+    table = "\n".join(("| Comment | What it does |", "|---|---|", *rows))
+    return (
+        f"{table}\n\nOr answer a finding, or mention me with a question, and I will read the code and reply."
+    )

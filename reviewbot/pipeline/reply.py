@@ -1,0 +1,124 @@
+"""A job that answers a comment. It goes through the same canvas, ledger and budgets as a review."""
+
+from reviewbot.core import answers, limits, markdown, prefix, reviewers
+from reviewbot.core.errors import Overtaken
+from reviewbot.core.events import Refresh
+from reviewbot.core.findings import BY_CODE, Finding
+from reviewbot.core.markers import Answer, Update, marked
+from reviewbot.core.merge_request import Discussion
+from reviewbot.core.plan import RESPONDER, JobRequest, Plan, Prefix, Question
+from reviewbot.core.secrets import mask
+from reviewbot.core.submissions import Response
+from reviewbot.core.threads import Board, Thread, read_board
+from reviewbot.llm.conversation import Result
+from reviewbot.llm.tools import definitions
+from reviewbot.pipeline.planning import Planned
+from reviewbot.pipeline.scope import Scope
+from reviewbot.pipeline.services import Services
+from reviewbot.pipeline.talk import answers_in, say
+from reviewbot.resources import prompt
+from reviewbot.store import documents, jobs, runs
+from reviewbot.store.schema import Job
+
+_NOTES_SHOWN = 20
+_PATCH_BYTES = 40_000
+
+
+def plan_reply(review: Planned, scope: Scope, board: Board, question: Question, bot: int) -> Planned:
+    """`review` is the plan of a full review, which knows the rules and what may be shown."""
+    discussion, thread = _find(board, question)
+    finding = _finding_of(thread, review.plan)
+    about = [file for file in scope.whole if finding is None or file.path == finding.path]
+    shown = about if sum(file.size for file in about) <= _PATCH_BYTES else []
+    standing = [finding] if finding else [other for other in review.plan.state.findings if other.standing]
+    others = [file for file in scope.whole if file not in shown]
+    change = prefix.sections(
+        prefix.change_block(review.plan.source, shown, [], review.plan.state.not_reviewed, standing),
+        prefix.listing("Also changed; read them if you need to", [prefix.describe(file) for file in others]),
+        _transcript(discussion, question, bot, review.plan.source.author),
+    )
+    assignment = reviewers.coordinator(review.plan.config)
+    assignment.reviewer, assignment.part = RESPONDER, 0
+    assignment.brief = (
+        f"The thread is about finding {finding.key}." if finding else "The thread is not about one finding."
+    )
+    block = Prefix(
+        tools=definitions("read_files", "search_code", "submit_reply"),
+        rules=prompt(RESPONDER),
+        guidance=scope.rules.guidance(file.path for file in about),
+        change=change,
+    )
+    plan = review.plan.model_copy(update={"observed": [], "gated_out": [], "lines": 0})
+    return Planned(plan, {0: block}, [assignment])
+
+
+def _find(board: Board, question: Question) -> tuple[Discussion, Thread | None]:
+    discussion = next((each for each in board.discussions if each.id == question.discussion), None)
+    if discussion is None:
+        raise Overtaken("the comment was deleted")
+    return discussion, next((each for each in board.threads.values() if each.discussion is discussion), None)
+
+
+def _finding_of(thread: Thread | None, plan: Plan) -> Finding | None:
+    return next(
+        (each for each in plan.state.findings if thread and each.key == thread.raised.finding.key), None
+    )
+
+
+def _transcript(discussion: Discussion, question: Question, bot: int, author: int | None) -> str:
+    notes = [note for note in discussion.notes if not note.system and note.id <= question.note]
+    texts = []
+    for note in notes[:1] + notes[1:][-_NOTES_SHOWN:]:
+        ours = note.author.id == bot
+        who = "You" if ours else "The change's author" if note.author.id == author else "A colleague"
+        body = note.body.rpartition("\n")[0] if ours else note.body
+        place = f" at {prefix.shown(note.position.place)}" if note.position and note is notes[0] else ""
+        texts.append(f"### {who}{place}\n{prefix.quoted(limits.clip(mask(body), limits.FINDING_CHARS))}")
+    return prefix.sections("## The thread, whose last comment you answer", *texts)
+
+
+def conclude_reply(services: Services, job: Job) -> None:
+    db, api = services.db, services.merge_request(job.project, job.iid)
+    plan, question = (
+        documents.load(db, job.id, documents.PLAN, Plan),
+        JobRequest.model_validate(job.request).question,
+    )
+    assert question
+    [run] = runs.of_job(db, job.id)
+    result = documents.load(db, job.id, documents.run_name("result", run.id), Result)
+    if not result.submissions:
+        jobs.end(
+            db,
+            job.id,
+            "failed",
+            f"{answers.NO_ANSWER} {result.detail[:1].upper()}{result.detail[1:].rstrip('.')}.",
+        )
+        return
+    response = Response.model_validate(result.submissions[0])
+    text = markdown.prose(limits.clip(response.answer, limits.FINDING_CHARS))
+
+    def post() -> None:
+        jobs.confirm(db, job)
+        discussion, thread = _find(read_board(api.discussions(), api.gitlab.bot.id), question)
+        finding, head = _finding_of(thread, plan), plan.source.version.head
+        # Code raised those, and code alone takes them back.
+        closable = finding is not None and finding.standing and finding.reviewer != BY_CODE
+        if thread and finding and closable and response.outcome in ("concede", "fixed"):
+            status = "fixed" if response.outcome == "fixed" else "withdrawn"
+            if thread.latest.standing:
+                update = Update(
+                    event=status,
+                    head=head,
+                    finding=finding.changed(status=status, explanation="", suggestion=""),
+                )
+                api.reply(discussion.id, marked(text or "Withdrawn.", update))
+            api.resolve(discussion.id, True)
+        elif response.outcome == "hold" and finding:
+            explained = any(answer.kind == "hold" for answer in answers_in(discussion, api.gitlab.bot.id))
+            if text and (question.mentioned or not explained):
+                say(api, discussion, Answer(to=question.note, kind="hold"), text)
+        elif text and (response.outcome != "nothing" or question.mentioned):
+            say(api, discussion, Answer(to=question.note, kind="done"), text)
+
+    api.gitlab.retrying(post)
+    jobs.end(db, job.id, "done", "", then=Refresh() if response.outcome in ("concede", "fixed") else None)

@@ -1,0 +1,62 @@
+"""What people did about reviews: dismissals, votes, overrides and pauses."""
+
+from sqlalchemy import delete, select
+from sqlalchemy.orm import Session
+
+from reviewbot import __version__
+from reviewbot.core.plan import JobRequest
+from reviewbot.core.state import State
+from reviewbot.core.verdict import verdict_of
+from reviewbot.store.database import Database
+from reviewbot.store.schema import FindingRow, Job, Pause
+
+
+def record(db: Database, project: str, iid: int, state: State) -> None:
+    with db.write() as session:
+        restate(session, project, iid, state)
+
+
+def restate(session: Session, project: str, iid: int, state: State) -> None:
+    """A finding's row follows what is learnt of it later."""
+    current = {finding.key: finding for finding in state.findings}
+    rows = (
+        select(FindingRow)
+        .join(Job)
+        .where(Job.project == project, Job.iid == iid, FindingRow.status != "dropped")
+    )
+    for row in session.scalars(rows) if current else ():
+        if finding := current.get(row.key):
+            row.status, row.thumbs_down = finding.status, finding.thumbs_down
+            row.dismissed_by = finding.dismissed_by or row.dismissed_by
+
+
+def record_override(db: Database, project: str, iid: int, state: State) -> None:
+    """A job of its own, with no calls, once for each head."""
+    assert state.override
+    override = state.override
+    same = select(Job.id).where(
+        Job.project == project, Job.iid == iid, Job.head == override.head, Job.override_by.is_not(None)
+    )
+    with db.write() as session:
+        if session.scalar(same.where(Job.target_branch == override.target_branch).limit(1)) is None:
+            job = Job(
+                project=project, iid=iid, kind="override", origin="comment", state="done", release=__version__
+            )
+            job.request, job.verdict, job.cast = JobRequest().model_dump(), verdict_of(state), state.cast
+            job.head, job.target_branch = override.head, override.target_branch
+            job.override_by, job.override_reason = override.by, override.reason
+            job.created_at, job.started_at, job.finished_at = db.now, db.now, db.now
+            session.add(job)
+
+
+def set_paused(db: Database, project: str, iid: int, by: str | None) -> None:
+    """None resumes."""
+    with db.write() as session:
+        session.execute(delete(Pause).where(Pause.project == project, Pause.iid == iid))
+        if by is not None:
+            session.add(Pause(project=project, iid=iid, paused_by=by))
+
+
+def paused(db: Database, project: str, iid: int) -> bool:
+    with db.read() as session:
+        return session.get(Pause, (project, iid)) is not None
