@@ -71,6 +71,8 @@ class Settings(BaseSettings, ReviewConfig):
     )
     approve: bool = Field(False, description="Turn verdicts into GitLab approvals and change requests.")
     never_send: Patterns = Field([], description="Paths that no model may see.")
+    standards_dir: Path | None = Field(None, description="A folder of Markdown standards.")
+    standards_url: Address | None = Field(None, description="Where that folder is published, for links.")
 
     database_url: SecretStr | None = Field(
         None, description="PostgreSQL or SQLite. Default: SQLite in `DATA_DIR`."

@@ -29,6 +29,7 @@ _FINDING_FIELDS = {
     "explanation",
     "suggestion",
     "reviewer",
+    "standard",
 }
 _CODE_QUALITY = {"critical": "critical", "warning": "major", "suggestion": "minor"}
 _SKIPPED_SHOWN = 20
@@ -68,7 +69,7 @@ def review_json(job: Job, state: State) -> dict[str, Any]:
 
 def _code_quality(finding: Finding) -> dict[str, Any]:
     return {
-        "description": f"{finding.title.rstrip('.')}. {finding.explanation}".strip(),
+        "description": f"{finding.title.rstrip('.')}. {finding.explanation} {_citation(finding)}".strip(),
         "check_name": f"reviewbot/{finding.reviewer}",
         "fingerprint": finding.key,
         "severity": _CODE_QUALITY[finding.severity],
@@ -77,6 +78,12 @@ def _code_quality(finding: Finding) -> dict[str, Any]:
             "lines": {"begin": finding.first if finding.side == "base" else finding.line},
         },
     }
+
+
+def _citation(finding: Finding) -> str:
+    if not (statement := finding.standard):
+        return ""
+    return f"Standard {statement.id} ({statement.weight}): {statement.text} {statement.url}".strip()
 
 
 def _ending(job: Job) -> str:
@@ -135,6 +142,8 @@ def _finding_text(out: Console, finding: Finding) -> None:
     for line in lines[len(code) : len(code) + len(fix)]:
         out.print(plain(f"  + {line}", "green"), soft_wrap=True)
     out.print(Padding(plain(finding.explanation), (0, 2), expand=False))
+    if finding.standard:
+        out.print(plain(f"  {_citation(finding)}"), soft_wrap=True)
 
 
 def _gaps(out: Console, skipped: Sequence[Skipped], warnings: Sequence[str]) -> None:

@@ -6,7 +6,16 @@ from reviewbot.core import limits
 from reviewbot.core.anchor import Sides
 from reviewbot.core.findings import Finding
 from reviewbot.core.plan import Source
-from reviewbot.core.prefix import author_text, numbered, open_finding, patch_lines, quoted, sections, shown
+from reviewbot.core.prefix import (
+    author_text,
+    citation,
+    numbered,
+    open_finding,
+    patch_lines,
+    quoted,
+    sections,
+    shown,
+)
 from reviewbot.core.rulings import Docket
 
 _AROUND = 15
@@ -42,6 +51,7 @@ def _case(number: int, finding: Finding, earlier: bool, code: str) -> str:
         f"## Finding {number}\n{finding.severity} at {shown(finding.place)}{place}",
         claim if earlier and finding.event == "fixed" else "",
         quoted(sections(finding.title, finding.explanation)),
+        citation(finding),
         f"The code as it was then:\n{quoted(finding.code)}" if earlier and finding.code else "",
         f"Suggested for lines {finding.first}-{finding.last}:\n{quoted(finding.suggestion)}"
         if finding.suggestion and not earlier

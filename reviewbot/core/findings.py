@@ -24,12 +24,31 @@ class Position(BaseModel):
     new_line: int | None = None
 
 
+class Statement(BaseModel):
+    """One sentence of a standard."""
+
+    id: str
+    level: Literal["MUST", "SHOULD"]
+    enforced: bool
+    text: str
+    url: str = ""
+
+    @property
+    def blocks(self) -> bool:
+        return self.enforced and self.level == "MUST"
+
+    @property
+    def weight(self) -> str:
+        return "enforced" if self.blocks else "advice"
+
+
 class Finding(BaseModel):
     key: str = ""
     reviewer: str = ""
     severity: Severity
     title: str
     explanation: str = ""
+    standard: Statement | None = None
 
     path: str
     line: int
@@ -70,9 +89,14 @@ class Finding(BaseModel):
         return self.status in ("open", "dismissed")
 
     @property
+    def breaks_must(self) -> bool:
+        """Whether it cites a MUST of an enforced standard."""
+        return self.standard is not None and self.standard.blocks
+
+    @property
     def binding(self) -> bool:
         """Whether its author alone cannot clear it."""
-        return self.severity == "critical"
+        return self.severity == "critical" or self.breaks_must
 
     @property
     def place(self) -> str:
@@ -80,6 +104,16 @@ class Finding(BaseModel):
 
     def changed(self, **fields: object) -> "Finding":
         return self.model_copy(update=fields)
+
+    def rated(self, severity: Severity) -> "Finding":
+        """A broken MUST is at least a warning."""
+        return self.changed(severity="warning" if self.breaks_must and severity == "suggestion" else severity)
+
+    def absorbing(self, other: "Finding") -> "Finding":
+        """A broken MUST outlives the finding that cited it."""
+        if self.breaks_must or not other.breaks_must:
+            return self
+        return self.changed(standard=other.standard).rated(self.severity)
 
     def dropped(self, reason: str) -> "Finding":
         return self.changed(status="dropped", event=None, reason=reason)

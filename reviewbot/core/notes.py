@@ -3,9 +3,10 @@
 from collections.abc import Mapping, Sequence
 from itertools import groupby
 from textwrap import dedent
+from urllib.parse import quote
 
 from reviewbot.core import limits, markdown, paths, wording
-from reviewbot.core.findings import Finding, Severity, in_order
+from reviewbot.core.findings import Finding, Severity, Statement, in_order
 from reviewbot.core.markers import Raised, Update, marked
 from reviewbot.core.plan import COORDINATOR
 from reviewbot.core.prefix import sections
@@ -31,7 +32,7 @@ def thread_note(finding: Finding, version: Version) -> str:
     )
     text = sections(
         heading + markdown.inline(finding.title),
-        markdown.prose(finding.explanation),
+        _explanation(finding),
         one_click or _fix(finding),
     )
     return marked(text, Raised(finding=_carried(finding), version=version))
@@ -44,8 +45,10 @@ def update_note(update: Update) -> str:
         text = f"{opening} {markdown.inline(finding.reason)}".strip()
     else:
         change = "is back" if update.event == "back" else f"is now {finding.severity}"
+        if update.event == "worse" and finding.breaks_must and finding.severity == "warning":
+            change = "breaks an enforced standard"
         opening = f"{_SEVERITY_ICONS[finding.severity]} This {change}, as of {head}: {markdown.inline(finding.title)}"
-        text = sections(opening, markdown.prose(finding.explanation), _fix(finding))
+        text = sections(opening, _explanation(finding), _fix(finding))
     return marked(text, update.model_copy(update={"finding": _carried(finding)}))
 
 
@@ -144,10 +147,25 @@ def _item(finding: Finding, links: Mapping[str, int], later: bool) -> str:
         who = markdown.code(finding.dismissed_by)
         line += f" · {who} set it aside, but that takes a Maintainer, or a Developer who is not the author"
     if finding.key in links:
+        line += f" · {_link(finding.standard)}" if finding.standard else ""
         return f"{line} · [thread](#note_{links[finding.key]})"
     # With no thread, the summary is the only place that has the whole finding.
-    body = sections(markdown.prose(finding.explanation), _fix(finding))
+    body = sections(_explanation(finding), _fix(finding))
     return sections(line, "\n".join(f"  {text}" if text else "" for text in body.split("\n"))) + "\n"
+
+
+def _explanation(finding: Finding) -> str:
+    text = markdown.prose(finding.explanation)
+    if not (statement := finding.standard):
+        return text
+    return sections(
+        text, f"Standard {_link(statement)} ({statement.weight}): {markdown.inline(statement.text)}"
+    )
+
+
+def _link(statement: Statement) -> str:
+    name = markdown.code(statement.id)
+    return f"[{name}]({quote(statement.url, safe=':/?&=#%+')})" if statement.url else name
 
 
 def _place(finding: Finding) -> str:

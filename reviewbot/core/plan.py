@@ -9,6 +9,7 @@ from pydantic import BaseModel
 from reviewbot.core.config import ReviewConfig
 from reviewbot.core.findings import Finding, Observed
 from reviewbot.core.models import Effort
+from reviewbot.core.standards import Standard
 from reviewbot.core.state import State, Tier, Version
 
 COORDINATOR = "coordinator"
@@ -102,3 +103,5 @@ class Plan(BaseModel):
     # The state that the job starts from: coverage, and the earlier findings at their new places.
     state: State
     gated_out: list[str]
+    # Those that cover a changed file, as they stood when the job began.
+    standards: list[Standard] = []

@@ -93,11 +93,18 @@ def guidance_block(documents: Mapping[str, str]) -> str:
     return sections("# The project's guidance", *texts) if texts else ""
 
 
+def citation(finding: Finding) -> str:
+    if not (statement := finding.standard):
+        return ""
+    return f"Code has checked that it cites the standard {statement.id} ({statement.weight}):\n{quoted(statement.text)}"
+
+
 def open_finding(finding: Finding) -> str:
     state = "; its code has changed since, so check it" if finding.needs_check else ""
     state += "; dismissed by a person" if finding.status == "dismissed" else ""
     text = sections(finding.title, limits.clip(finding.explanation, 600) if finding.serious else "")
-    return f"### {finding.key}: {finding.severity} at {shown(finding.place)}{state}\n{quoted(text)}"
+    heading = f"### {finding.key}: {finding.severity} at {shown(finding.place)}{state}"
+    return sections(f"{heading}\n{quoted(text)}", citation(finding))
 
 
 def change_block(

@@ -9,6 +9,7 @@ from reviewbot.core.config import ReviewConfig
 from reviewbot.core.diff import FilePatch
 from reviewbot.core.models import Effort
 from reviewbot.core.plan import COORDINATOR, COORDINATOR_PART, Assignment
+from reviewbot.core.standards import STANDARDS, Standard
 from reviewbot.core.state import Tier
 
 TRIVIAL_LINES = 10
@@ -49,9 +50,16 @@ class Signals:
     unseen_by_security: int = 0
     # Reviewers that an earlier job did not finish.
     owed: Sequence[str] = ()
+    # Those that cover one of the files.
+    standards: Sequence[Standard] = ()
 
     def any_path(self, test: Callable[[str], bool]) -> bool:
         return any(test(file.path) for file in self.files if _edited(file))
+
+
+def in_scope(standards: Sequence[Standard], files: Sequence[FilePatch]) -> list[Standard]:
+    edited = [file.path for file in files if _edited(file)]
+    return [standard for standard in standards if standard.covers(edited)]
 
 
 def interface_names(files: Sequence[FilePatch]) -> list[str]:
@@ -113,7 +121,7 @@ REVIEWERS = {
     "code_quality": Reviewer("high", lambda signals: signals.tier != "trivial"),
     "security": Reviewer("high", lambda s: s.tier == "full" or s.unseen_by_security > LITE_LINES),
     "performance": Reviewer("high", lambda s: s.tier == "full" and s.any_path(is_product_code)),
-    "standards": Reviewer("medium", lambda signals: False),
+    STANDARDS: Reviewer("medium", lambda signals: bool(signals.standards)),
     "documentation": Reviewer("low", _above_trivial(_documentation)),
     "agents_md": Reviewer("low", _above_trivial(_agents_md)),
     "release": Reviewer("low", _above_trivial(_release)),
@@ -127,7 +135,7 @@ def assign(signals: Signals, config: ReviewConfig, part: int) -> list[Assignment
     names = [
         name
         for name, reviewer in REVIEWERS.items()
-        if reviewer.gate(signals) or (name in signals.owed and name not in LEADS)
+        if reviewer.gate(signals) or (name in signals.owed and name not in (*LEADS, STANDARDS))
     ]
     leads = [name for name in (names[0], *LEADS) if config.reviewer(name).enabled]
     if not leads:

@@ -36,16 +36,21 @@ def sort_out(reported: Sequence[Finding], earlier: Sequence[Finding], fixed: Col
     repeated = set()
     for finding in sorted(reported, key=lambda finding: RANK[finding.severity]):
         known = _known_as(finding, earlier, fixed)
+        same = [
+            other for other in docket.serious if _same_lines(finding, other) and finding.title == other.title
+        ]
         if not finding.serious and finding.side == "none":
             docket.dropped.append(finding.dropped("its quote is not in the code"))
-        elif known and known.status != "fixed" and RANK[finding.severity] >= RANK[known.severity]:
+        elif known and known.status != "fixed" and not _worse(finding, known):
             repeated.add(known.key)
+            docket.earlier[known.key] = docket.earlier[known.key].absorbing(finding)
             docket.dropped.append(finding.dropped(f"raised before, as {known.key}"))
-        elif any(_same_lines(finding, other) and finding.title == other.title for other in docket.serious):
+        elif same:
+            docket.serious[docket.serious.index(same[0])] = same[0].absorbing(finding)
             docket.dropped.append(finding.dropped("another reviewer reported the same"))
         else:
             (docket.serious if finding.serious else docket.suggestions).append(finding)
-    for finding in earlier:
+    for finding in list(docket.earlier.values()):
         if not finding.standing or finding.reviewer == BY_CODE:
             continue
         claimed = finding.key in fixed and finding.key not in repeated
@@ -54,6 +59,15 @@ def sort_out(reported: Sequence[Finding], earlier: Sequence[Finding], fixed: Col
         elif claimed or (finding.unruled and finding.status == "open"):
             docket.rechecks.append(finding.changed(event="fixed" if claimed else None))
     return docket
+
+
+def _worse(finding: Finding, known: Finding) -> bool:
+    return RANK[finding.severity] < RANK[known.severity] or _would_be_lost(finding, known)
+
+
+def _would_be_lost(finding: Finding, known: Finding) -> bool:
+    """A broken MUST cannot hide behind an earlier finding that is closed, or that its author may clear."""
+    return finding.breaks_must and not (known.breaks_must or (known.standing and known.binding))
 
 
 def _same_lines(finding: Finding, other: Finding) -> bool:
@@ -95,27 +109,34 @@ def apply_rulings(
     earlier, dropped = dict(docket.earlier), list(docket.dropped)
     for number, finding in enumerate(docket.rechecks, len(docket.serious) + 1):
         earlier[finding.key] = _rechecked(finding, by_number.get(number)).changed(unruled=rulings is None)
-    kept: dict[int, Finding] = {}
+    kept: dict[str, Finding] = {}
+    merged: list[tuple[str, Finding]] = []
     titles = {str(number): case.title for number, case in enumerate(docket.cases, 1)}
     titles |= {key: finding.title for key, finding in earlier.items()}
     for number, finding in enumerate(docket.serious, 1):
         ruling = by_number.get(number)
         if ruling and ruling.ruling == "drop":
             dropped.append(finding.dropped(f"the coordinator refuted it: {ruling.explanation}"))
-        elif ruling and _has_survivor(ruling, by_number, docket, earlier):
+        elif ruling and (survivor := _survivor(ruling, by_number, docket, earlier)):
+            merged.append((survivor, finding))
             dropped.append(
                 finding.dropped(
                     f"the coordinator merged it into: {titles.get(ruling.duplicate_of, 'another')}"
                 )
             )
         else:
-            kept[number] = _ruled(finding, ruling) if ruling else finding.changed(unruled=rulings is None)
+            kept[str(number)] = (
+                _ruled(finding, ruling) if ruling else finding.changed(unruled=rulings is None)
+            )
+    for survivor, finding in merged:
+        home = kept if survivor in kept else earlier
+        home[survivor] = home[survivor].absorbing(finding)
     fresh = _worth_posting([*kept.values(), *docket.suggestions], config, dropped)
     return _joined(earlier, fresh, dropped), dropped
 
 
 def _ruled(finding: Finding, ruling: Ruling) -> Finding:
-    finding = finding.changed(severity=ruling.severity or finding.severity, reason=ruling.explanation)
+    finding = finding.rated(ruling.severity or finding.severity).changed(reason=ruling.explanation)
     return finding.changed(suggestion="", one_click=False) if ruling.bad_fix else finding
 
 
@@ -131,25 +152,28 @@ def _rechecked(finding: Finding, ruling: Ruling | None) -> Finding:
     return finding.changed(severity="critical", event="worse") if worse else finding.changed(event=None)
 
 
-def _has_survivor(
+def _survivor(
     ruling: Ruling, by_number: Mapping[int, Ruling], docket: Docket, earlier: Mapping[str, Finding]
-) -> bool:
-    """A duplicate goes only if what it duplicates stays, and is not rated lower."""
+) -> str | None:
+    """The number or key of what a duplicate goes into. That must stay, and not be rated lower."""
     if ruling.ruling != "duplicate":
-        return False
-    severity = ruling.severity or docket.serious[ruling.finding - 1].severity
+        return None
+    finding = docket.serious[ruling.finding - 1]
+    severity = ruling.severity or finding.severity
     duplicates = {str(number): each for number, each in by_number.items() if each.ruling == "duplicate"}
     target = ruling.duplicate_of
     while target in duplicates:
         target = duplicates.pop(target).duplicate_of
-    twin = earlier.get(target)
+    twin, rated = earlier.get(target), False
     for number, case in enumerate(docket.cases, 1):
         other = by_number.get(number)
         if str(number) == target and (other is None or other.ruling == "keep"):
-            if other and other.severity:
-                return True
-            twin = case
-    return twin is not None and twin.standing and RANK[twin.severity] <= RANK[severity]
+            twin, rated = case, bool(other and other.severity)
+            target = target if number <= len(docket.serious) else case.key
+            break
+    if twin is None or (twin.status == "dismissed" and _would_be_lost(finding, twin)):
+        return None
+    return target if rated or (twin.standing and RANK[twin.severity] <= RANK[severity]) else None
 
 
 def _worth_posting(findings: list[Finding], config: ReviewConfig, dropped: list[Finding]) -> list[Finding]:
@@ -157,17 +181,17 @@ def _worth_posting(findings: list[Finding], config: ReviewConfig, dropped: list[
     posted: list[Finding] = []
     for finding in sorted(findings, key=lambda finding: RANK[finding.severity]):
         twin = next((other for other in posted if _shares_thread(finding, other)), None)
-        if RANK[finding.severity] > RANK[config.min_severity]:
+        if RANK[finding.severity] > RANK[config.min_severity] and not finding.breaks_must:
             dropped.append(finding.dropped("below the least severity to post"))
         elif not finding.serious and finding.side == "none":
             dropped.append(finding.dropped("its quote is not in the code"))
         elif twin:
             dropped.append(finding.dropped(f"merged into {twin.key}, on the same lines"))
+            survivor = twin.absorbing(finding)
             if finding.serious and finding.explanation not in twin.explanation:
                 both = f"{twin.explanation}\n\nAlso: {finding.title.rstrip('.')}. {finding.explanation}"
-                posted[posted.index(twin)] = twin.changed(
-                    explanation=limits.clip(both, 3 * limits.FINDING_CHARS)
-                )
+                survivor = survivor.changed(explanation=limits.clip(both, 3 * limits.FINDING_CHARS))
+            posted[posted.index(twin)] = survivor
         elif not finding.serious and sum(not other.serious for other in posted) >= config.max_suggestions:
             dropped.append(finding.dropped("over the cap on suggestions"))
         else:
@@ -207,8 +231,11 @@ def _joined(earlier: dict[str, Finding], fresh: Sequence[Finding], dropped: list
             findings[key] = finding.changed(key=key, event="new")
         elif known.status == "fixed":
             findings[known.key] = finding.changed(key=known.key, event="back")
-        elif RANK[finding.severity] < RANK[known.severity]:
-            findings[known.key] = finding.changed(key=known.key, event="worse")
+        elif _worse(finding, known):
+            worse = finding.absorbing(known) if known.standing else finding
+            findings[known.key] = worse.changed(key=known.key, event="worse")
         else:
+            if finding.breaks_must:
+                findings[known.key] = known.absorbing(finding)
             dropped.append(finding.dropped(f"raised before, as {known.key}"))
     return list(findings.values())

@@ -22,6 +22,7 @@ class Reported(Handed):
     title: Text
     explanation: Text
     suggestion: Text = Field("", description="Code that replaces exactly the quoted lines. Never prose.")
+    standard: Text = Field("", description="The id of the broken statement. For the standards reviewer only.")
 
 
 class Review(Handed):

@@ -11,7 +11,7 @@ def verdict_of(state: State) -> Verdict:
         return "significant_concerns"
     if state.unfinished or any(skipped.kind == "unread" for skipped in state.not_reviewed):
         return "no_verdict"
-    if severities.count("warning") >= 2:
+    if severities.count("warning") >= 2 or any(finding.breaks_must for finding in state.open):
         return "minor_issues"
     if severities or (state.not_reviewed and not _was_read(state)):
         return "approved_with_comments"

@@ -30,6 +30,10 @@ class SearchCode(BaseModel):
     queries: list[Query] = Field(max_length=limits.TOOL_BATCH)
 
 
+class ReadStandard(BaseModel):
+    id: str
+
+
 SUBMISSIONS: dict[str, type[BaseModel]] = {
     "submit_findings": Review,
     "submit_rulings": Rulings,
@@ -38,6 +42,7 @@ SUBMISSIONS: dict[str, type[BaseModel]] = {
 _TOOLS: dict[str, tuple[type[BaseModel], str]] = {
     "read_files": (ReadFiles, "Read line ranges of several files at once. A folder's path lists it."),
     "search_code": (SearchCode, "Search the head for several patterns at once."),
+    "read_standard": (ReadStandard, "Read a whole standard, with its reasons and exceptions."),
     "submit_findings": (Review, "Hand in your review. This ends it."),
     "submit_reply": (Response, "Hand in your answer. This ends your work."),
     "submit_rulings": (Rulings, "Hand in one ruling for each finding. This ends your work."),
@@ -49,6 +54,8 @@ def definitions(*names: str) -> list[dict[str, Any]]:
     for name in names:
         shape, description = _TOOLS[name]
         schema = shape.model_json_schema()
+        if shape is Review and "read_standard" not in names:
+            del schema["$defs"]["Reported"]["properties"]["standard"]
         tools.append({"name": name, "description": description, "input_schema": _lean(schema, schema)})
     return tools
 

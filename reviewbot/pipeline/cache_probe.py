@@ -7,11 +7,10 @@ from uuid import uuid4
 from reviewbot.core import wording
 from reviewbot.core.errors import SetupError
 from reviewbot.core.models import Effort, Usage
-from reviewbot.core.plan import Prefix
 from reviewbot.llm.request import build, lane_for
-from reviewbot.llm.tools import definitions
+from reviewbot.pipeline.planning import reviewers_prefix
 from reviewbot.pipeline.services import Services
-from reviewbot.resources import prompt
+from reviewbot.pipeline.standards import load_standards
 
 _EFFORT: Effort = "low"
 _SECONDS = 60
@@ -23,10 +22,9 @@ class CacheProbe:
     def __init__(self, services: Services, model: str) -> None:
         self._services, self._model = services, model
         self._lane = lane_for(model, services.settings.catalogue[model], _EFFORT)
-        self._prefix = Prefix(
-            tools=definitions("read_files", "search_code", "submit_findings"),
-            rules=prompt("shared"),
-            rules_ttl=services.settings.rules_ttl,
+        self._prefix = reviewers_prefix(
+            services.settings,
+            load_standards(services.settings.standards_dir, services.settings.standards_url),
             guidance="",
             # Text that no earlier call can have cached.
             change=f"# The change\n\nThere is none. This is connection check {uuid4()}.",

@@ -9,6 +9,7 @@ from reviewbot.core.findings import Finding
 from reviewbot.core.novelty import debts
 from reviewbot.core.plan import COORDINATOR, JobRequest, Plan, Prefix
 from reviewbot.core.rulings import Docket, apply_rulings, sort_out, with_raised
+from reviewbot.core.standards import cited
 from reviewbot.core.state import Backlog, State
 from reviewbot.core.submissions import Review, Ruling, Rulings
 from reviewbot.llm.conversation import Result
@@ -55,7 +56,9 @@ def _judge(
     named |= {finding.path for finding in state.findings if finding.key in fixed or finding.unruled}
     sides = load_sides(services, plan, named)
     found = [
-        anchor(item, run.reviewer, sides[item.path]) for run, review in reviews for item in review.findings
+        cited(anchor(item, run.reviewer, sides[item.path]), item.standard, plan.standards)
+        for run, review in reviews
+        for item in review.findings
     ]
 
     stale = _stale_suggestions(found, plan, sides)
@@ -108,8 +111,9 @@ def _rule(
         return []
     run = next((run for run in runs.of_job(services.db, job.id) if run.reviewer == COORDINATOR), None)
     if run is None:
+        standards = ["read_standard"] if any(case.standard for case in docket.cases) else []
         prefix = Prefix(
-            tools=definitions("read_files", "search_code", "submit_rulings"),
+            tools=definitions("read_files", "search_code", *standards, "submit_rulings"),
             rules=prompt(COORDINATOR),
             guidance="",
             change=casefile(plan.source, docket, sides),

@@ -8,7 +8,7 @@ from reviewbot.core.plan import Plan
 from reviewbot.core.prefix import file_lines, numbered, safe_lines, shown
 from reviewbot.core.selection import Privacy
 from reviewbot.git.repository import Repository
-from reviewbot.llm.tools import Excerpt, Query, ReadFiles, SearchCode
+from reviewbot.llm.tools import Excerpt, Query, ReadFiles, ReadStandard, SearchCode
 from reviewbot.pipeline.services import Services
 
 _LINE_CHARS = 2_000
@@ -25,6 +25,7 @@ class Explorer:
     def __init__(self, services: Services, plan: Plan) -> None:
         self._services, self._source = services, plan.source
         self._private = Privacy(plan.never_send, plan.state.hidden)
+        self._standards = {standard.id.lower(): standard.text for standard in plan.standards}
 
     def __call__(self, tool: str, arguments: Any) -> str:
         if tool == "read_files":
@@ -35,6 +36,10 @@ class Explorer:
             queries = SearchCode.model_validate(arguments).queries
             with self._services.repository(self._source) as repository:
                 return _bounded([self._search(repository, query) for query in queries])
+        if tool == "read_standard":
+            # A statement's id starts with its standard's.
+            name = ReadStandard.model_validate(arguments).id.partition("/")[0].strip().lower()
+            return self._standards.get(name, "No standard with that id covers a changed file.")
         raise ValueError("There is no such tool.")
 
     def _read(self, repository: Repository, excerpts: list[Excerpt]) -> list[str]:

@@ -8,10 +8,12 @@ from reviewbot.core.diff import FilePatch
 from reviewbot.core.findings import Finding
 from reviewbot.core.plan import Assignment, Plan, Prefix, Source
 from reviewbot.core.selection import Privacy
+from reviewbot.core.standards import STANDARDS, Standard, index
 from reviewbot.core.state import State
 from reviewbot.git.repository import Repository
 from reviewbot.llm.tools import definitions
 from reviewbot.pipeline.scope import Scope
+from reviewbot.pipeline.standards import load_standards
 from reviewbot.resources import prompt
 from reviewbot.settings import Settings
 
@@ -26,19 +28,31 @@ class Planned:
     assignments: list[Assignment]
 
 
+def reviewers_prefix(settings: Settings, standards: Sequence[Standard], guidance: str, change: str) -> Prefix:
+    """Its first block is the same for every repository."""
+    return Prefix(
+        tools=definitions(
+            "read_files", "search_code", *(["read_standard"] if standards else []), "submit_findings"
+        ),
+        rules=prefix.sections(prompt("shared"), index(standards) if standards else ""),
+        rules_ttl=settings.rules_ttl,
+        guidance=guidance,
+        change=change,
+    )
+
+
 def plan_change(
     repository: Repository, source: Source, scope: Scope, settings: Settings, casts: bool = False
 ) -> Planned:
     state, rules = scope.state, scope.rules
     tier = reviewers.tier_of(scope.files, scope.sensitive)
     split = parts.split(scope.files)
-    tools = definitions("read_files", "search_code", "submit_findings")
+    standards = load_standards(settings.standards_dir, settings.standards_url)
     prefixes, assignments = {}, []
     for number, part in enumerate(split):
-        prefixes[number] = Prefix(
-            tools=tools,
-            rules=prompt("shared"),
-            rules_ttl=settings.rules_ttl,
+        prefixes[number] = reviewers_prefix(
+            settings,
+            standards,
             guidance=rules.guidance(file.path for file in part),
             change=_change_block(source, scope, part, _findings_for(number, split, state)),
         )
@@ -52,9 +66,10 @@ def plan_change(
             != "trivial",
             unseen_by_security=state.security.lines,
             owed=state.owed_reviewers,
+            standards=reviewers.in_scope(standards, part),
         )
         backlog = [file for file in scope.backlog if number == 0 and file not in scope.files]
-        assignments += _briefed(reviewers.assign(signals, rules.config, number), backlog)
+        assignments += _briefed(reviewers.assign(signals, rules.config, number), backlog, signals.standards)
     if scope.files and not assignments:
         state.unfinished.append(
             "Nothing was read: both the code quality reviewer and the generalist are turned off."
@@ -74,6 +89,7 @@ def plan_change(
         observed=scope.observed,
         state=state,
         gated_out=sorted(set(reviewers.REVIEWERS) - {assignment.reviewer for assignment in assignments}),
+        standards=reviewers.in_scope(standards, [*scope.whole, *scope.files]),
     )
     return Planned(plan, prefixes, assignments)
 
@@ -92,7 +108,7 @@ def _change_block(source: Source, scope: Scope, part: Sequence[FilePatch], earli
 
 def _findings_for(number: int, split: Sequence[Sequence[FilePatch]], state: State) -> list[Finding]:
     """An earlier finding goes to the part that has its file, or else to the first."""
-    home = {file.path: index for index, part in enumerate(split) for file in part}
+    home = {file.path: place for place, part in enumerate(split) for file in part}
     return [finding for finding in state.findings if finding.standing and home.get(finding.path, 0) == number]
 
 
@@ -107,7 +123,9 @@ def _documented(repository: Repository, head: str, files: Sequence[FilePatch], p
     )
 
 
-def _briefed(team: list[Assignment], backlog: Sequence[FilePatch]) -> list[Assignment]:
+def _briefed(
+    team: list[Assignment], backlog: Sequence[FilePatch], standards: Sequence[Standard]
+) -> list[Assignment]:
     present = {assignment.reviewer for assignment in team}
     lead = [
         "addenda/lead",
@@ -117,5 +135,7 @@ def _briefed(team: list[Assignment], backlog: Sequence[FilePatch]) -> list[Assig
         texts = [prompt(name) for name in (assignment.reviewer, *(lead if assignment is team[0] else ()))]
         if assignment.reviewer == "security" and backlog:
             texts += [prompt("addenda/backlog"), prefix.patches_or_names(backlog)]
+        if assignment.reviewer == STANDARDS:
+            texts.append(f"The standards in scope: {', '.join(standard.id for standard in standards)}.")
         assignment.brief = prefix.sections(*texts)
     return team
