@@ -30,11 +30,13 @@ def print_jobs(wanted: search.JobFilter, limit: int, format: Listing) -> None:
         outcome = coloured(job.verdict if job.state == "done" and job.verdict else job.state)
         if job.detail and job.state != "done":
             outcome += plain(f": {limits.clip(job.detail, 200)}", "dim")
+        if job.override_by:
+            outcome += plain(f": {limits.clip(_glass(job), 200)}")
         grid.add_row(
             str(job.id),
             local_time(job.created_at),
             plain(_change(job)),
-            job.tier,
+            job.tier if job.kind == "review" else job.kind,
             outcome,
             _took(job),
             _cost(job),
@@ -73,8 +75,11 @@ def print_job(job_id: int, format: Listing) -> None:
         return
     out, receipt = console(), receipt_of(db, job)
     out.print(plain(f"Job {job.id}: {_change(job)}", "bold"))
-    facts = [job.tier and f"{job.tier} tier", job.head and job.head[:8], _took(job), wording.cost(receipt)]
+    what = job.tier and f"{job.tier} tier" if job.kind == "review" else job.kind
+    facts = [what, job.head and job.head[:8], _took(job), wording.cost(receipt)]
     out.print(coloured(job.verdict or job.state), plain("· " + " · ".join(filter(None, facts))))
+    if job.override_by:
+        out.print(plain(_glass(job)))
     out.print(plain(" ".join(filter(None, [job.detail, *wording.receipt_details(receipt)])), "dim"))
     for grid in (_runs(everyone, calls), _calls(everyone, calls), _findings(findings)):
         if grid.row_count:
@@ -134,6 +139,10 @@ def _findings(findings: Sequence[FindingRow]) -> Table:
         cells = (f"{row.path}:{row.line}", row.title, label(row.reviewer), outcome)
         grid.add_row(coloured(row.severity), *map(plain, cells))
     return grid
+
+
+def _glass(job: Job) -> str:
+    return f"{job.override_by} broke glass ({job.override_reason or 'no reason given'})"
 
 
 def _change(job: Job) -> str:

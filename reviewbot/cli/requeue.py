@@ -90,4 +90,5 @@ def cancel_jobs(target: str) -> None:
     # The newest goes first, or it would start in the place of the one that runs.
     for job in reversed(found):
         ended = jobs.end(services.db, job.id, "cancelled", "an operator stopped it", by=operator_name())
-        print(f"Cancelled job {job.id}." if ended else f"Job {job.id} had ended already.")
+        what = ", a reply" if job.kind == "reply" else ""
+        print(f"Cancelled job {job.id}{what}." if ended else f"Job {job.id} had ended already.")

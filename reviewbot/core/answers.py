@@ -12,9 +12,11 @@ GLASS_TOO_LATE = (
 NOT_OPEN = "This merge request is not open, so nothing was done."
 PAUSED = "Pushes to this merge request will not be reviewed until someone says `resume`."
 RESUMED = "Pushes to this merge request are reviewed again."
+CANCELLED = "The review is cancelled. A push or `review` starts another."
 NOTHING_TO_CANCEL = "No review is under way."
 THREAD_LIMIT = "That is my limit of answers in one thread. A Maintainer can settle it from here."
 MERGE_REQUEST_LIMIT = "That is my limit of answers on one merge request."
+STAYS_OPEN = "A fixed check raised this finding, so it stays until the code changes or someone dismisses it."
 NO_ANSWER = "I could not answer that."
 
 

@@ -9,12 +9,14 @@ from reviewbot.core import limits
 Verb = Literal["review", "full review", "pause", "resume", "cancel", "help", "remember"]
 
 _FENCED_QUOTE = re.compile(r"(?ms)^>>>[ \t\r]*$.*?(?:^>>>[ \t\r]*$|\Z)")
+_QUOTING_TAG = re.compile(r"(?i)<(/?)(?:code|pre|q|blockquote)\b")
 _CODE_SPAN = re.compile("\x01[^\x02]*\x02")
 _VERB = re.compile(
     r"(?i)(?:please,? )?(full review|review|pause|resume|cancel|help)(?: this| again)?(?:,? please)?[.! ]*$"
 )
 _REMEMBER = re.compile(r"(?is)(?:please,? )?remember\b[:,]?\s*(?:that\s+)?(.*)")
-_BREAK_GLASS = re.compile(r"(?is)break glass\b[\s:,.!\u2013\u2014-]*(.*)")
+_BREAK_GLASS = re.compile(r"(?is)\s*break glass\b(?! ?\?|-\w)[\s:,.!\u2013\u2014-]*(.*)")
+_OPENS_WITH_GLASS = re.compile(r"(?i)[\s*_#]*(?:@\S+\s[\s*_]*)?break\s+glass")
 _DISMISSAL = re.compile(
     r"(?im)(?:^|[.,;:!] )\W*(?:(?:i|we) )?"
     r"(?:acknowledged\b(?!\?)|(?:won['\u2019]?t|will not) ?fix(?= *(?:$|[^\w\s?])"
@@ -33,22 +35,28 @@ def _paragraphs(body: str) -> str:
     # The parser is slow to import, and most merge requests have no comment to read.
     from markdown_it import MarkdownIt
 
-    lines, quoted = [], 0
+    lines, quoted, tagged = [], 0, 0
     for token in MarkdownIt().parse(_FENCED_QUOTE.sub("", body[: limits.COMMENT_CHARS])):
         quoted += token.nesting if token.type.startswith("blockquote") else 0
-        if token.type == "inline" and not quoted:
-            text, tagged = "", 0
+        if token.type == "html_block":
+            tagged = _depth_after(token.content, tagged)
+        elif token.type == "inline" and not quoted:
+            text = ""
             for part in token.children or ():
-                if part.type == "html_inline" and (
-                    tag := re.match(r"(?i)<(/?)(?:code|pre|q|blockquote)\b", part.content)
-                ):
-                    tagged = max(tagged + (-1 if tag[1] else 1), 0)
+                if part.type == "html_inline":
+                    tagged = _depth_after(part.content, tagged)
                 elif part.type == "code_inline":
                     text += f"\x01{part.content}\x02"
                 elif not tagged:
                     text += "\n" if part.type.endswith("break") else part.content
             lines += [" ".join(line.split()) for line in text.split("\n")]
     return "\n".join(lines)
+
+
+def _depth_after(html: str, depth: int) -> int:
+    for closing in _QUOTING_TAG.findall(html):
+        depth = max(depth + (-1 if closing else 1), 0)
+    return depth
 
 
 def _without_code(text: str) -> str:
@@ -86,7 +94,8 @@ def command_in(body: str, username: str) -> Command | None:
 
 def glass_reason(body: str, username: str) -> str | None:
     """What follows "break glass", if the comment starts with that."""
-    if "glass" not in body.lower():
+    # What comes after an opening quote or code block is not the start.
+    if not _OPENS_WITH_GLASS.match(body):
         return None
     text = _paragraphs(body)
     start = _mention(username).match(text)

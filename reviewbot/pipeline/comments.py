@@ -11,6 +11,7 @@ from reviewbot.core.merge_request import DEVELOPER, Discussion, MergeRequest, No
 from reviewbot.core.plan import JobRequest, Question
 from reviewbot.core.secrets import mask
 from reviewbot.core.threads import read_board
+from reviewbot.pipeline.glass import written_since
 from reviewbot.pipeline.refresh import refresh
 from reviewbot.pipeline.services import Services
 from reviewbot.pipeline.talk import answers_in, say
@@ -68,12 +69,11 @@ class _Heard:
         return self.api.people(self.request).role(self.note.author.id) >= DEVELOPER
 
     def break_glass(self) -> None:
-        since = self.api.current_since(self.request)
         if not self.api.people(self.request).may_overrule(self.note.author):
             self._say(answers.MAY_NOT_BREAK_GLASS, "refusal")
         elif self.request.state != "opened":
             self._say(answers.NOT_OPEN, "refusal")
-        elif since and self.note.created_at and self.note.created_at < since:
+        elif not written_since(self.note, self.api.current_since(self.request)):
             self._say(answers.GLASS_TOO_LATE, "refusal")
         else:
             self.api.react(HEARD, note=self.note.id)
@@ -103,11 +103,11 @@ class _Heard:
             feedback.set_paused(db, self.project, iid, user if command.verb == "pause" else None)
             self._say(answers.PAUSED if command.verb == "pause" else answers.RESUMED)
             if command.verb == "resume":
-                events.add(db, self.project, iid, Change(origin="comment"))
+                events.add(db, self.project, iid, Change())
         elif command.verb == "cancel":
             active = [job for job in queue.history(db, self.project, iid) if job.state not in ENDED]
-            if not [job for job in active if jobs.end(db, job.id, "cancelled", f"{user} asked", by=user)]:
-                self._say(answers.NOTHING_TO_CANCEL)
+            ended = [jobs.end(db, job.id, "cancelled", f"{user} asked", by=user) for job in active]
+            self._say(answers.CANCELLED if any(ended) else answers.NOTHING_TO_CANCEL)
         elif self.request.state != "opened":
             self._say(answers.NOT_OPEN, "refusal")
         else:

@@ -70,7 +70,8 @@ def plan_request(services: Services, project: str, iid: int | None, request: Job
 
 def _last_outcome(services: Services, project: str, iid: int) -> State:
     """In silent mode nothing is on the merge request, so the database has to remember."""
-    done = next((job for job in queue.history(services.db, project, iid) if job.state == "done"), None)
+    earlier = queue.history(services.db, project, iid)
+    done = next((job for job in earlier if (job.kind, job.state) == ("review", "done")), None)
     return (done and documents.find(services.db, done.id, documents.OUTCOME, State)) or State()
 
 

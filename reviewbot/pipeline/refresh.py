@@ -6,7 +6,7 @@ from reviewbot.pipeline.glass import find_override
 from reviewbot.pipeline.publish import Posting
 from reviewbot.pipeline.services import Services
 from reviewbot.store import feedback, jobs, queue
-from reviewbot.store.schema import WAITING
+from reviewbot.store.schema import ENDED
 
 
 def refresh(services: Services, project: str, iid: int) -> None:
@@ -33,8 +33,10 @@ def refresh(services: Services, project: str, iid: int) -> None:
     except Overtaken:
         return
     feedback.record(db, project, iid, posting.state)
-    if override:
+    seen = {(job.head, job.target_branch) for job in history if job.override_by}
+    # Only once: a full review that someone asks for afterwards must be left to run.
+    if (override := posting.state.override) and (override.head, override.target_branch) not in seen:
         for job in history:
-            if job.state in WAITING:
+            if job.state not in ENDED and job.head in (None, override.head):
                 jobs.end(db, job.id, "cancelled", "someone broke glass", by=override.by)
         feedback.record_override(db, project, iid, posting.state)

@@ -95,7 +95,7 @@ def conclude_reply(services: Services, job: Job) -> None:
         )
         return
     response = Response.model_validate(result.submissions[0])
-    text = markdown.prose(limits.clip(response.answer, limits.FINDING_CHARS))
+    text = markdown.prose(limits.clip(mask(response.answer), limits.FINDING_CHARS))
 
     def post() -> None:
         jobs.confirm(db, job)
@@ -113,6 +113,13 @@ def conclude_reply(services: Services, job: Job) -> None:
                 )
                 api.reply(discussion.id, marked(text or "Withdrawn.", update))
             api.resolve(discussion.id, True)
+        elif finding and finding.standing and response.outcome in ("concede", "fixed"):
+            say(
+                api,
+                discussion,
+                Answer(to=question.note, kind="done"),
+                f"{text}\n\n{answers.STAYS_OPEN}".lstrip(),
+            )
         elif response.outcome == "hold" and finding:
             explained = any(answer.kind == "hold" for answer in answers_in(discussion, api.gitlab.bot.id))
             if text and (question.mentioned or not explained):

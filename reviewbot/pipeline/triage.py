@@ -35,6 +35,9 @@ def triage(services: Services, event: Event, change: Change) -> None:
         fleet.connect(db, event.project)
     for job in history:
         _cancel_if_stale(services, job, request)
+    for job in queue.replies(db, event.project, event.iid) if request.state == "closed" else ():
+        if job.state not in ENDED:
+            jobs.end(db, job.id, "cancelled", "the merge request was closed")
     if request.state != "opened":
         if history and policy.mode != "silent":
             collect_feedback(services, event.project, request)

@@ -31,22 +31,16 @@ def restate(session: Session, project: str, iid: int, state: State) -> None:
 
 
 def record_override(db: Database, project: str, iid: int, state: State) -> None:
-    """A job of its own, with no calls, once for each head."""
+    """A job of its own, with no calls."""
     assert state.override
     override = state.override
-    same = select(Job.id).where(
-        Job.project == project, Job.iid == iid, Job.head == override.head, Job.override_by.is_not(None)
-    )
+    job = Job(project=project, iid=iid, kind="override", origin="comment", state="done", release=__version__)
+    job.request, job.verdict, job.cast = JobRequest().model_dump(), verdict_of(state), state.cast
+    job.head, job.target_branch = override.head, override.target_branch
+    job.override_by, job.override_reason = override.by, override.reason
+    job.created_at, job.started_at, job.finished_at = db.now, db.now, db.now
     with db.write() as session:
-        if session.scalar(same.where(Job.target_branch == override.target_branch).limit(1)) is None:
-            job = Job(
-                project=project, iid=iid, kind="override", origin="comment", state="done", release=__version__
-            )
-            job.request, job.verdict, job.cast = JobRequest().model_dump(), verdict_of(state), state.cast
-            job.head, job.target_branch = override.head, override.target_branch
-            job.override_by, job.override_reason = override.by, override.reason
-            job.created_at, job.started_at, job.finished_at = db.now, db.now, db.now
-            session.add(job)
+        session.add(job)
 
 
 def set_paused(db: Database, project: str, iid: int, by: str | None) -> None:

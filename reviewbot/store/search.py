@@ -27,8 +27,8 @@ def newest(db: Database, wanted: JobFilter, limit: int) -> Sequence[Job]:
 
 
 def merge_requests(db: Database, wanted: JobFilter) -> list[tuple[str, int]]:
-    """Those whose latest job matches."""
-    latest = select(func.max(Job.id)).group_by(Job.project, Job.iid)
+    """Those whose latest job matches. A reply says nothing about the review."""
+    latest = select(func.max(Job.id)).where(Job.kind != "reply").group_by(Job.project, Job.iid)
     found = select(Job.project, Job.iid).where(Job.id.in_(latest), *_conditions(db, wanted))
     with db.read() as session:
         return [(project, iid) for project, iid in session.execute(found.order_by(Job.id)) if iid]

@@ -43,18 +43,21 @@ class Metrics(Collector):
     def _last_hour(self) -> Iterator[Metric]:
         jobs = metrics.ended_last_hour(self._services.db)
         outcomes = Counter(job.state for job in jobs)
-        verdicts = Counter(job.verdict for job in jobs if job.verdict)
+        reviews = [job for job in jobs if job.kind == "review"]
+        verdicts = Counter(job.verdict for job in reviews if job.verdict)
         yield _by(
             "outcome", "last_hour_jobs", "Jobs that ended.", {state: outcomes[state] for state in ENDED}
         )
-        yield _by("verdict", "last_hour_verdicts", "Their verdicts.", verdicts)
+        yield _by("verdict", "last_hour_verdicts", "The verdicts of reviews.", verdicts)
         yield _single("last_hour_cost_usd", "What they cost.", sum(job.cost_usd for job in jobs))
 
         times = sorted(
-            job.finished_at - job.created_at for job in jobs if job.state == "done" and job.finished_at
+            job.finished_at - job.created_at for job in reviews if job.state == "done" and job.finished_at
         )
         ranks = {str(share): times[ceil(share * len(times)) - 1] for share in _QUANTILES if times}
-        yield _by("quantile", "last_hour_job_seconds", "From request to end, for jobs that are done.", ranks)
+        yield _by(
+            "quantile", "last_hour_job_seconds", "From request to end, for reviews that are done.", ranks
+        )
 
         missed = Counter(missed_cache(call) for call in metrics.first_calls_last_hour(self._services.db))
         results = {"hit": missed[False], "miss": missed[True]}

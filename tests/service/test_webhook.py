@@ -84,7 +84,7 @@ NOTHING = {
 
 @pytest.mark.parametrize("name", CHANGES)
 def test_what_may_need_a_review_is_a_change(name):
-    assert read_payload(CHANGES[name]) == ("acme/shop", 7, Change(head=HEAD, actor="ann"))
+    assert read_payload(CHANGES[name]) == ("acme/shop", 7, Change(head=HEAD, actor="ann"), None)
 
 
 @pytest.mark.parametrize("name", NOTHING)
@@ -104,7 +104,7 @@ def test_other_edits_are_nothing(name):
     ids=["new", "again", "again as a pair", "with a push", "on opening"],
 )
 def test_reviewers_who_were_just_asked_are_named(body, code_changed):
-    change = read_payload(body).change
+    change = read_payload(body).details
     assert (change.asked, change.code_changed) == (["bot"], code_changed)
 
 
@@ -156,7 +156,11 @@ def test_a_mangled_signing_token_is_refused_at_the_start(monkeypatch):
 
 
 def test_unused_events_and_projects_that_are_off_get_a_success(web):
-    others = [b'{"object_kind": "note"}', b'{"object_kind": "push"}', b'{"event_name": "user_create"}']
+    others = [
+        b'{"object_kind": "note", "object_attributes": {"id": 1}}',
+        b'{"object_kind": "push"}',
+        b'{"event_name": "user_create"}',
+    ]
     for body in (*others, payload("approved"), payload(project="vault/keys")):
         answer = web.post(data=body)
         assert (answer.status_code, answer.json()) == (200, {"status": "ignored"})

@@ -66,7 +66,7 @@ def get_branch(call: Call) -> Reply:
     return reply({"name": name, "commit": {"id": project.branches[name]}, **flags})
 
 
-def get_raw_file(call: Call) -> Reply:
+def _file_content(call: Call) -> bytes:
     project = call.project_as(REPORTER)
     sha = project.find_commit(call.params.get("ref", "HEAD"))
     if sha is None:
@@ -74,7 +74,16 @@ def get_raw_file(call: Call) -> Reply:
     content = project.repository.read(sha, call.names["file"])
     if content is None:
         raise not_found("File")
-    return Reply(200, content, {"Content-Type": "text/plain; charset=utf-8"})
+    return content
+
+
+def get_file(call: Call) -> Reply:
+    content = base64.b64encode(_file_content(call)).decode()
+    return reply({"file_path": call.names["file"], "encoding": "base64", "content": content})
+
+
+def get_raw_file(call: Call) -> Reply:
+    return Reply(200, _file_content(call), {"Content-Type": "text/plain; charset=utf-8"})
 
 
 def create_commit(call: Call) -> Reply:
@@ -147,6 +156,7 @@ ROUTES: list[Route] = [
     ("GET", f"{PROJECT}/members/all/:member", get_member),
     ("GET", f"{PROJECT}/repository/branches/:branch", get_branch),
     ("GET", f"{PROJECT}/repository/files/:file/raw", get_raw_file),
+    ("GET", f"{PROJECT}/repository/files/:file", get_file),
     ("POST", f"{PROJECT}/repository/commits", create_commit),
 ]
 for owner in (PROJECT, "/groups/:group"):
