@@ -8,7 +8,7 @@ import pytest
 from typer.main import get_command
 
 from reviewbot.cli.main import app
-from reviewbot.core.config import ReviewConfig, ReviewerConfig
+from reviewbot.core.config import ExtraReviewer, ReviewConfig
 from reviewbot.core.models import Model
 from reviewbot.core.rollout import Rollout, Rule
 from reviewbot.settings import Settings
@@ -39,7 +39,7 @@ def test_the_documented_defaults_are_the_real_ones():
 
 
 def test_every_key_is_documented():
-    keys = {*ReviewConfig.model_fields, *ReviewerConfig.model_fields, *Model.model_fields}
+    keys = {*ReviewConfig.model_fields, *ExtraReviewer.model_fields, *Model.model_fields}
     assert set(re.findall(r"(?m)^\| `([a-z_]+)` \|", CONFIGURATION)) == keys
 
 

@@ -1,5 +1,6 @@
 """The operator's commands: their options."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -10,7 +11,9 @@ from reviewbot.cli.jobs import Listing, Project, Since
 
 app = typer.Typer()
 db = typer.Typer(no_args_is_help=True, help="Upgrade or prune the database.")
-config = typer.Typer(no_args_is_help=True, help="Change models, reviewers and budgets for the running fleet.")
+config = typer.Typer(
+    no_args_is_help=True, help="Check a repository's settings, or change the running fleet's."
+)
 app.add_typer(db, name="db")
 app.add_typer(config, name="config")
 
@@ -90,6 +93,14 @@ def prune(
     settings = load_settings()
     pruned = pruning.prune(open_database(settings.database), settings.keep_days if days is None else days)
     print(f"Deleted the transcripts and code of {count(pruned, 'job')}. The ledger stays.")
+
+
+@config.command("check")
+def check_config(file: Annotated[Path | None, Argument(metavar="[FILE]", show_default=False)] = None) -> None:
+    """Validate a .reviewbot.toml, by default this repository's, and the prompt files that it names."""
+    from reviewbot.cli.config_check import check
+
+    check(file)
 
 
 @config.command("show")

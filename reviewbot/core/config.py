@@ -1,10 +1,12 @@
 """The review settings that a repository may choose in `.reviewbot.toml`."""
 
+import posixpath
+import re
 from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
-from reviewbot.core.findings import Severity
+from reviewbot.core.findings import BY_CODE, Severity
 from reviewbot.core.models import Effort
 from reviewbot.core.paths import Globs
 from reviewbot.core.secrets import mask
@@ -35,6 +37,22 @@ def _known(name: str) -> str:
     return name
 
 
+def _free(name: str) -> str:
+    if name in (*ROLES, "responder", BY_CODE):
+        raise ValueError("a built-in reviewer has that name. Choose another")
+    if not re.fullmatch(r"[a-z][a-z0-9_-]{0,39}", name):
+        raise ValueError("a reviewer's name is up to 40 small letters, digits, - and _")
+    return name
+
+
+def _in_repository(path: str) -> str:
+    tidy = posixpath.normpath(path.strip().replace("\\", "/").lstrip("/"))
+    if tidy.split("/")[0] in (".", ".."):
+        raise ValueError("give a file's path from the repository's root")
+    return tidy
+
+
+Masked = Annotated[str, AfterValidator(mask)]
 Role = Annotated[str, AfterValidator(_known)]
 Patterns = Annotated[list[str], AfterValidator(_checked)]
 ModelName = Annotated[str, Field(pattern=r"^[\w.:@/-]{1,200}$")]
@@ -50,14 +68,29 @@ class ReviewerConfig(Section):
     effort: Effort | None = None
 
 
+class PathInstructions(Section):
+    paths: Patterns = Field(min_length=1)
+    instructions: Masked
+
+
+class ExtraReviewer(ReviewerConfig):
+    prompt: Annotated[str, AfterValidator(_in_repository)]
+    paths: Patterns = Field(min_length=1)
+
+
 class ReviewConfig(Section):
     model: ModelName = Field("claude-sonnet-5-5", description="The reviewers' model.")
     reviewers: dict[Role, ReviewerConfig] = Field(
         {}, description="Settings by reviewer, and the coordinator."
     )
-    instructions: Annotated[str, AfterValidator(mask)] = Field(
-        "", description="Text that every reviewer reads."
+    extra_reviewers: dict[Annotated[str, AfterValidator(_free)], ExtraReviewer] = Field(
+        {}, max_length=20, description="A team's own reviewers."
     )
+    path_instructions: list[PathInstructions] = Field([], description="Instructions for given paths.")
+    language: str = Field(
+        "", pattern=r"^[^\r\n]{0,40}$", description="The language of findings. Default: English."
+    )
+    instructions: Masked = Field("", description="Text that every reviewer reads.")
     exclude: Patterns = Field([], description="Paths to leave out of reviews.")
     sensitive: Patterns = Field([], description="More paths that always get the full tier.")
     min_severity: Severity = Field("suggestion", description="The least severity to post.")
@@ -65,7 +98,7 @@ class ReviewConfig(Section):
     job_budget_usd: float = Field(5, gt=0, description="The most that one job may cost.")
 
     def reviewer(self, name: str) -> ReviewerConfig:
-        return self.reviewers.get(name) or ReviewerConfig()
+        return self.reviewers.get(name) or self.extra_reviewers.get(name) or ReviewerConfig()
 
     def overlaid(self, other: "ReviewConfig") -> "ReviewConfig":
         """These settings, with those that `other` states laid over them."""
@@ -73,15 +106,25 @@ class ReviewConfig(Section):
         return ReviewConfig.model_validate(_merged(own, other.model_dump(exclude_unset=True)))
 
     def within(self, operator: "ReviewConfig") -> Self:
-        """A repository may lower the operator's budget and add sensitive paths, never the reverse."""
+        """A repository may lower the budget and add sensitive paths, but not loosen them or the standards."""
         # A file's "!" pattern outranks a folder's pattern, wherever it stands.
         own = [pattern for pattern in self.sensitive if not (operator.sensitive and pattern.startswith("!"))]
         return self.model_copy(
             update={
                 "job_budget_usd": min(self.job_budget_usd, operator.job_budget_usd),
-                "sensitive": [*own, *operator.sensitive],
+                # A reviewer's prompt is among the review's own rules.
+                "sensitive": [
+                    *own,
+                    *operator.sensitive,
+                    *(_literal(each.prompt) for each in self.extra_reviewers.values()),
+                ],
+                "reviewers": self.reviewers | {"standards": operator.reviewer("standards")},
             }
         )
+
+
+def _literal(path: str) -> str:
+    return "/" + re.sub(r"[][*?\\]", r"\\\g<0>", path)
 
 
 def _merged(under: dict[str, Any], over: dict[str, Any]) -> dict[str, Any]:

@@ -71,9 +71,8 @@ def summary_text(state: State, links: Mapping[str, int]) -> str:
     heading = (
         "❔ No verdict: the review did not finish" if state.holdup.failed else "⏳ The review is waiting"
     )
-    earlier = state.version and _folded(
-        f"The last review, of {state.version.head[:8]}", _review(state, links)
-    )
+    last = state.override or state.version
+    earlier = last and _folded(f"The last review, of {last.head[:8]}", _review(state, links))
     advice = "To try again, request a review from this account." if state.holdup.failed else ""
     return sections(f"## {heading}", markdown.inline(state.holdup.reason), advice, earlier or "")
 

@@ -1,7 +1,7 @@
 """Tiers, and the gate that says when each reviewer runs."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 from reviewbot.core import paths
@@ -52,6 +52,8 @@ class Signals:
     owed: Sequence[str] = ()
     # Those that cover one of the files.
     standards: Sequence[Standard] = ()
+    # The team's own reviewers whose prompts could be read.
+    extras: Collection[str] = ()
 
     def any_path(self, test: Callable[[str], bool]) -> bool:
         return any(test(file.path) for file in self.files if _edited(file))
@@ -137,6 +139,9 @@ def assign(signals: Signals, config: ReviewConfig, part: int) -> list[Assignment
         for name, reviewer in REVIEWERS.items()
         if reviewer.gate(signals) or (name in signals.owed and name not in (*LEADS, STANDARDS))
     ]
+    names += [
+        name for name in signals.extras if signals.any_path(paths.Globs(config.extra_reviewers[name].paths))
+    ]
     leads = [name for name in (names[0], *LEADS) if config.reviewer(name).enabled]
     if not leads:
         return []
@@ -153,6 +158,8 @@ def assign(signals: Signals, config: ReviewConfig, part: int) -> list[Assignment
 
 
 def _effort(name: str, signals: Signals) -> Effort:
+    if name not in REVIEWERS:
+        return "medium"
     return (
         "high"
         if name == "generalist" and (signals.larger_change or signals.tier != "trivial")

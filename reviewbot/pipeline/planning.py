@@ -1,6 +1,6 @@
 """Turns a job's scope into a plan, prefixes and assignments. It calls no model and stores nothing."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from reviewbot.core import parts, paths, prefix, reviewers
@@ -67,9 +67,12 @@ def plan_change(
             unseen_by_security=state.security.lines,
             owed=state.owed_reviewers,
             standards=reviewers.in_scope(standards, part),
+            extras=rules.prompts,
         )
         backlog = [file for file in scope.backlog if number == 0 and file not in scope.files]
-        assignments += _briefed(reviewers.assign(signals, rules.config, number), backlog, signals.standards)
+        assignments += _briefed(
+            reviewers.assign(signals, rules.config, number), backlog, signals.standards, rules.prompts
+        )
     if scope.files and not assignments:
         state.unfinished.append(
             "Nothing was read: both the code quality reviewer and the generalist are turned off."
@@ -124,7 +127,10 @@ def _documented(repository: Repository, head: str, files: Sequence[FilePatch], p
 
 
 def _briefed(
-    team: list[Assignment], backlog: Sequence[FilePatch], standards: Sequence[Standard]
+    team: list[Assignment],
+    backlog: Sequence[FilePatch],
+    standards: Sequence[Standard],
+    own: Mapping[str, str],
 ) -> list[Assignment]:
     present = {assignment.reviewer for assignment in team}
     lead = [
@@ -132,7 +138,8 @@ def _briefed(
         *(f"addenda/cover_{name}" for name in ("security", "performance") if name not in present),
     ]
     for assignment in team:
-        texts = [prompt(name) for name in (assignment.reviewer, *(lead if assignment is team[0] else ()))]
+        texts = [own.get(assignment.reviewer) or prompt(assignment.reviewer)]
+        texts += map(prompt, lead if assignment is team[0] else ())
         if assignment.reviewer == "security" and backlog:
             texts += [prompt("addenda/backlog"), prefix.patches_or_names(backlog)]
         if assignment.reviewer == STANDARDS:

@@ -6,11 +6,13 @@ from dataclasses import dataclass
 from reviewbot.core import limits, paths
 from reviewbot.core.config import CONFIG_PATH, ReviewConfig
 from reviewbot.core.errors import SetupError
-from reviewbot.core.prefix import guidance_block
+from reviewbot.core.prefix import guidance_block, sections
+from reviewbot.core.reviewers import label
 from reviewbot.core.secrets import mask
 from reviewbot.core.selection import Filters, Privacy
 from reviewbot.core.toml import parse_toml
 from reviewbot.git.repository import Repository
+from reviewbot.resources import prompt
 
 _GUIDES = ("REVIEW.md", "AGENTS.md", "CLAUDE.md")
 _ATTRIBUTES = ".gitattributes"
@@ -22,11 +24,23 @@ class Rules:
     filters: Filters
     guides: dict[str, str]
     notices: list[str]
+    # The prompts of the team's own reviewers, by name.
+    prompts: dict[str, str]
 
     def guidance(self, changed: Iterable[str]) -> str:
+        changed = list(changed)
         folders = _folders(changed)
         guides = {name: text for name, text in self.guides.items() if _folder(name) in folders}
-        return guidance_block({"Instructions": self.config.instructions, **guides})
+        language = self.config.language.strip()
+        asked = {
+            "Language": language and f"Write titles, explanations and the summary in {language}.",
+            "Instructions": self.config.instructions,
+        }
+        for entry in self.config.path_instructions:
+            if any(map(paths.Globs(entry.paths), changed)):
+                heading = f"Instructions for {', '.join(entry.paths)}"
+                asked[heading] = sections(asked.get(heading, ""), entry.instructions)
+        return guidance_block(asked | guides)
 
 
 def read_rules(
@@ -64,7 +78,37 @@ def read_rules(
         else:
             guides[name] = text
             room -= len(text)
-    return Rules(config, Filters(config, attributes), guides, notices)
+    prompts = {}
+    extras = {name: extra for name, extra in config.extra_reviewers.items() if extra.enabled}
+    files = (
+        repository.read([f"{commit}:{extra.prompt}" for extra in extras.values()], limits.CONFIG_BYTES + 1)
+        if extras
+        else []
+    )
+    for (name, extra), content in zip(extras.items(), files, strict=True):
+        try:
+            prompts[name] = own_prompt(name, extra.prompt, None if private(extra.prompt) else content)
+        except SetupError as error:
+            notices.append(f"{error} That reviewer did not run.")
+    return Rules(config, Filters(config, attributes), guides, notices, prompts)
+
+
+def own_prompt(name: str, path: str, content: bytes | None) -> str:
+    """The brief of a team's own reviewer."""
+    where = f"{CONFIG_PATH}: `extra_reviewers.{name}.prompt` names `{path}`, which"
+    if content is None:
+        raise SetupError(f"{where} is missing or may not be sent.")
+    if len(content) > limits.CONFIG_BYTES:
+        raise SetupError(f"{where} is over the limit of {limits.CONFIG_BYTES:,} bytes.")
+    try:
+        text = content.decode("utf-8-sig").replace("\r\n", "\n").strip()
+    except UnicodeDecodeError:
+        raise SetupError(f"{where} is not UTF-8. Save it as UTF-8.") from None
+    if not text:
+        raise SetupError(f"{where} is empty.")
+    return sections(
+        f"# Your role: the project's own {label(name)} reviewer", mask(text), prompt("addenda/own_reviewer")
+    )
 
 
 def _repeats(name: str, text: str, guides: dict[str, str]) -> bool:
