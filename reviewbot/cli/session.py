@@ -69,21 +69,14 @@ def run_target(services: Services, target: Target) -> Job:
     from reviewbot.worker.embedded import embedded_worker, run_job
 
     db, lease = services.db, services.settings.lease_seconds
-    with _interruptions() as interrupted, embedded_worker(services) as worker, Progress(db) as progress:
-
-        def tick(job: Job) -> None:
-            if interrupted.is_set():
-                worker.canvas.keeper.close()
-                jobs.end(db, job.id, "cancelled", "it was interrupted")
-            progress.update(job)
-
+    with interruptions() as interrupted, embedded_worker(services) as worker, Progress(db) as progress:
         job = jobs.start(db, target.project, target.iid, target.origin, target.request, lease)
         with watching(services, job):
-            return run_job(worker.canvas, job, tick)
+            return run_job(worker.canvas, job, interrupted, progress.update)
 
 
 @contextmanager
-def _interruptions() -> Iterator[threading.Event]:
+def interruptions() -> Iterator[threading.Event]:
     """Ctrl-C and SIGTERM become a flag, since an exception could land in the middle of a transaction."""
     interrupted = threading.Event()
     before = {

@@ -93,6 +93,7 @@ class ReviewConfig(Section):
     instructions: Masked = Field("", description="Text that every reviewer reads.")
     exclude: Patterns = Field([], description="Paths to leave out of reviews.")
     sensitive: Patterns = Field([], description="More paths that always get the full tier.")
+    context: bool = Field(True, description="Send enclosing functions, and where changed names are used.")
     min_severity: Severity = Field("suggestion", description="The least severity to post.")
     max_suggestions: int = Field(3, ge=0, description="New suggestions in one review, at most.")
     job_budget_usd: float = Field(5, gt=0, description="The most that one job may cost.")

@@ -1,11 +1,12 @@
 """Writes a change as the text that models read.
 
-Every line of untrusted text starts with a number or a quote mark of ours, so none can pass for a heading.
+In a prefix, every line of untrusted text starts with a number or a quote mark of ours, so none can pass for a heading.
 """
 
 import json
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import pairwise
 
 from reviewbot.core import limits
 from reviewbot.core.diff import FilePatch, Line
@@ -14,6 +15,7 @@ from reviewbot.core.plan import Source
 from reviewbot.core.secrets import mask
 from reviewbot.core.state import Skipped
 
+_SIGNPOST_LINES = 10
 _LINE_BREAKS = re.compile("[\r\x0b\x0c\x1c-\x1e\x85\u2028\u2029]")
 _CUT_HEADING_BYTES = 77  # git cuts a hunk's heading at 80 bytes, or at the character before.
 
@@ -38,6 +40,16 @@ def quoted(text: str) -> str:
 
 def numbered(lines: Sequence[str], first: int) -> str:
     return "\n".join(f"{number} {text}" for number, text in enumerate(lines, first))
+
+
+def signposted(lines: Sequence[str], first: int) -> str:
+    """A number on every line would be a tenth of what reading costs, and findings are placed by their quotes."""
+    starts = [
+        first,
+        *range(first - first % _SIGNPOST_LINES + _SIGNPOST_LINES, first + len(lines), _SIGNPOST_LINES),
+    ]
+    blocks = (lines[start - first : end - first] for start, end in pairwise([*starts, first + len(lines)]))
+    return "\n".join(f"@{start}\n" + "\n".join(block) for start, block in zip(starts, blocks, strict=True))
 
 
 def patch_lines(lines: Sequence[Line]) -> str:

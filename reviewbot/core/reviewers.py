@@ -18,7 +18,7 @@ LITE_FILES = 20
 
 _VERSION_LINE = re.compile(r"""(?i)^\s{0,4}(?:["']?_*(?:app)?version_*["']?\s*[:=]|<version>)""")
 _OPTION = re.compile(r"(?<![\w-])--[a-z][a-z0-9-]{3,}|(?<=[\"'])[A-Z][A-Z0-9]+(?:_[A-Z0-9]+)+(?=[\"'])")
-_DEFINITION = re.compile(
+DEFINITION = re.compile(
     r"\b(?:def|fn|func|function|class|struct|interface|enum|trait|type)\s+(?:\([^)]{0,80}\)\s*)?([A-Za-z]\w{3,})"
 )
 
@@ -71,7 +71,7 @@ def interface_names(files: Sequence[FilePatch]) -> list[str]:
         for file in files
         if is_product_code(file.path)
         for text in _lines(file, "-")
-        for name in (*_OPTION.findall(text), *_DEFINITION.findall(text))
+        for name in (*_OPTION.findall(text), *DEFINITION.findall(text))
     }
     # A plain word such as "open" is in every manual.
     return sorted(name for name in names if not (name.isalpha() and name[1:].islower()))

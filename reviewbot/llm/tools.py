@@ -40,7 +40,10 @@ SUBMISSIONS: dict[str, type[BaseModel]] = {
     "submit_reply": Response,
 }
 _TOOLS: dict[str, tuple[type[BaseModel], str]] = {
-    "read_files": (ReadFiles, "Read line ranges of several files at once. A folder's path lists it."),
+    "read_files": (
+        ReadFiles,
+        "Read line ranges of several files at once. `@N` marks line N. A folder's path lists it.",
+    ),
     "search_code": (SearchCode, "Search the head for several patterns at once."),
     "read_standard": (ReadStandard, "Read a whole standard, with its reasons and exceptions."),
     "submit_findings": (Review, "Hand in your review. This ends it."),
@@ -50,14 +53,14 @@ _TOOLS: dict[str, tuple[type[BaseModel], str]] = {
 
 
 def definitions(*names: str) -> list[dict[str, Any]]:
-    tools = []
-    for name in names:
-        shape, description = _TOOLS[name]
-        schema = shape.model_json_schema()
-        if shape is Review and "read_standard" not in names:
-            del schema["$defs"]["Reported"]["properties"]["standard"]
-        tools.append({"name": name, "description": description, "input_schema": _lean(schema, schema)})
-    return tools
+    return [definition(name, *_TOOLS[name], cites="read_standard" in names) for name in names]
+
+
+def definition(name: str, shape: type[BaseModel], description: str, *, cites: bool = True) -> dict[str, Any]:
+    schema = shape.model_json_schema()
+    if shape is Review and not cites:
+        del schema["$defs"]["Reported"]["properties"]["standard"]
+    return {"name": name, "description": description, "input_schema": _lean(schema, schema)}
 
 
 def _lean(node: Mapping[str, Any], root: Mapping[str, Any]) -> dict[str, Any]:

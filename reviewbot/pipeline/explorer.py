@@ -5,7 +5,7 @@ from typing import Any
 
 from reviewbot.core import limits
 from reviewbot.core.plan import Plan
-from reviewbot.core.prefix import file_lines, numbered, safe_lines, shown
+from reviewbot.core.prefix import file_lines, safe_lines, shown, signposted
 from reviewbot.core.selection import Privacy
 from reviewbot.git.repository import Repository
 from reviewbot.llm.tools import Excerpt, Query, ReadFiles, ReadStandard, SearchCode
@@ -43,7 +43,7 @@ class Explorer:
         raise ValueError("There is no such tool.")
 
     def _read(self, repository: Repository, excerpts: list[Excerpt]) -> list[str]:
-        version = self._source.version
+        version, excerpts = self._source.version, _merged(excerpts)
         wanted = [(version.base if item.base else version.head, normal_path(item.path)) for item in excerpts]
         contents = repository.read([f"{commit}:{path}" for commit, path in wanted])
         answers = []
@@ -84,13 +84,32 @@ class Explorer:
         return "\n".join([*lines, matches.problem or ("" if matches.hits else "No match.")]).rstrip()
 
 
+def _merged(excerpts: list[Excerpt]) -> list[Excerpt]:
+    """Ranges that overlap come back as one, so that no line is paid for twice."""
+    ranges: dict[tuple[str, bool], list[list[int]]] = {}
+    for excerpt in excerpts:
+        first = max(excerpt.first_line or 1, 1)
+        last = min(excerpt.last_line or first + limits.READ_LINES, first + limits.READ_LINES - 1)
+        ranges.setdefault((normal_path(excerpt.path), excerpt.base), []).append([first, last])
+    merged = []
+    for (path, base), spans in ranges.items():
+        joined: list[list[int]] = []
+        for first, last in sorted(spans):
+            if joined and first <= joined[-1][1] + 1:
+                joined[-1][1] = max(joined[-1][1], last)
+            else:
+                joined.append([first, last])
+        merged += [Excerpt(path=path, base=base, first_line=first, last_line=last) for first, last in joined]
+    return merged
+
+
 def _window(lines: list[str], excerpt: Excerpt) -> str:
     first = max(excerpt.first_line or 1, 1)
-    last = min(excerpt.last_line or len(lines), len(lines), first + limits.READ_LINES - 1)
+    last = min(excerpt.last_line or len(lines), len(lines))
     if first > last:
         return f"\nNo such lines: the file has {len(lines)}."
     window = [limits.clip(line, _LINE_CHARS) for line in lines[first - 1 : last]]
-    return f", lines {first}-{last} of {len(lines)}\n{numbered(window, first)}"
+    return f", lines {first}-{last} of {len(lines)}\n{signposted(window, first)}"
 
 
 def _bounded(answers: list[str]) -> str:

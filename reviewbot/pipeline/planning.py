@@ -12,6 +12,7 @@ from reviewbot.core.standards import STANDARDS, Standard, index
 from reviewbot.core.state import State
 from reviewbot.git.repository import Repository
 from reviewbot.llm.tools import definitions
+from reviewbot.pipeline import surroundings
 from reviewbot.pipeline.scope import Scope
 from reviewbot.pipeline.standards import load_standards
 from reviewbot.resources import prompt
@@ -54,7 +55,7 @@ def plan_change(
             settings,
             standards,
             guidance=rules.guidance(file.path for file in part),
-            change=_change_block(source, scope, part, _findings_for(number, split, state)),
+            change=_change_block(repository, source, scope, part, _findings_for(number, split, state)),
         )
         signals = reviewers.Signals(
             tier=tier,
@@ -97,10 +98,22 @@ def plan_change(
     return Planned(plan, prefixes, assignments)
 
 
-def _change_block(source: Source, scope: Scope, part: Sequence[FilePatch], earlier: Sequence[Finding]) -> str:
+def _change_block(
+    repository: Repository,
+    source: Source,
+    scope: Scope,
+    part: Sequence[FilePatch],
+    earlier: Sequence[Finding],
+) -> str:
     sizes = {file.path: file.size for file in part}
     others = [file for file in scope.files if sizes.get(file.path) != file.size]
-    block = prefix.change_block(source, part, others, scope.state.not_reviewed, earlier)
+    shown, uses = part, ""
+    if scope.rules.config.context:
+        shown = surroundings.with_functions(repository, source.version.head, scope, part)
+        uses = surroundings.uses(repository, source.version.head, scope, part, shown)
+    block = prefix.sections(
+        prefix.change_block(source, shown, others, scope.state.not_reviewed, earlier), uses
+    )
     if not scope.incremental:
         return block
     entire = prefix.listing(

@@ -25,6 +25,8 @@ class Scope:
     whole: list[FilePatch]
     files: list[FilePatch]
     since: dict[str, Version | None]
+    # The tree that each of those versions stands for.
+    trees: dict[Version | None, str]
     incremental: bool
     sensitive: bool
     state: State
@@ -109,6 +111,7 @@ def find_scope(
         whole=whole.files,
         files=files,
         since={file.path: new.since[file.path] for file in files},
+        trees={None: base, **{version: delta.tree for version, delta in deltas.items()}},
         incremental=incremental,
         # A sensitive file counts even if it is withheld.
         sensitive=bool(files) and any(map(rules.filters.sensitive, news)),

@@ -35,6 +35,15 @@ def get(db: Database, job_id: int) -> Job | None:
         return session.get(Job, job_id)
 
 
+def last_finished(db: Database, project: str, head: str) -> Job | None:
+    """The latest job that was paid for and ran to its end."""
+    done = select(Job).where(
+        Job.project == project, Job.head == head, Job.state == "done", Job.charged_usd > 0
+    )
+    with db.read() as session:
+        return session.scalar(done.order_by(Job.id.desc()).limit(1))
+
+
 def age(db: Database, job: Job) -> float:
     with db.read() as session:
         return (job.finished_at or session.scalars(select(db.now)).one()) - (job.started_at or job.created_at)

@@ -66,13 +66,18 @@ def embedded_worker(
         state.should_stop = None
 
 
-def run_job(canvas: Canvas, job: Job, tick: Callable[[Job], None] = lambda job: None) -> Job:
+def run_job(
+    canvas: Canvas, job: Job, interrupted: threading.Event, tick: Callable[[Job], None] = lambda job: None
+) -> Job:
     """Runs one job to its end, and sweeps no other."""
     db, lease = canvas.services.db, canvas.services.settings.lease_seconds
     canvas.launch(job)
     while job.state not in ENDED:
         canvas.stirred.wait(_TICK_SECONDS)
         canvas.stirred.clear()
+        if interrupted.is_set():
+            canvas.keeper.close()
+            jobs.end(db, job.id, "cancelled", "it was interrupted")
         for stalled in leases.recover(db, lease, only=job.id):
             canvas.launch(stalled)
         job = jobs.get(db, job.id) or job

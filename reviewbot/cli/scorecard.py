@@ -1,0 +1,97 @@
+"""Reads and prints the scores of an evaluation."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from pydantic import ValidationError
+from rich.text import Text
+
+from reviewbot.cli.jobs import Listing
+from reviewbot.cli.terminal import coloured, console, plain, print_json, table
+from reviewbot.core import wording
+from reviewbot.core.errors import SetupError
+from reviewbot.insights.scoring import Score, totals
+
+
+def score_path(out: Path, case: str) -> Path:
+    return out / "cases" / f"{case}.json"
+
+
+def read_scores(out: Path) -> list[Score]:
+    if not (out / "cases").is_dir():
+        raise SetupError(f"{out} is not the folder of a run.")
+    scores = []
+    for path in sorted((out / "cases").glob("*.json")):
+        try:
+            scores.append(Score.model_validate_json(path.read_bytes()))
+        except ValidationError:
+            raise SetupError(f"{path} is damaged. Delete it, and that case is scored again.") from None
+    return scores
+
+
+def print_scores(scores: Sequence[Score], earlier: Sequence[Score] | None, format: Listing) -> None:
+    before = {each.case: each for each in earlier or ()}
+    # Two runs are compared on the cases that both have.
+    shared = [each for each in scores if each.case in before]
+    then, now = totals([before[each.case] for each in shared]), totals(shared)
+    if format == Listing.JSON:
+        changed = [
+            {"case": each.case, "before": _gist(before[each.case]), "after": _gist(each)}
+            for each in shared
+            if _gist(before[each.case]) != _gist(each)
+        ]
+        difference = (
+            {"difference": {"before": then, "after": now, "cases": changed}} if earlier is not None else {}
+        )
+        print_json(
+            {"totals": totals(scores), "cases": [each.model_dump() | _gist(each) for each in scores]}
+            | difference
+        )
+        return
+    cases = table(
+        "Case",
+        "Bug",
+        ">Comments",
+        ">Duplicates",
+        "Verdict",
+        ">Cost",
+        ">Time",
+        *(["Before"] if before else []),
+    )
+    for each in scores:
+        old = before.get(each.case)
+        was = (
+            [_bug(old) + plain(f", {wording.count(len(old.comments), 'comment')}")]
+            if old and _gist(old) != _gist(each)
+            else []
+        )
+        cost = "unpriced" if each.cost_usd is None else wording.dollars(each.cost_usd)
+        counts = (str(len(each.comments)), str(sum(comment.duplicate for comment in each.comments)))
+        cases.add_row(
+            plain(each.case),
+            _bug(each),
+            *counts,
+            coloured(each.verdict),
+            cost,
+            wording.duration(each.seconds),
+            *was,
+        )
+    sums = table(
+        "Total", ">This run", *([f">On the {len(shared)} shared cases: before", ">after"] if before else [])
+    )
+    for name, value in totals(scores).items():
+        figures = (value, *((then[name], now[name]) if before else ()))
+        sums.add_row(
+            name.replace("_", " "), *("-" if figure is None else f"{figure:g}" for figure in figures)
+        )
+    console().print(cases, "", sums, "", "Matches are model-labelled.")
+
+
+def _gist(score: Score) -> dict[str, object]:
+    return {"caught": score.caught, "comment_count": len(score.comments), "verdict": score.verdict}
+
+
+def _bug(score: Score) -> Text:
+    if score.clean:
+        return plain("none known", "dim")
+    return plain(f"caught, {score.caught}", "green") if score.caught else plain("missed", "red")

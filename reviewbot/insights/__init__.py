@@ -1,0 +1,1 @@
+"""Evaluation, reports, experiments and audits."""
