@@ -54,7 +54,7 @@ def review_json(job: Job, state: State) -> dict[str, Any]:
         "verdict": job.verdict or "no_verdict",
         "tier": job.tier,
         "summary": state.overview,
-        "cost_usd": None if receipt.unpriced else round(receipt.cost_usd, 8),
+        "cost_usd": None if receipt.unpriced else round(receipt.cost_usd, 10),
         "unpriced_models": receipt.unpriced,
         "cache_read_share": round(receipt.cache_share, 4),
         "cache_misses": receipt.cache_misses,

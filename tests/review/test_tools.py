@@ -63,9 +63,9 @@ def test_reading_the_head_the_base_a_range_and_a_folder(ask):
     window = {"path": "long.py", "first_line": 7, "last_line": 8}
     (text,) = ask(read("src/app.py", {"path": "./src/app.py", "base": True}, window, "src/", "logo.png"))
     assert text.split("\n\n") == [
-        "### src/app.py, lines 1-1 of 1\n1 price = 2",
-        "### src/app.py (base), lines 1-1 of 1\n1 price = 1",
-        "### long.py, lines 7-8 of 1500\n7 value_7 = 7\n8 value_8 = 8",
+        "### src/app.py, lines 1-1 of 1\n@1\nprice = 2",
+        "### src/app.py (base), lines 1-1 of 1\n@1\nprice = 1",
+        "### long.py, lines 7-8 of 1500\n@7\nvalue_7 = 7\nvalue_8 = 8",
         "### src\napp.py",
         "### logo.png\nThis file is binary.",
     ]
@@ -82,7 +82,7 @@ def test_searching(ask):
 
 def test_results_are_bounded(ask):
     long, wide, hits = ask(read("long.py"), read("wide.txt"), search({"pattern": "value", "path": "long.py"}))
-    assert long.endswith("\n1000 value_1000 = 1000")
+    assert long.endswith("\n@1000\nvalue_1000 = 1000")
     assert len(wide) < limits.TOOL_RESULT_CHARS + 100
     assert "cut here" in wide
     assert hits.count("value_") == limits.SEARCH_HITS
@@ -95,7 +95,8 @@ def test_no_tool_shows_a_private_file_or_a_credential(ask):
         read(*names, {"path": "id_rsa", "base": True}, "conf.py"),
         search("PRIVATE", {"pattern": "=", "path": ".env"}, "remote"),
     )
-    assert (files.count("withheld"), hits.count("No match.")) == (8, 2)
+    # The four spellings of .env are one file.
+    assert (files.count("withheld"), hits.count("No match.")) == (5, 2)
     for text in (files, hits):
         assert MASK in text
         assert "PRIVATE_" not in text
@@ -104,8 +105,9 @@ def test_no_tool_shows_a_private_file_or_a_credential(ask):
 
 def test_the_file_system_is_out_of_reach(ask, tmp_path):
     outside = tmp_path / "outside.txt"
-    outside.write_text("on disk\n")
-    (text,) = ask(read(str(outside), "../" * 12 + str(outside), "HEAD", "a\0b"))
+    for path in (outside, outside.with_name("outside.txt.too")):
+        path.write_text("on disk\n")
+    (text,) = ask(read(str(outside), "../" * 12 + f"{outside}.too", "HEAD", "a\0b"))
     assert text.count("No such file.") == 4
 
 
