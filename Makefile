@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: install demo test lint
+.PHONY: bench install demo test lint
 
 install: .venv/.installed
 
@@ -16,6 +16,10 @@ demo: install
 
 test: install
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadgroup
+
+# REPOSITORIES holds a clone of each repository in benchmarks/workload.json, at OWNER/NAME.
+bench: install
+	$(BIN)/python -m benchmarks.cost $(or $(REPOSITORIES),repositories) $(BENCH)
 
 lint: install
 	$(BIN)/ruff check .

@@ -60,7 +60,10 @@ def review_json(job: Job, state: State) -> dict[str, Any]:
         "cache_misses": receipt.cache_misses,
         "seconds": round(receipt.seconds, 2),
         "reviewers": receipt.reviewers,
-        "findings": [finding.model_dump(include=_FINDING_FIELDS) for finding in in_order(state.open)],
+        "findings": [
+            finding.model_dump(include=_FINDING_FIELDS) | {"new": finding.event is not None}
+            for finding in in_order(state.open)
+        ],
         "not_reviewed": [item.model_dump() for item in state.not_reviewed],
         "unfinished": [*state.unfinished, *([_ending(job)] if job.state != "done" else [])],
         "notices": state.notices,
