@@ -342,3 +342,27 @@ def test_faults_callbacks_and_unknown_routes(server, client, mr, remote):
     assert remote.manager.get(1).state == "closed"
     assert refusal(client.http_get, "/snippets") == 404
     assert [request.path for request in server.unknown] == ["/api/v4/snippets"]
+
+
+def test_diffs_start_at_the_first_hunk_and_leave_out_large_patches(client, remote):
+    diffs = {each["new_path"]: each for each in client.http_list(f"{remote.manager.path}/1/diffs")}
+    assert diffs["gone.py"]["diff"] == "@@ -1 +0,0 @@\n-x\n"
+    assert [diffs["gone.py"][key] for key in ("deleted_file", "a_mode", "b_mode")] == [True, "100644", "0"]
+    assert [diffs["new.py"][key] for key in ("renamed_file", "old_path")] == [True, "old.py"]
+    assert [diffs["huge.txt"][key] for key in ("new_file", "too_large", "diff")] == [True, True, ""]
+
+
+def test_commits_are_listed_newest_first(mr, remote):
+    head = mr.push({"app.py": "x\n"}, "Shorten the app\n\nIt was long.")
+    commits = list(remote.commits())
+    assert [commit.title for commit in commits] == ["Shorten the app", "Change files"]
+    assert commits[0].id == head
+
+
+def test_an_update_changes_labels_and_nothing_else(mr, remote):
+    mr.labels = ["kept", "old"]
+    remote.add_labels, remote.remove_labels = "new", "old"
+    remote.save()
+    assert mr.labels == remote.labels == ["kept", "new"]
+    remote.title = "Another"
+    assert refusal(remote.save) == 404

@@ -72,6 +72,31 @@ def list_versions(call: Call) -> Reply:
     return call.page(mr.versions[::-1], lambda version: entities.version(mr, version))
 
 
+def list_diffs(call: Call) -> Reply:
+    mr = call.mr
+    return call.page(mr.project.repository.diff(mr.diff_refs["base_sha"], mr.head), entities.file_diff)
+
+
+def list_commits(call: Call) -> Reply:
+    mr = call.mr
+    commits = mr.project.repository.log(mr.diff_refs["base_sha"], mr.head)
+    return call.page(commits, lambda commit: entities.commit(mr.project, *commit))
+
+
+def edit_labels(call: Call) -> Reply:
+    """Of all that an update can change, only labels are modelled."""
+    if set(call.params) - {"add_labels", "remove_labels", "target_branch"}:
+        raise Unsupported
+    call.project_as(DEVELOPER)
+    mr = call.mr
+    if call.params.get("target_branch", mr.target_branch) != mr.target_branch:  # python-gitlab repeats it
+        raise Unsupported
+    added, removed = (set(call.params.get(name, "").split(",")) for name in ("add_labels", "remove_labels"))
+    mr.labels = sorted({*mr.labels, *added} - removed - {""})
+    mr.touch()
+    return get_merge_request(call)
+
+
 def approve(call: Call) -> Reply:
     mr = call.mr
     if (call.params.get("sha") or mr.head) != mr.head:
@@ -124,6 +149,9 @@ ROUTES: list[Route] = [
     ("GET", f"{PROJECT}/merge_requests", list_merge_requests),
     ("POST", f"{PROJECT}/merge_requests", create_merge_request),
     ("GET", MERGE_REQUEST, get_merge_request),
+    ("PUT", MERGE_REQUEST, edit_labels),
+    ("GET", f"{MERGE_REQUEST}/diffs", list_diffs),
+    ("GET", f"{MERGE_REQUEST}/commits", list_commits),
     ("GET", f"{MERGE_REQUEST}/versions", list_versions),
     ("GET", f"{MERGE_REQUEST}/approvals", lambda call: reply(entities.approvals(call.mr, call.user))),
     ("POST", f"{MERGE_REQUEST}/approve", approve),

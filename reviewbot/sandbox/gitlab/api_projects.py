@@ -66,6 +66,12 @@ def get_branch(call: Call) -> Reply:
     return reply({"name": name, "commit": {"id": project.branches[name]}, **flags})
 
 
+def get_languages(call: Call) -> Reply:
+    """The sandbox detects no languages, so it answers as for a project that is yet to be analysed."""
+    call.project_as(REPORTER)
+    return reply({})
+
+
 def _file_content(call: Call) -> bytes:
     project = call.project_as(REPORTER)
     sha = project.find_commit(call.params.get("ref", "HEAD"))
@@ -153,6 +159,7 @@ ROUTES: list[Route] = [
     ("GET", "/groups/:group/projects", list_projects),
     ("GET", "/projects", list_projects),
     ("GET", PROJECT, lambda call: reply(entities.project(call.project, call.user))),
+    ("GET", f"{PROJECT}/languages", get_languages),
     ("GET", f"{PROJECT}/members/all/:member", get_member),
     ("GET", f"{PROJECT}/repository/branches/:branch", get_branch),
     ("GET", f"{PROJECT}/repository/files/:file/raw", get_raw_file),

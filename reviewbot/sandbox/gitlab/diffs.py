@@ -26,12 +26,17 @@ class FileDiff:
     status: str
     old_path: str
     new_path: str
+    modes: tuple[str, str]
     lines: list[Line] = field(default_factory=list)
-    size: int = 0
+    hunks: bytes = b""
+
+    @property
+    def too_large(self) -> bool:
+        return len(self.hunks) > MAX_PATCH_BYTES
 
     @property
     def has_commentable_lines(self) -> bool:
-        return bool(self.lines) and self.size <= MAX_PATCH_BYTES
+        return bool(self.lines) and not self.too_large
 
     def new_number(self, old: int) -> int | None:
         """Where an old line went, or None if it was removed."""
@@ -60,9 +65,11 @@ def parse_diff(output: bytes) -> list[FileDiff]:
     patches = iter((b"\n" + text).split(b"\ndiff --git ")[1:])
     files = []
     for record in fields:
-        status = record.split()[-1][:1].decode()
+        old_mode, new_mode, *_, change = record.decode().lstrip(":").split()
+        status = change[0]
         old_path = os.fsdecode(next(fields))
-        file = FileDiff(status, old_path, os.fsdecode(next(fields)) if status == "R" else old_path)
+        new_path = os.fsdecode(next(fields)) if status == "R" else old_path
+        file = FileDiff(status, old_path, new_path, (old_mode, new_mode))
         # Git prints a change of type as a deletion and then an addition.
         for _ in range(2 if status == "T" else 1):
             _read_patch(file, next(patches))
@@ -72,7 +79,8 @@ def parse_diff(output: bytes) -> list[FileDiff]:
 
 def _read_patch(file: FileDiff, patch: bytes) -> None:
     hunks = patch[patch.find(b"\n@@ ") + 1 :] if b"\n@@ " in patch else b""
-    file.size += len(hunks)
+    if hunks:
+        file.hunks += hunks.removesuffix(b"\n") + b"\n"
     old = new = 0
     for text in hunks.split(b"\n"):
         if header := HUNK_HEADER.match(text):

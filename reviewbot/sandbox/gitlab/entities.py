@@ -4,6 +4,7 @@ from datetime import datetime
 
 from reviewbot.sandbox.gitlab import conversation
 from reviewbot.sandbox.gitlab.ci import Job
+from reviewbot.sandbox.gitlab.diffs import FileDiff
 from reviewbot.sandbox.gitlab.merge_request import MergeRequest, Version
 from reviewbot.sandbox.gitlab.notes import Award, Discussion, Draft, Note
 from reviewbot.sandbox.gitlab.project import Project
@@ -81,6 +82,33 @@ def version(mr: MergeRequest, shown: Version) -> Json:
     shas = {name.replace("_sha", "_commit_sha"): sha for name, sha in shown.refs.items()}
     created_at = timestamp(shown.created_at)
     return {"id": shown.id, "merge_request_id": mr.id, "state": "collected", "created_at": created_at, **shas}
+
+
+def file_diff(shown: FileDiff) -> Json:
+    old_mode, new_mode = (mode.lstrip("0") or "0" for mode in shown.modes)
+    return {
+        "diff": "" if shown.too_large else shown.hunks.decode(errors="replace"),
+        "old_path": shown.old_path,
+        "new_path": shown.new_path,
+        "a_mode": old_mode,
+        "b_mode": new_mode,
+        "new_file": shown.status == "A",
+        "renamed_file": shown.status == "R",
+        "deleted_file": shown.status == "D",
+        "too_large": shown.too_large,
+    }
+
+
+def commit(owner: Project, sha: str, date: str, message: str) -> Json:
+    return {
+        "id": sha,
+        "short_id": sha[:8],
+        "title": message.partition("\n")[0],
+        "message": message,
+        "created_at": date,
+        "committed_date": date,
+        "web_url": f"{owner.url}/-/commit/{sha}",
+    }
 
 
 def approvals(mr: MergeRequest, viewer: User) -> Json:

@@ -100,6 +100,11 @@ class Repository:
     def merge_base(self, one: str, other: str) -> str:
         return self.run("merge-base", one, other).decode().strip()
 
+    def log(self, old: str, new: str) -> list[list[str]]:
+        """The SHA, date and message of each commit after `old`, newest first."""
+        output = self.run("log", "-z", "--format=%H %cI %B", f"{old}..{new}").decode(errors="replace")
+        return [entry.split(" ", 2) for entry in output.split("\0")[:-1]]
+
     def merge_trees(self, ours: str, theirs: str) -> tuple[str, set[str]]:
         """The merged tree, and the paths in it that hold conflicts."""
         options = ("--write-tree", "--name-only", "--no-messages", "-z")
