@@ -12,7 +12,11 @@ _FINDING_HEADING = re.compile(r"^## Finding (\d+)\b", re.MULTILINE)
 class ReviewbotDialect:
     """Another client's dialect is a subclass with its own `read` and `finish`."""
 
-    def read(self, windows: list[Window]) -> Reply:
+    def brief(self, request: Request) -> str:
+        """What tells one conversation from another, and seeds its draws."""
+        return request.brief
+
+    def read(self, request: Request, windows: list[Window]) -> Reply:
         return Reply([("read_files", {"files": [asdict(window) for window in windows]})])
 
     def finish(self, request: Request, script: Script) -> Reply:

@@ -24,11 +24,12 @@ class ScriptedModel:
 
     def __call__(self, request: Request) -> Reply:
         script = self._script_for(request)
-        calls = script.calls(request.brief, request.effort)
+        brief = self._dialect.brief(request)
+        calls = script.calls(brief, request.effort)
         if not request.tools:
             return replace(self._dialect.finish(request, script), output_tokens=TOKENS_PER_CALL * calls)
-        windows = script.windows(request.brief, request.turn) if request.turn < calls - 1 else []
-        reply = self._dialect.read(windows) if windows else self._dialect.finish(request, script)
+        windows = script.windows(brief, request.turn) if request.turn < calls - 1 else []
+        reply = self._dialect.read(request, windows) if windows else self._dialect.finish(request, script)
         return replace(reply, output_tokens=TOKENS_PER_CALL)
 
     def _script_for(self, request: Request) -> Script:
