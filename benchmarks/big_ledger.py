@@ -1,0 +1,108 @@
+"""Fills an empty database with 90 days of made-up jobs, on SQLite or PostgreSQL."""
+
+import random
+import time
+
+from sqlalchemy import insert, text
+
+from reviewbot import __version__
+from reviewbot.core.plan import COORDINATOR, COORDINATOR_PART, JobRequest
+from reviewbot.store.database import open_database
+from reviewbot.store.schema import Job
+
+DAYS = 90
+CALLS_PER_JOB = 16  # Four runs of four calls.
+_VERDICTS = {
+    "approved": 50,
+    "approved_with_comments": 30,
+    "minor_issues": 13,
+    "significant_concerns": 5,
+    "no_verdict": 2,
+}
+_FOUR = "(SELECT 0 AS n UNION ALL SELECT 1 UNION ALL SELECT 2 UNION ALL SELECT 3) AS four"
+_REVIEWER = (
+    f"CASE n WHEN 0 THEN 'quality' WHEN 1 THEN 'security' WHEN 2 THEN 'performance' ELSE '{COORDINATOR}' END"
+)
+
+# The database derives the bulky tables from the jobs, which is far quicker than sending it their rows.
+_DERIVED = (
+    f"""INSERT INTO runs (job_id, part, reviewer, model, effort, state, detail, epoch, lease_until,
+        shares_prefix, started_at, finished_at)
+    SELECT id, CASE n WHEN 3 THEN {COORDINATOR_PART} ELSE 0 END, {_REVIEWER},
+        CASE n WHEN 3 THEN 'claude-opus-5-5' ELSE 'claude-sonnet-5-5' END, 'medium',
+        CASE WHEN n = 3 THEN state ELSE 'done' END, '', 1, 0, n < 3, started_at, finished_at
+    FROM jobs CROSS JOIN {_FOUR} ORDER BY id, n""",
+    f"""INSERT INTO calls (job_id, run_id, model, effort, prefix_hash, first, outcome, input_tokens,
+        write_5m_tokens, write_1h_tokens, read_tokens, output_tokens, cost_usd, charged_usd, ceiling_usd,
+        estimated, started_at, seconds)
+    SELECT job_id, id, model, effort, 'prefix-' || job_id, n = 0,
+        CASE n WHEN 3 THEN 'end_turn' ELSE 'tool_use' END, 4, written, 0, cached, answer,
+        rate * (8 + written * 2.5 + cached * 0.1 + answer * 10) / 1e6,
+        rate * (8 + written * 2.5 + cached * 0.1 + answer * 10) / 1e6, 0.5, false,
+        started_at + n * (finished_at - started_at) / 4, (finished_at - started_at) / 5
+    FROM (
+        SELECT runs.*, n, CASE WHEN shares_prefix THEN 1 ELSE 2 END AS rate,
+            300 + (id * 37 + n * 811) % 2500 AS written,
+            4000 + job_id * 131 % 20000 + n * 1500 AS cached,
+            150 + (id * 53 + n * 97) % 900 AS answer
+        FROM runs CROSS JOIN {_FOUR}
+    ) AS turns""",
+    f"""INSERT INTO findings (job_id, key, reviewer, severity, path, line, title, explanation, status,
+        reason, dismissed_by, thumbs_down)
+    SELECT id, id || '-' || n, {_REVIEWER},
+        CASE WHEN n = 0 AND verdict = 'significant_concerns' THEN 'critical'
+            WHEN verdict = 'approved_with_comments' THEN 'suggestion' ELSE 'warning' END,
+        'src/module_' || id % 400 || '.py', 1 + id % 300, 'An error is dropped',
+        'The result is not checked, so a failure passes as a success.',
+        CASE (id + n) % 10 WHEN 0 THEN 'dismissed' WHEN 1 THEN 'dropped' WHEN 2 THEN 'dropped'
+            WHEN 3 THEN 'open' WHEN 4 THEN 'open' ELSE 'fixed' END, '',
+        CASE (id + n) % 10 WHEN 0 THEN 'author' ELSE '' END, CASE (id + n) % 30 WHEN 0 THEN 1 ELSE 0 END
+    FROM jobs CROSS JOIN {_FOUR} WHERE n <= id % 3 AND verdict NOT IN ('approved', 'no_verdict')""",
+    """UPDATE jobs SET cost_usd = spent, charged_usd = spent
+    FROM (SELECT job_id, sum(cost_usd) AS spent FROM calls GROUP BY job_id) AS sums WHERE job_id = jobs.id""",
+)
+
+
+def fill(database_url, calls):
+    """Writes `calls` calls, rounded up to whole jobs, and returns the number of jobs."""
+    count = -(-calls // CALLS_PER_JOB)
+    db = open_database(database_url)
+    with db.write() as session:
+        session.connection().execute(insert(Job), list(_jobs(count)))
+        for statement in _DERIVED:
+            session.execute(text(statement))
+        if not db.sqlite:  # Autovacuum would have done so over 90 days.
+            session.execute(text("ANALYZE"))
+    db.engine.dispose()
+    return count
+
+
+def _jobs(count):
+    chance, now, seen = random.Random(0), time.time(), set()
+    request = JobRequest(post=True).model_dump(mode="json")
+    for number, verdict in enumerate(chance.choices(list(_VERDICTS), list(_VERDICTS.values()), k=count)):
+        project = int(200 * chance.random() ** 2)
+        iid = 1 + number // 400 + chance.randrange(2)
+        created = now - 600 - DAYS * 86_400 * (1 - (number + 1) / count)
+        started = created + chance.uniform(0.1, 5)
+        lines = 1 + int(chance.lognormvariate(4, 1.5))
+        yield {
+            "project": f"group-{project % 12}/project-{project}",
+            "iid": iid,
+            "origin": "webhook",
+            "request": request,
+            "release": __version__,
+            "state": "failed" if verdict == "no_verdict" else "done",
+            "stage": "conclude",
+            "head": chance.randbytes(20).hex(),
+            "target_branch": "main",
+            "title": f"Change {iid}",
+            "tier": "trivial" if lines <= 10 else "lite" if lines <= 100 else "full",
+            "rereview": (project, iid) in seen,
+            "lines": lines,
+            "verdict": verdict,
+            "created_at": created,
+            "started_at": started,
+            "finished_at": started + chance.uniform(20, 240),
+        }
+        seen.add((project, iid))
