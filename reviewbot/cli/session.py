@@ -6,6 +6,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -70,6 +71,8 @@ def run_target(services: Services, target: Target) -> Job:
 
     db, lease = services.db, services.settings.lease_seconds
     with interruptions() as interrupted, embedded_worker(services) as worker, Progress(db) as progress:
+        if target.iid is not None:  # The model's SDK loads while we wait for GitLab and the fetch.
+            threading.Thread(target=import_module, args=["reviewbot.llm.client"], daemon=True).start()
         job = jobs.start(db, target.project, target.iid, target.origin, target.request, lease)
         with watching(services, job):
             return run_job(worker.canvas, job, interrupted, progress.update)

@@ -226,7 +226,7 @@ class Globs:
         self._spec = GitIgnoreSpec(compiled, backend="simple")
 
     def __call__(self, path: str) -> bool:
-        return self._spec.match_file(path)
+        return bool(self._spec.patterns) and self._spec.match_file(path)
 
 
 # Pieces of the regexes that pathspec writes.

@@ -87,6 +87,16 @@ class Output:
             count -= step
         return bytes(kept)
 
+    def records(self, separator: bytes) -> Iterator[bytes]:
+        """Each whole record. Much quicker than `until`, where there are many."""
+        while self.more():
+            *whole, rest = bytes(self._buffer).split(separator)
+            self._buffer[:] = rest
+            yield from whole
+            cut = self.until(separator)
+            if not self.ended:
+                yield cut
+
     def more(self) -> bool:
         return bool(self._buffer) or self._fill()
 

@@ -199,7 +199,7 @@ class Repository:
 
     def _entries(self, *args: str | bytes) -> Iterator[_Entry]:
         with self._git.stream("ls-tree", "-z", *args) as output:
-            while (record := output.until(b"\0")) and not output.ended:
+            for record in output.records(b"\0"):
                 facts, _, path = record.partition(b"\t")
                 _, kind, object_id = facts.decode().split()
                 yield _Entry(kind, object_id, path)
