@@ -19,7 +19,8 @@ from reviewbot.llm.reply import Fault, Reply
 from reviewbot.settings import Settings
 
 _SILENCE_SECONDS = 180
-_STOP_POLL_SECONDS = 0.05
+# A reply wakes its caller at once. A busy worker has a hundred callers, so they look for a stop seldom.
+_STOP_POLL_SECONDS = 0.25
 _TYPICAL_TOKENS_PER_SECOND = 80
 _NOTHING = Usage()
 
@@ -36,7 +37,7 @@ class ModelClient:
         )
 
     def send(self, request: dict[str, Any], max_tokens: int, seconds: float, stop: threading.Event) -> Reply:
-        """Returns at once on `stop` or after `seconds`, even while the provider is silent."""
+        """Returns promptly on `stop` or after `seconds`, even while the provider is silent."""
         exchange = _Exchange(self._sdk, self._settings, request, max_tokens)
         threading.Thread(target=exchange.run, daemon=True, name="model-call").start()
         deadline = time.monotonic() + seconds

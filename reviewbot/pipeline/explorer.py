@@ -1,6 +1,7 @@
 """Answers the models' reading tools, from git objects at the job's commits."""
 
 import posixpath
+from functools import lru_cache
 from typing import Any
 
 from reviewbot.core import limits
@@ -14,6 +15,9 @@ from reviewbot.pipeline.services import Services
 _LINE_CHARS = 2_000
 _HIT_CHARS = 200
 _HITS_IN_A_FILE = 12
+# A job's reviewers read the same few files, and each read masks the whole file.
+_remembered_lines = lru_cache(maxsize=64)(file_lines)
+_REMEMBERED_BYTES = 200_000
 
 
 def normal_path(path: str) -> str:
@@ -59,7 +63,10 @@ class Explorer:
             elif content[:8_000].count(0) > 10:
                 answers.append(f"{heading}\nThis file is binary.")
             else:
-                answers.append(heading + _window(file_lines(content), excerpt))
+                lines = (
+                    _remembered_lines(content) if len(content) <= _REMEMBERED_BYTES else file_lines(content)
+                )
+                answers.append(heading + _window(lines, excerpt))
         return answers
 
     def _search(self, repository: Repository, query: Query) -> str:

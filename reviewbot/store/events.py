@@ -9,6 +9,9 @@ from reviewbot.core.events import Details
 from reviewbot.store.database import Database
 from reviewbot.store.schema import Event
 
+# Making an alias takes longer than the query that uses it.
+_OTHER = aliased(Event)
+
 
 def add(db: Database, project: str, iid: int, details: Details, delivery: str | None = None) -> None:
     """A second event with the same `delivery` is dropped."""
@@ -26,9 +29,8 @@ def put(
 
 
 def claim(db: Database, seconds: float, limit: int) -> Sequence[Event]:
-    other = aliased(Event)
     busy = exists().where(
-        other.project == Event.project, other.iid == Event.iid, ~other.handled, other.lease_until > db.now
+        _OTHER.project == Event.project, _OTHER.iid == Event.iid, ~_OTHER.handled, _OTHER.lease_until > db.now
     )
     # What can cancel a job or withdraw an approval goes before what only shows progress.
     cosmetic = Event.details["kind"].as_string() == "status"

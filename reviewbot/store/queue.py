@@ -16,6 +16,8 @@ from reviewbot.store.schema import ENDED, ONE_OFF, WAITING, Event, Job, Worker
 _RECENT_SECONDS = 3_600
 # Grouping by the bare column would make SQLite walk every job by its project index.
 _PROJECT = Job.project.concat(literal_column("''"))
+# Making an alias takes longer than the query that uses it.
+_OTHER = aliased(Job)
 
 
 def enqueue(
@@ -110,8 +112,7 @@ def _free_threads(db: Database, session: Session, width: int) -> int:
 
 
 def _waiting(db: Database, session: Session, limit: int | None = None) -> Sequence[Job]:
-    other = aliased(Job)
-    occupied = exists().where(other.project == Job.project, other.iid == Job.iid, other.state == "running")
+    occupied = exists().where(_OTHER.project == Job.project, _OTHER.iid == Job.iid, _OTHER.state == "running")
     # News that has not been looked into may make the job needless.
     news = exists().where(
         Event.project == Job.project, Event.iid == Job.iid, ~Event.handled, Event.due_at <= db.now

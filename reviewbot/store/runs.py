@@ -3,13 +3,13 @@
 from collections.abc import Collection, Sequence
 
 from pydantic import BaseModel
-from sqlalchemy import select, update
+from sqlalchemy import func, select, update
 from sqlalchemy.orm import Session
 
 from reviewbot.core.errors import Stopped
 from reviewbot.store import documents, jobs
 from reviewbot.store.database import Database
-from reviewbot.store.schema import Job, Run
+from reviewbot.store.schema import RUN_ENDED, Job, Run
 
 
 def of_job(db: Database, job_id: int) -> Sequence[Run]:
@@ -45,3 +45,11 @@ def finish(db: Database, run: Run, state: str, detail: str, result: BaseModel) -
             update(Run).where(Run.id == run.id).values(state=state, detail=detail, finished_at=db.now)
         )
         documents.put(db, session, run.job_id, documents.run_name("result", run.id), result)
+        _free_spare_threads(session, run.job_id)
+
+
+def _free_spare_threads(session: Session, job_id: int) -> None:
+    """Light reviewers end long before the others, and the job's last step needs one thread."""
+    left = session.scalar(select(func.count()).where(Run.job_id == job_id, Run.state.not_in(RUN_ENDED)))
+    needed = left or 1
+    session.execute(update(Job).where(Job.id == job_id, Job.width > needed).values(width=needed))

@@ -1,7 +1,9 @@
 import pytest
 
 from reviewbot.core.plan import JobRequest
-from reviewbot.store import fleet, jobs, queue
+from reviewbot.llm.conversation import Result
+from reviewbot.store import fleet, jobs, queue, runs
+from reviewbot.store.schema import Run
 from reviewbot.worker import scheduler
 from tests.service.conftest import wait_until
 from tests.world import numbered_lines, role_of
@@ -119,3 +121,20 @@ def test_turning_the_only_reviewer_off_approves_nothing_unread(world, start):
     service.tell(mr)
     service.settle()
     assert (world.api.calls, mr.approvals, len(mr.bot_notes)) == ([], [], 1)
+
+
+def test_a_finished_run_gives_its_thread_to_the_next_job(world):
+    db = world.db
+    fleet.report_alive(db, "one", 2, 60)
+    _, second = (queue.enqueue(db, "shop", iid, "webhook", JobRequest(post=False)) for iid in (1, 2))
+    [job] = queue.admit(db, 2, 60, 0, lambda job: None)
+    team = [
+        Run(job_id=job.id, part=0, reviewer=name, model="m", effort="low", state="running") for name in "ab"
+    ]
+    with db.write() as session:
+        session.add_all(team)
+    assert not admit(db)
+    runs.finish(db, team[0], "done", "", Result(state="done"))
+    assert [job.id for job in admit(db)] == [second.id]
+    runs.finish(db, team[1], "done", "", Result(state="done"))
+    assert jobs.get(db, job.id).width == 1
