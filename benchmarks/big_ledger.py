@@ -27,10 +27,10 @@ _REVIEWER = (
 # The database derives the bulky tables from the jobs, which is far quicker than sending it their rows.
 _DERIVED = (
     f"""INSERT INTO runs (job_id, part, reviewer, model, effort, state, detail, epoch, lease_until,
-        shares_prefix, started_at, finished_at)
+        shared_tokens, started_at, finished_at)
     SELECT id, CASE n WHEN 3 THEN {COORDINATOR_PART} ELSE 0 END, {_REVIEWER},
         CASE n WHEN 3 THEN 'claude-opus-5-5' ELSE 'claude-sonnet-5-5' END, 'medium',
-        CASE WHEN n = 3 THEN state ELSE 'done' END, '', 1, 0, n < 3, started_at, finished_at
+        CASE WHEN n = 3 THEN state ELSE 'done' END, '', 1, 0, CASE WHEN n < 3 THEN 4000 END, started_at, finished_at
     FROM jobs CROSS JOIN {_FOUR} ORDER BY id, n""",
     f"""INSERT INTO calls (job_id, run_id, model, effort, prefix_hash, first, outcome, input_tokens,
         write_5m_tokens, write_1h_tokens, read_tokens, output_tokens, cost_usd, charged_usd, ceiling_usd,
@@ -41,7 +41,7 @@ _DERIVED = (
         rate * (8 + written * 2.5 + cached * 0.1 + answer * 10) / 1e6, 0.5, false,
         started_at + n * (finished_at - started_at) / 4, (finished_at - started_at) / 5
     FROM (
-        SELECT runs.*, n, CASE WHEN shares_prefix THEN 1 ELSE 2 END AS rate,
+        SELECT runs.*, n, CASE WHEN shared_tokens > 0 THEN 1 ELSE 2 END AS rate,
             300 + (id * 37 + n * 811) % 2500 AS written,
             4000 + job_id * 131 % 20000 + n * 1500 AS cached,
             150 + (id * 53 + n * 97) % 900 AS answer

@@ -39,7 +39,7 @@ def row_of(job):
     opening = [
         call for call in job.calls if "submit_findings" in call.request.tools and not call.request.turn
     ]
-    firsts = [call.usage for call in opening if not call.request.is_warm_up]
+    firsts = [call for call in opening if not call.request.is_warm_up]
     shared = firsts if len(firsts) > 1 else []
     return {
         "first": job.first,
@@ -48,7 +48,7 @@ def row_of(job):
         "calls": len(job.calls),
         "refused": sum(call.status != 200 for call in job.calls),
         "first_calls": len(shared),
-        "hits": sum(bool(usage.cache_read_tokens) and not usage.cache_write_5m_tokens for usage in shared),
+        "hits": sum(call.read_its_prefix for call in shared),
         "seconds": job.seconds,
         "lost_findings": job.scripted_findings - job.result["new_findings"],
         "ledger_error": abs(job.result.get("cost_usd", job.cost) - job.cost),
@@ -116,7 +116,7 @@ def report(systems):
             refused, lost = (sum(row[key] for row in rows) for key in ("refused", "lost_findings"))
             share = cost(rows) / cost(systems["reference"])
             print(
-                f"{name}: {share:.3f} of the reference's cost; {refused} requests refused; {lost} scripted findings not reported."
+                f"{name}: {share:.3f} of the reference's cost, {refused} requests refused, {lost} findings not posted."
             )
     print(
         f"The ledger differs from the bill by at most ${max(row['ledger_error'] for row in systems['reviewbot']):.8f} a job."

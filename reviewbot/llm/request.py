@@ -37,21 +37,27 @@ def build(
     prefix: Prefix, lane: Lane, brief: str, effort: Effort | None = None, turns: Sequence[Message] = ()
 ) -> dict[str, Any]:
     """The arguments of a Messages call, less `max_tokens`."""
-    shared = [text_block(text) | _BREAKPOINT for text in (prefix.guidance, prefix.change) if text]
-    messages: list[Message] = [{"role": "user", "content": [*shared, text_block(brief)]}]
+    # The rules and the guidance serve later jobs too; the change serves only this one.
+    lasting = {"cache_control": {"type": "ephemeral", "ttl": prefix.rules_ttl}}
+    blocks = ((prefix.guidance, lasting), (prefix.change, _BREAKPOINT))
+    shared = [text_block(text) | lifetime for text, lifetime in blocks if text]
+    # The moving breakpoint pays only if over a quarter of such calls have another after them. Early on at low
+    # effort few do, and after a warm-up none does.
+    mark = {} if effort is None or (effort == "low" and len(turns) <= 2) else _BREAKPOINT
+    messages: list[Message] = [
+        {"role": "user", "content": [*shared, text_block(brief) | ({} if turns else mark)]}
+    ]
     if lane.per_message_effort and effort not in (None, lane.effort):
         # A different effort at the top level would give each reviewer its own copy of the patches.
         messages.append({"role": "system", "content": [], "output_config": {"effort": effort}})
     if turns:
         *done, latest = turns
-        *blocks, last = latest["content"]
-        messages += [*done, {**latest, "content": [*blocks, last | _BREAKPOINT]}]
+        *results, last = latest["content"]
+        messages += [*done, {**latest, "content": [*results, last | mark]}]
     request: dict[str, Any] = {
         "model": lane.model,
         "tools": prefix.tools,
-        "system": [
-            text_block(prefix.rules) | {"cache_control": {"type": "ephemeral", "ttl": prefix.rules_ttl}}
-        ],
+        "system": [text_block(prefix.rules) | lasting],
         "messages": messages,
     }
     if lane.effort:

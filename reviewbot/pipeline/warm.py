@@ -18,6 +18,7 @@ from reviewbot.store import documents, runs
 from reviewbot.store.schema import RUN_ENDED, Job, Run
 
 WAVE_WIDTH = 12
+_SPARSEST_CHARS_PER_TOKEN = 5
 
 
 def next_wave(services: Services, job: Job) -> list[Run]:
@@ -46,17 +47,21 @@ def warm(services: Services, job: Job, wave: Sequence[Run], stop: threading.Even
                 run.part, lane_for(run.model, settings.catalogue[run.model], cast(Effort, run.effort))
             ].append(run.id)
     shared = {key: members for key, members in groups.items() if len(members) > 1}
+    expected: dict[int, int] = {}
     if shared:
         budget = documents.load(services.db, job.id, documents.PLAN, Plan).config.job_budget_usd
         with ThreadPoolExecutor(len(shared)) as pool:
-            list(pool.map(lambda key: _write(services, job, key[0], key[1], budget, stop), shared))
-    sharing = [run_id for members in shared.values() for run_id in members]
-    runs.dispatch(services.db, job, [run.id for run in wave], sharing, settings.lease_seconds)
+            sizes = pool.map(lambda key: _write(services, job, key[0], key[1], budget, stop), shared)
+            expected = {
+                run: size for members, size in zip(shared.values(), sizes, strict=True) for run in members
+            }
+    runs.dispatch(services.db, job, [run.id for run in wave], expected, settings.lease_seconds)
 
 
-def _write(services: Services, job: Job, part: int, lane: Lane, budget: float, stop: threading.Event) -> None:
-    """A failure here costs money, never the review."""
+def _write(services: Services, job: Job, part: int, lane: Lane, budget: float, stop: threading.Event) -> int:
+    """The prefix's size in tokens. A failure here costs money, never the review."""
     prefix = documents.load(services.db, job.id, documents.prefix_name(part), Prefix)
+    least = prefix.chars // _SPARSEST_CHARS_PER_TOKEN
     client, settings = services.model, services.settings
     meter = LedgerMeter(services, job.id, None, prefix.hash, budget, stop)
     try:
@@ -64,7 +69,8 @@ def _write(services: Services, job: Job, part: int, lane: Lane, budget: float, s
             lane.model, Quote(settings.catalogue.budget_price(lane.model), prefix.chars, 0, 0), first=True
         )
     except OverBudget:
-        return
+        return least
     started = time.monotonic()
     reply = client.send(build(prefix, lane, "Wait."), 0, settings.warm_seconds, stop)
     meter.settle(reply, time.monotonic() - started, None)
+    return (reply.usage and reply.usage.prompt_tokens - reply.usage.input_tokens) or least

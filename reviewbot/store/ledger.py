@@ -71,6 +71,9 @@ def settle(
 ) -> None:
     """One transaction, so that a call which is paid for is also kept."""
     amounts = _amounts(done.usage, done.price, entry.priced)
+    expected = entry.run.shared_tokens if entry.run and entry.first else None
+    if expected and done.usage.prompt_tokens and not done.estimated:
+        amounts["shared_hit"] = done.usage.read_tokens >= expected
     with db.write() as session:
         _lock(session, entry.job_id)
         row = update(Call).where(Call.id == call_id)

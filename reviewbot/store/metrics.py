@@ -1,11 +1,12 @@
 """Figures for monitoring. Each query goes through an index to recent rows, however long the ledger is."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from sqlalchemy import Select, func, select, union
 
 from reviewbot.store.database import Database
-from reviewbot.store.schema import Call, Event, Job, Run
+from reviewbot.store.schema import Call, Event, Job
 
 ACTIVE = ("queued", "held", "running")
 _HOUR = 3_600
@@ -31,20 +32,10 @@ def ended_last_hour(db: Database) -> Sequence[Job]:
         return session.scalars(ended).all()
 
 
-def first_calls_last_hour(db: Database) -> Sequence[Call]:
-    """Those that were answered, and should have found their prefix in the cache."""
+def shared_hits_last_hour(db: Database) -> Counter[bool | None]:
     ended = _just_ended(db).with_only_columns(Job.id)
-    calls = select(Call).join(Run, Call.run_id == Run.id)
     with db.read() as session:
-        return session.scalars(
-            calls.where(
-                Call.job_id.in_(ended),
-                Call.first,
-                ~Call.estimated,
-                Call.output_tokens > 0,
-                Run.shares_prefix,
-            )
-        ).all()
+        return Counter(session.scalars(select(Call.shared_hit).where(Call.job_id.in_(ended), Call.first)))
 
 
 def _just_ended(db: Database) -> Select[Job]:

@@ -1,9 +1,9 @@
 """A run's row."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from pydantic import BaseModel
-from sqlalchemy import func, select, update
+from sqlalchemy import case, func, select, update
 from sqlalchemy.orm import Session
 
 from reviewbot.core.errors import Stopped
@@ -18,7 +18,7 @@ def of_job(db: Database, job_id: int) -> Sequence[Run]:
 
 
 def dispatch(
-    db: Database, job: Job, run_ids: Collection[int], sharing: Collection[int], lease: float
+    db: Database, job: Job, run_ids: Collection[int], shared: Mapping[int, int], lease: float
 ) -> None:
     """The lease starts now, so that a message that gets lost is noticed."""
     with db.write() as session:
@@ -26,7 +26,11 @@ def dispatch(
         session.execute(
             update(Run)
             .where(Run.id.in_(run_ids), Run.state == "planned")
-            .values(state="sent", lease_until=db.now + lease, shares_prefix=Run.id.in_(sharing))
+            .values(
+                state="sent",
+                lease_until=db.now + lease,
+                shared_tokens=case(shared, value=Run.id) if shared else None,
+            )
         )
 
 

@@ -109,8 +109,8 @@ class Run(Base):
     detail: Mapped[str] = mapped_column(default="")
     epoch: Mapped[int] = mapped_column(default=0)
     lease_until: Mapped[float] = mapped_column(default=0)
-    # Whether it shares its prefix with another run, so that its first call should read it from cache.
-    shares_prefix: Mapped[bool] = mapped_column(default=False)
+    # If it shares its prefix with another run: the tokens that its first call should read from cache.
+    shared_tokens: Mapped[int | None]
 
     started_at: Mapped[float | None]
     finished_at: Mapped[float | None]
@@ -129,6 +129,8 @@ class Call(Base):
     effort: Mapped[str | None]
     prefix_hash: Mapped[str]
     first: Mapped[bool]
+    # For a first call on a shared prefix: whether it read all of that from cache.
+    shared_hit: Mapped[bool | None]
     # "sent" while in flight; then the stop reason, the kind of fault, or "interrupted".
     outcome: Mapped[str] = mapped_column(default="sent")
 

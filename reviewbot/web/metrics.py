@@ -9,7 +9,6 @@ from prometheus_client.registry import Collector
 
 from reviewbot.core.spending import Budget, budgets_of
 from reviewbot.pipeline.obstacles import Obstacles
-from reviewbot.pipeline.receipt import missed_cache
 from reviewbot.pipeline.services import Services
 from reviewbot.store import breakers, fleet, metrics
 from reviewbot.store.schema import ENDED
@@ -59,8 +58,8 @@ class Metrics(Collector):
             "quantile", "last_hour_job_seconds", "From request to end, for reviews that are done.", ranks
         )
 
-        missed = Counter(missed_cache(call) for call in metrics.first_calls_last_hour(self._services.db))
-        results = {"hit": missed[False], "miss": missed[True]}
+        hits = metrics.shared_hits_last_hour(self._services.db)
+        results = {"hit": hits[True], "miss": hits[False]}
         yield _by("cache", "last_hour_first_calls", "First calls that share a prefix.", results)
 
     def _budgets(self) -> Iterator[Metric]:

@@ -1,5 +1,6 @@
 """One process of the service, from its start to its drain."""
 
+import gc
 import logging
 import os
 import socket
@@ -45,6 +46,9 @@ def running_service(services: Services, *, works: bool) -> Iterator[Service]:
         return
     # The first job should not wait for the SDK's import, and a missing key should show now.
     _ = services.model
+    # The command line all but turns collection off, for a quick start. A process that stays needs it back.
+    gc.freeze()
+    gc.set_threshold(10_000, 10, 10)
     with embedded_worker(services, settings.broker_url, name) as worker:
         scheduler = Scheduler(services, worker.canvas, name)
         scheduler.start()

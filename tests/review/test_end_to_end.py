@@ -24,4 +24,4 @@ def test_a_merge_request_gets_a_summary_a_thread_and_a_true_cost(world):
     assert len(mr.bot_notes) == 2
     reviewers = [call for call in world.api.calls[1:] if role_of(call.request) != "coordinator"]
     assert len(reviewers) == 3
-    assert all(call.usage.cache_read_tokens and not call.usage.cache_write_5m_tokens for call in reviewers)
+    assert all(call.read_its_prefix for call in reviewers)

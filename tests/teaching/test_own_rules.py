@@ -29,7 +29,7 @@ def test_a_teams_reviewer_joins_the_shared_prefix_and_its_findings_are_posted(wo
     ran = world.review(mr)
 
     [own] = [call for call in world.api.calls if "Every image has a text.\n" in call.request.brief]
-    assert own.usage.cache_read_tokens and not own.usage.cache_write_5m_tokens
+    assert own.read_its_prefix
     assert "in German" in own.request.text and "design tokens" in own.request.text
     assert "drop a column" not in own.request.text
     assert [(item["reviewer"], item["title"]) for item in ran.json["findings"]] == [

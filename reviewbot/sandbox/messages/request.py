@@ -147,5 +147,11 @@ class Call:
     completed: bool = False  # a whole message went out
     hung_up: bool = False
 
+    @property
+    def read_its_prefix(self) -> bool:
+        """Whether all that stands before the brief came from the cache."""
+        unread = self.usage.prompt_tokens - self.usage.cache_read_tokens
+        return self.usage.cache_read_tokens > 0 and unread <= len(self.request.brief) / 2.5 + 2
+
     def end(self) -> None:
         self.ended = self.ended or time.monotonic()
