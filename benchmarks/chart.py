@@ -36,7 +36,9 @@ def chart(systems):
         x, y = LEFT + 125 * number, height - 32
         shapes.append(f'<rect x="{x}" y="{y}" width="12" height="12" fill="{colour}"/>')
         shapes.append(f'<text x="{x + 18}" y="{y + 11}" font-size="13">{NAMES[kind]}</text>')
-    opening = f'<svg xmlns="http://www.w3.org/2000/svg" width="720" height="{height}" font-family="sans-serif" font-size="15">'
+    opening = (
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="720" height="{height}" style="font:15px sans-serif">'
+    )
     return "\n".join((opening, *shapes, "</svg>"))
 
 

@@ -112,7 +112,9 @@ class Settings(BaseSettings, ReviewConfig):
     attempts: int = Field(5, ge=1, description="How often a job is started before it is given up.")
 
     models: dict[str, Model] = Field({}, description="Prices, abilities and fallbacks, by model.")
-    rules_ttl: Literal["5m", "1h"] = Field("1h", description="How long the shared rules and the guidance stay in the cache.")
+    rules_ttl: Literal["5m", "1h"] = Field(
+        "1h", description="How long the shared rules and the guidance stay in the cache."
+    )
     run_seconds: float = Field(600, gt=0, description="The model time that one run may take.")
     run_calls: int = Field(30, ge=1, description="The calls that one run may make.")
     max_tokens: int = Field(32_000, ge=1_000, description="The output of one call, thinking included.")

@@ -46,11 +46,26 @@ def upgrade() -> None:
         op.f("ix_events_handled_project_iid"), "events", ["handled", "project", "iid"], unique=False
     )
     op.create_table(
+        "experiments",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("reviewer", sa.Text(), nullable=True),
+        sa.Column("arms", sa.JSON(), nullable=False),
+        sa.Column("projects", sa.JSON(), nullable=False),
+        sa.Column("started_by", sa.Text(), nullable=False),
+        sa.Column("started_at", sa.Double(), nullable=False),
+        sa.Column("stopped_at", sa.Double(), nullable=True),
+        sa.Column("promoted", sa.Text(), nullable=True),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_experiments")),
+        sa.UniqueConstraint("name", name=op.f("uq_experiments_name")),
+    )
+    op.create_table(
         "jobs",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("project", sa.Text(), nullable=False),
         sa.Column("iid", sa.Integer(), nullable=True),
         sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("shadow_of", sa.Integer(), nullable=True),
         sa.Column("origin", sa.Text(), nullable=False),
         sa.Column("request", sa.JSON(none_as_null=True), nullable=False),
         sa.Column("release", sa.Text(), nullable=False),
@@ -78,6 +93,7 @@ def upgrade() -> None:
         sa.Column("created_at", sa.Double(), nullable=False),
         sa.Column("started_at", sa.Double(), nullable=True),
         sa.Column("finished_at", sa.Double(), nullable=True),
+        sa.ForeignKeyConstraint(["shadow_of"], ["jobs.id"], name=op.f("fk_jobs_shadow_of")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_jobs")),
     )
     op.create_index(op.f("ix_jobs_created_at"), "jobs", ["created_at"], unique=False)
@@ -116,6 +132,17 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("job_id", "name", name=op.f("pk_documents")),
     )
     op.create_table(
+        "enrolments",
+        sa.Column("experiment_id", sa.Integer(), nullable=False),
+        sa.Column("job_id", sa.Integer(), nullable=False),
+        sa.Column("arm", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["experiment_id"], ["experiments.id"], name=op.f("fk_enrolments_experiment_id")
+        ),
+        sa.ForeignKeyConstraint(["job_id"], ["jobs.id"], name=op.f("fk_enrolments_job_id")),
+        sa.PrimaryKeyConstraint("experiment_id", "job_id", name=op.f("pk_enrolments")),
+    )
+    op.create_table(
         "findings",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("job_id", sa.Integer(), nullable=False),
@@ -142,6 +169,7 @@ def upgrade() -> None:
         sa.Column("severity", sa.Text(), nullable=False),
         sa.Column("lines_changed", sa.Boolean(), nullable=False),
         sa.Column("control_changed", sa.Boolean(), nullable=False),
+        sa.Column("next_push", sa.Boolean(), nullable=False),
         sa.ForeignKeyConstraint(["job_id"], ["jobs.id"], name=op.f("fk_observations_job_id")),
         sa.PrimaryKeyConstraint("job_id", "key", name=op.f("pk_observations")),
     )
@@ -165,6 +193,32 @@ def upgrade() -> None:
         sa.UniqueConstraint("job_id", "part", "reviewer", name=op.f("uq_runs_job_id_part_reviewer")),
     )
     op.create_table(
+        "spend",
+        sa.Column("job_id", sa.Integer(), nullable=False),
+        sa.Column("reviewer", sa.Text(), nullable=False),
+        sa.Column("model", sa.Text(), nullable=False),
+        sa.Column("prefix_hash", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.Double(), nullable=False),
+        sa.Column("project", sa.Text(), nullable=False),
+        sa.Column("tier", sa.Text(), nullable=True),
+        sa.Column("runs", sa.Integer(), nullable=False),
+        sa.Column("calls", sa.Integer(), nullable=False),
+        sa.Column("unpriced_calls", sa.Integer(), nullable=False),
+        sa.Column("retries", sa.Integer(), nullable=False),
+        sa.Column("openings", sa.Integer(), nullable=False),
+        sa.Column("opening_hits", sa.Integer(), nullable=False),
+        sa.Column("shared", sa.Integer(), nullable=False),
+        sa.Column("shared_hits", sa.Integer(), nullable=False),
+        sa.Column("input_usd", sa.Double(), nullable=False),
+        sa.Column("write_usd", sa.Double(), nullable=False),
+        sa.Column("read_usd", sa.Double(), nullable=False),
+        sa.Column("output_usd", sa.Double(), nullable=False),
+        sa.Column("saved_usd", sa.Double(), nullable=False),
+        sa.ForeignKeyConstraint(["job_id"], ["jobs.id"], name=op.f("fk_spend_job_id")),
+        sa.PrimaryKeyConstraint("job_id", "reviewer", "model", "prefix_hash", name=op.f("pk_spend")),
+    )
+    op.create_index(op.f("ix_spend_created_at"), "spend", ["created_at"], unique=False)
+    op.create_table(
         "calls",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("job_id", sa.Integer(), nullable=False),
@@ -183,6 +237,11 @@ def upgrade() -> None:
         sa.Column("cost_usd", sa.Double(), nullable=True),
         sa.Column("charged_usd", sa.Double(), nullable=False),
         sa.Column("ceiling_usd", sa.Double(), nullable=False),
+        sa.Column("input_usd", sa.Double(), server_default="0", nullable=False),
+        sa.Column("write_usd", sa.Double(), server_default="0", nullable=False),
+        sa.Column("read_usd", sa.Double(), server_default="0", nullable=False),
+        sa.Column("output_usd", sa.Double(), server_default="0", nullable=False),
+        sa.Column("saved_usd", sa.Double(), server_default="0", nullable=False),
         sa.Column("estimated", sa.Boolean(), nullable=False),
         sa.Column("started_at", sa.Double(), nullable=False),
         sa.Column("seconds", sa.Double(), nullable=False),

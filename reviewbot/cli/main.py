@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from reviewbot import __version__
-from reviewbot.cli import admin, demo, evaluate, jobs, review, service, standards
+from reviewbot.cli import admin, audit, demo, evaluate, experiment, jobs, report, review, service, standards
 from reviewbot.cli.exits import Exit
 from reviewbot.core.errors import SetupError, Stopped, TransientError
 
@@ -22,6 +22,9 @@ app.command()(demo.demo)
 app.command("eval")(evaluate.evaluate)
 app.add_typer(service.app)
 app.add_typer(admin.app)
+app.add_typer(experiment.app, name="experiment")
+app.add_typer(report.app)
+app.add_typer(audit.app)
 app.add_typer(standards.app, name="standards")
 
 

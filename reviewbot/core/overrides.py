@@ -20,12 +20,15 @@ class Overrides(Section):
     model: ModelName | None = None
     reviewers: dict[Role, ReviewerConfig] = {}
     models: dict[ModelName, Switch] = {}
+    # A reviewer's brief, or the coordinator's rules, in place of ours.
+    prompts: dict[Role, str] = {}
+    context: bool | None = None
     day_budget_usd: Dollars | None = None
     month_budget_usd: Dollars | None = None
     merge_request_budget_usd: Dollars | None = None
 
     def over(self, config: ReviewConfig) -> ReviewConfig:
-        stated = self.model_dump(include={"model", "reviewers"}, exclude_unset=True)
+        stated = self.model_dump(include={"model", "reviewers", "context"}, exclude_unset=True)
         return config.overlaid(ReviewConfig.model_validate(stated))
 
     def allows(self, model: str) -> bool:
@@ -43,9 +46,11 @@ def parse_overrides(values: Mapping[str, str]) -> Overrides:
         section, _, rest = key.partition(".")
         # A model's name can hold dots.
         name, _, leaf = rest.rpartition(".")
-        if name:
+        if section == "prompts" and rest:
+            tree.setdefault(section, {})[rest] = value
+        elif name:
             tree.setdefault(section, {}).setdefault(name, {})[leaf] = value
-        elif rest or section in ("reviewers", "models"):
+        elif rest or section in ("reviewers", "models", "prompts"):
             raise SetupError(
                 f"`{key}` is not a setting. Keys look like `reviewers.security.effort` or `models.NAME.enabled`."
             )

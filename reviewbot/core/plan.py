@@ -44,6 +44,17 @@ class Question(BaseModel):
     mentioned: bool
 
 
+class Shadow(BaseModel):
+    experiment: int
+
+
+class Starting(BaseModel):
+    """What a live job started from, so that its shadow reviews the very same."""
+
+    source: Source
+    earlier: State
+
+
 class JobRequest(BaseModel):
     post: bool = True
     full: bool = False
@@ -51,6 +62,7 @@ class JobRequest(BaseModel):
     head: str | None = None
     local: Source | None = None
     question: Question | None = None
+    shadow: Shadow | None = None
 
 
 class Prefix(BaseModel):
@@ -103,5 +115,9 @@ class Plan(BaseModel):
     # The state that the job starts from: coverage, and the earlier findings at their new places.
     state: State
     gated_out: list[str]
+    # Prompts that stand in for ours, by reviewer.
+    prompts: dict[str, str] = {}
+    # The job's arm in each experiment, by id.
+    arms: dict[int, str] = {}
     # Those that cover a changed file, as they stood when the job began.
     standards: list[Standard] = []

@@ -114,7 +114,7 @@ def _rule(
         standards = ["read_standard"] if any(case.standard for case in docket.cases) else []
         prefix = Prefix(
             tools=definitions("read_files", "search_code", *standards, "submit_rulings"),
-            rules=prompt(COORDINATOR),
+            rules=plan.prompts.get(COORDINATOR) or prompt(COORDINATOR),
             guidance="",
             change=casefile(plan.source, docket, sides),
         )

@@ -1,12 +1,12 @@
 """Turns a job's scope into a plan, prefixes and assignments. It calls no model and stores nothing."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from reviewbot.core import parts, paths, prefix, reviewers
 from reviewbot.core.diff import FilePatch
 from reviewbot.core.findings import Finding
-from reviewbot.core.plan import Assignment, Plan, Prefix, Source
+from reviewbot.core.plan import Assignment, Plan, Prefix, Source, Starting
 from reviewbot.core.selection import Privacy
 from reviewbot.core.standards import STANDARDS, Standard, index
 from reviewbot.core.state import State
@@ -27,6 +27,8 @@ class Planned:
     plan: Plan
     prefixes: dict[int, Prefix]
     assignments: list[Assignment]
+    # What the job's shadows start from, by experiment id.
+    shadows: dict[int, Starting] = field(default_factory=dict)
 
 
 def reviewers_prefix(settings: Settings, standards: Sequence[Standard], guidance: str, change: str) -> Prefix:
@@ -43,7 +45,12 @@ def reviewers_prefix(settings: Settings, standards: Sequence[Standard], guidance
 
 
 def plan_change(
-    repository: Repository, source: Source, scope: Scope, settings: Settings, casts: bool = False
+    repository: Repository,
+    source: Source,
+    scope: Scope,
+    settings: Settings,
+    casts: bool = False,
+    prompts: Mapping[str, str] | None = None,
 ) -> Planned:
     state, rules = scope.state, scope.rules
     tier = reviewers.tier_of(scope.files, scope.sensitive)
@@ -72,7 +79,10 @@ def plan_change(
         )
         backlog = [file for file in scope.backlog if number == 0 and file not in scope.files]
         assignments += _briefed(
-            reviewers.assign(signals, rules.config, number), backlog, signals.standards, rules.prompts
+            reviewers.assign(signals, rules.config, number),
+            backlog,
+            signals.standards,
+            {**rules.prompts, **(prompts or {})},
         )
     if scope.files and not assignments:
         state.unfinished.append(
@@ -83,6 +93,7 @@ def plan_change(
         source=source,
         config=rules.config,
         casts=casts,
+        prompts=dict(prompts or {}),
         tier=tier,
         parts=[[file.path for file in part] for part in split],
         since=scope.since,

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from reviewbot.core.dismissals import heed
 from reviewbot.core.errors import Overtaken, SetupError
-from reviewbot.core.plan import JobRequest, Plan, Source
-from reviewbot.core.rollout import TURNED_OFF, Policy
+from reviewbot.core.plan import JobRequest, Plan, Starting
+from reviewbot.core.rollout import TURNED_OFF
 from reviewbot.core.secrets import mask
 from reviewbot.core.state import State
 from reviewbot.core.threads import read_board, recall
@@ -15,7 +15,8 @@ from reviewbot.pipeline.planning import Planned, plan_change
 from reviewbot.pipeline.reply import plan_reply
 from reviewbot.pipeline.scope import Scope, find_scope
 from reviewbot.pipeline.services import Services
-from reviewbot.store import documents, fleet, jobs, queue
+from reviewbot.pipeline.trials import place
+from reviewbot.store import documents, jobs, queue
 from reviewbot.store.schema import ONE_OFF, Job
 
 
@@ -25,15 +26,28 @@ def prepare(services: Services, job: Job) -> None:
         # The operator's file may have changed while the job waited.
         if job.origin not in ONE_OFF and (mode == "off" or (mode == "silent" and request.post)):
             raise Overtaken(TURNED_OFF if mode == "off" else "its project was made silent")
-        planned = plan_request(services, job.project, job.iid, request)
+        if request.shadow:
+            start = documents.load(services.db, job.id, documents.STARTING, Starting)
+            _, planned = _plan(services, job.project, job.iid, start, request)
+            planned.plan.observed = []
+        else:
+            planned = plan_request(services, job.project, job.iid, request)
         width = min(max(len(planned.assignments), 1), job.width)
-        jobs.save_plan(services.db, job, planned.plan, planned.prefixes, planned.assignments, width)
+        jobs.save_plan(
+            services.db,
+            job,
+            planned.plan,
+            planned.prefixes,
+            planned.assignments,
+            width,
+            planned.shadows if job.origin not in ONE_OFF else {},
+        )
 
 
 def plan_request(services: Services, project: str, iid: int | None, request: JobRequest) -> Planned:
     policy = services.policy(project)
     if request.local:
-        return _plan(services, request.local, State(), request, policy)[1]
+        return _plan(services, project, None, Starting(source=request.local, earlier=State()), request)[1]
     if policy.mode == "off":
         raise SetupError(f"Reviews of {project} are turned off in the operator's file.")
     api = services.merge_request(project, iid)
@@ -60,7 +74,9 @@ def plan_request(services: Services, project: str, iid: int | None, request: Job
     if policy.mode == "silent" and iid:
         earlier = _last_outcome(services, project, iid)
     override = None if request.question else find_override(api, board, merge_request)
-    scope, planned = _plan(services, api.source(merge_request), earlier, request, policy)
+    scope, planned = _plan(
+        services, project, iid, Starting(source=api.source(merge_request), earlier=earlier), request
+    )
     if request.question:
         return plan_reply(planned, scope, board, request.question, api.gitlab.bot.id)
     planned.plan.state.override = override
@@ -76,9 +92,14 @@ def _last_outcome(services: Services, project: str, iid: int) -> State:
 
 
 def _plan(
-    services: Services, source: Source, earlier: State, request: JobRequest, policy: Policy
+    services: Services, project: str, iid: int | None, start: Starting, request: JobRequest
 ) -> tuple[Scope, Planned]:
-    settings, overrides = services.settings, fleet.overrides(services.db)
+    settings, policy, placed = (
+        services.settings,
+        services.policy(project),
+        place(services.db, project, iid, request),
+    )
+    source, earlier, overrides = start.source, start.earlier, placed.overrides
     source = source.model_copy(update={"title": mask(source.title), "description": mask(source.description)})
     with services.repository(source, history.commits_of(history.versions_in(earlier))) as repository:
         scope = find_scope(
@@ -90,7 +111,13 @@ def _plan(
             request.full or bool(request.question),
         )
         scope = replace(scope, rules=replace(scope.rules, config=overrides.over(scope.rules.config)))
-        planned = plan_change(repository, source, scope, settings, casts=policy.mode == "approve")
+        planned = plan_change(
+            repository, source, scope, settings, casts=policy.mode == "approve", prompts=overrides.prompts
+        )
     for assignment in planned.assignments:
         assignment.model = overrides.usable(assignment.model, settings.catalogue)
-    return scope, planned
+    planned.plan.arms = placed.arms
+    shadows = dict.fromkeys(
+        placed.shadows if planned.assignments else (), Starting(source=source, earlier=earlier)
+    )
+    return scope, replace(planned, shadows=shadows)

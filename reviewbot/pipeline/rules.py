@@ -98,16 +98,10 @@ def own_prompt(name: str, path: str, content: bytes | None) -> str:
     where = f"{CONFIG_PATH}: `extra_reviewers.{name}.prompt` names `{path}`, which"
     if content is None:
         raise SetupError(f"{where} is missing or may not be sent.")
-    if len(content) > limits.CONFIG_BYTES:
-        raise SetupError(f"{where} is over the limit of {limits.CONFIG_BYTES:,} bytes.")
-    try:
-        text = content.decode("utf-8-sig").replace("\r\n", "\n").strip()
-    except UnicodeDecodeError:
-        raise SetupError(f"{where} is not UTF-8. Save it as UTF-8.") from None
-    if not text:
-        raise SetupError(f"{where} is empty.")
     return sections(
-        f"# Your role: the project's own {label(name)} reviewer", mask(text), prompt("addenda/own_reviewer")
+        f"# Your role: the project's own {label(name)} reviewer",
+        prompt_text(where, content),
+        prompt("addenda/own_reviewer"),
     )
 
 
@@ -124,3 +118,15 @@ def _folder(path: str) -> str:
 def _folders(changed: Iterable[str]) -> set[str]:
     """The root, and each folder above a changed file, with its closing slash."""
     return {""} | {path[: at + 1] for path in changed for at, char in enumerate(path) if char == "/"}
+
+
+def prompt_text(where: str, content: bytes) -> str:
+    if len(content) > limits.CONFIG_BYTES:
+        raise SetupError(f"{where} is over the limit of {limits.CONFIG_BYTES:,} bytes.")
+    try:
+        text = content.decode("utf-8-sig").replace("\r\n", "\n").strip()
+    except UnicodeDecodeError:
+        raise SetupError(f"{where} is not UTF-8. Save it as UTF-8.") from None
+    if not text:
+        raise SetupError(f"{where} is empty.")
+    return mask(text)

@@ -12,6 +12,7 @@ from reviewbot.store.schema import Document
 M = TypeVar("M", bound=BaseModel)
 
 PLAN = "plan"
+STARTING = "starting"
 OUTCOME = "outcome"
 
 

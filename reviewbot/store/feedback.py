@@ -22,7 +22,7 @@ def restate(session: Session, project: str, iid: int, state: State) -> None:
     rows = (
         select(FindingRow)
         .join(Job)
-        .where(Job.project == project, Job.iid == iid, FindingRow.status != "dropped")
+        .where(Job.project == project, Job.iid == iid, Job.kind == "review", FindingRow.status != "dropped")
     )
     for row in session.scalars(rows) if current else ():
         if finding := current.get(row.key):

@@ -10,13 +10,23 @@ from reviewbot import __version__
 from reviewbot.core.errors import Stopped
 from reviewbot.core.events import Details, Status
 from reviewbot.core.findings import Finding
-from reviewbot.core.plan import Assignment, JobRequest, Plan, Prefix
+from reviewbot.core.plan import Assignment, JobRequest, Plan, Prefix, Shadow, Starting
 from reviewbot.core.secrets import mask
 from reviewbot.core.state import State
 from reviewbot.core.verdict import verdict_of
-from reviewbot.store import documents, events, feedback
+from reviewbot.store import documents, events, feedback, spend
 from reviewbot.store.database import Database
-from reviewbot.store.schema import ENDED, ONE_OFF, RUN_ENDED, Call, FindingRow, Job, Observation, Run
+from reviewbot.store.schema import (
+    ENDED,
+    ONE_OFF,
+    RUN_ENDED,
+    Call,
+    Enrolment,
+    FindingRow,
+    Job,
+    Observation,
+    Run,
+)
 
 
 def start(db: Database, project: str, iid: int | None, origin: str, request: JobRequest, lease: float) -> Job:
@@ -63,6 +73,7 @@ def save_plan(
     prefixes: Mapping[int, Prefix],
     assignments: Sequence[Assignment],
     width: int,
+    shadows: Mapping[int, Starting],
 ) -> None:
     with db.write() as session:
         title = mask(plan.source.title)
@@ -77,9 +88,45 @@ def save_plan(
             lines=plan.lines,
             rereview=plan.state.reviews > 1,
         )
-        session.add_all(Observation(job_id=job.id, **seen.model_dump()) for seen in plan.observed)
+        _observe(session, job, plan)
         documents.put(db, session, job.id, documents.PLAN, plan)
         _add_runs(db, session, job, prefixes, assignments)
+        session.add_all(
+            Enrolment(job_id=job.id, experiment_id=key, arm=arm) for key, arm in plan.arms.items()
+        )
+        for experiment, start in shadows.items():
+            request = JobRequest(post=False, full=job.request["full"], shadow=Shadow(experiment=experiment))
+            shadow = Job(
+                project=job.project,
+                iid=job.iid,
+                kind="shadow",
+                origin=job.origin,
+                request=request.model_dump(),
+            )
+            shadow.state, shadow.shadow_of, shadow.release, shadow.created_at = (
+                "queued",
+                job.id,
+                __version__,
+                db.now,
+            )
+            session.add(shadow)
+            session.flush()
+            documents.put(db, session, shadow.id, documents.STARTING, start)
+
+
+def _observe(session: Session, job: Job, plan: Plan) -> None:
+    earlier = (
+        select(Observation.key)
+        .join(Job)
+        .where(Job.project == job.project, Job.iid == job.iid, Observation.next_push)
+    )
+    counted = set(session.scalars(earlier)) if plan.observed else set()
+    for seen in plan.observed:
+        session.add(
+            Observation(
+                job_id=job.id, next_push=plan.lines > 0 and seen.key not in counted, **seen.model_dump()
+            )
+        )
 
 
 def add_run(db: Database, job: Job, prefix: Prefix, assignment: Assignment) -> Run:
@@ -151,7 +198,7 @@ def end(
     `by` is the person who cancelled it, and `then` an event for the service to follow it up with.
     """
     with db.write() as session:
-        verdict = case((Job.kind == "review", "no_verdict")) if state == "failed" else None
+        verdict = case((Job.kind != "reply", "no_verdict")) if state == "failed" else None
         job = session.scalar(
             update(Job)
             .where(Job.id == job_id, Job.state.not_in(ENDED))
@@ -167,6 +214,17 @@ def end(
         )
         if job:
             _tidy_up(db, session, job, then)
+            # A shadow has nothing to be compared with now.
+            orphans = update(Job).where(
+                Job.project == job.project,
+                Job.iid == job.iid,
+                Job.shadow_of == job.id,
+                Job.state.not_in(ENDED),
+            )
+            for shadow in session.scalars(
+                orphans.values(state="cancelled", detail=detail, finished_at=db.now).returning(Job)
+            ).all():
+                _tidy_up(db, session, shadow)
         return job is not None
 
 
@@ -176,6 +234,7 @@ def _tidy_up(db: Database, session: Session, job: Job, then: Details | None = No
     session.execute(
         update(Call).where(Call.job_id == job.id, Call.outcome == "sent").values(outcome="interrupted")
     )
+    spend.sum_up(session, Job.id == job.id)
     if job.iid and job.origin not in ONE_OFF:
         for details in filter(None, (then, Status() if job.request["post"] else None)):
             events.put(db, session, job.project, job.iid, details)

@@ -10,9 +10,9 @@ from sqlalchemy.orm import Session
 from reviewbot.core.budget import Allowance, Quote, allow
 from reviewbot.core.errors import Stopped
 from reviewbot.core.models import Price, Usage
-from reviewbot.store import documents, runs
+from reviewbot.store import documents, runs, spend
 from reviewbot.store.database import Database
-from reviewbot.store.schema import Call, Job, Run
+from reviewbot.store.schema import ENDED, Call, Job, Run
 
 
 @dataclass(frozen=True)
@@ -75,12 +75,14 @@ def settle(
     if expected and done.usage.prompt_tokens and not done.estimated:
         amounts["shared_hit"] = done.usage.read_tokens >= expected
     with db.write() as session:
-        _lock(session, entry.job_id)
+        ended = _lock(session, entry.job_id) in ENDED
         row = update(Call).where(Call.id == call_id)
         session.execute(
             row.values(outcome=done.outcome, estimated=done.estimated, seconds=done.seconds, **amounts)
         )
         _total(session, entry.job_id)
+        if ended:
+            spend.sum_up(session, Job.id == entry.job_id)
         if conversation and entry.run and runs.owned(session, entry.run):
             if done.outcome == "tool_use":
                 # Progress earns the job fresh attempts.
@@ -116,7 +118,15 @@ def _lock(session: Session, job_id: int) -> str:
 
 def _amounts(usage: Usage, price: Price, priced: bool) -> dict[str, float | None]:
     cost = price.cost(usage)
-    return {**usage._asdict(), "cost_usd": cost if priced or not any(usage) else None, "charged_usd": cost}
+    plain, short, long, read, output = price.split(usage)
+    uncached = price.cost(Usage(input_tokens=usage.prompt_tokens, output_tokens=usage.output_tokens))
+    parts = {"input": plain, "write": short + long, "read": read, "output": output, "saved": uncached - cost}
+    return {
+        **{f"{name}_usd": usd * priced for name, usd in parts.items()},
+        **usage._asdict(),
+        "cost_usd": cost if priced or not any(usage) else None,
+        "charged_usd": cost,
+    }
 
 
 def _total(session: Session, job_id: int) -> None:

@@ -74,7 +74,10 @@ def admit(
         served = {project: started or 0.0 for project, started in session.execute(lately.group_by(_PROJECT))}
         admitted: list[Job] = []
         while waiting and free >= width:
-            job = min(waiting, key=lambda job: (busy[job.project], served.get(job.project, 0), job.id))
+            job = min(
+                waiting,
+                key=lambda job: (job.kind == "shadow", busy[job.project], served.get(job.project, 0), job.id),
+            )
             waiting = [other for other in waiting if (other.project, other.iid) != (job.project, job.iid)]
             reason = obstacle(job)
             values = (
@@ -112,7 +115,12 @@ def _free_threads(db: Database, session: Session, width: int) -> int:
 
 
 def _waiting(db: Database, session: Session, limit: int | None = None) -> Sequence[Job]:
-    occupied = exists().where(_OTHER.project == Job.project, _OTHER.iid == Job.iid, _OTHER.state == "running")
+    occupied = exists().where(
+        _OTHER.project == Job.project,
+        _OTHER.iid == Job.iid,
+        _OTHER.state == "running",
+        _OTHER.kind != "shadow",
+    )
     # News that has not been looked into may make the job needless.
     news = exists().where(
         Event.project == Job.project, Event.iid == Job.iid, ~Event.handled, Event.due_at <= db.now
@@ -131,6 +139,10 @@ def spent_since(db: Database, since: float) -> dict[str, float]:
 def spent_on(db: Database, project: str, iid: int | None) -> float:
     with db.read() as session:
         return (
-            session.scalar(select(func.sum(Job.charged_usd)).where(Job.project == project, Job.iid == iid))
+            session.scalar(
+                select(func.sum(Job.charged_usd)).where(
+                    Job.project == project, Job.iid == iid, Job.kind != "shadow"
+                )
+            )
             or 0
         )

@@ -34,8 +34,9 @@ class Job(Base):
     project: Mapped[str]
     # None for a local change.
     iid: Mapped[int | None]
-    # review, reply, or override for a break glass that no review saw.
+    # review, reply, shadow, or override for a break glass that no review saw.
     kind: Mapped[str] = mapped_column(default="review")
+    shadow_of: Mapped[int | None] = mapped_column(ForeignKey("jobs.id"))
     origin: Mapped[str]
     request: Mapped[dict[str, Any]]
     release: Mapped[str]
@@ -143,10 +144,45 @@ class Call(Base):
     cost_usd: Mapped[float | None]
     charged_usd: Mapped[float]
     ceiling_usd: Mapped[float]
+    # The parts of `cost_usd`, and how much more the call would have cost with no cache.
+    input_usd: Mapped[float] = mapped_column(server_default="0")
+    write_usd: Mapped[float] = mapped_column(server_default="0")
+    read_usd: Mapped[float] = mapped_column(server_default="0")
+    output_usd: Mapped[float] = mapped_column(server_default="0")
+    saved_usd: Mapped[float] = mapped_column(server_default="0")
     estimated: Mapped[bool] = mapped_column(default=True)
 
     started_at: Mapped[float]
     seconds: Mapped[float] = mapped_column(default=0)
+
+
+class Spend(Base):
+    """An ended job's calls, summed for reports."""
+
+    __tablename__ = "spend"
+
+    job_id: Mapped[int] = mapped_column(ForeignKey("jobs.id"), primary_key=True)
+    reviewer: Mapped[str] = mapped_column(primary_key=True)
+    model: Mapped[str] = mapped_column(primary_key=True)
+    prefix_hash: Mapped[str] = mapped_column(primary_key=True)
+    # The job's, so that a report needs no join.
+    created_at: Mapped[float] = mapped_column(index=True)
+    project: Mapped[str]
+    tier: Mapped[str | None]
+
+    runs: Mapped[int]
+    calls: Mapped[int]
+    unpriced_calls: Mapped[int]
+    retries: Mapped[int]
+    openings: Mapped[int]
+    opening_hits: Mapped[int]
+    shared: Mapped[int]
+    shared_hits: Mapped[int]
+    input_usd: Mapped[float]
+    write_usd: Mapped[float]
+    read_usd: Mapped[float]
+    output_usd: Mapped[float]
+    saved_usd: Mapped[float]
 
 
 class FindingRow(Base):
@@ -180,6 +216,8 @@ class Observation(Base):
     severity: Mapped[str]
     lines_changed: Mapped[bool]
     control_changed: Mapped[bool]
+    # Whether this is the first push with new lines since the finding was raised.
+    next_push: Mapped[bool]
 
 
 class Event(Base):
@@ -257,3 +295,30 @@ class SettingChange(Base):
     value: Mapped[str | None]
     changed_by: Mapped[str]
     changed_at: Mapped[float]
+
+
+class Experiment(Base):
+    __tablename__ = "experiments"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    name: Mapped[str] = mapped_column(unique=True)
+    # None for a shadow.
+    reviewer: Mapped[str | None]
+    # Each arm's overrides.
+    arms: Mapped[dict[str, dict[str, str]]] = mapped_column(JSON)
+    # Empty for everywhere.
+    projects: Mapped[list[str]] = mapped_column(JSON)
+    started_by: Mapped[str]
+    started_at: Mapped[float]
+    stopped_at: Mapped[float | None]
+    promoted: Mapped[str | None]
+
+
+class Enrolment(Base):
+    """A job's arm in an experiment."""
+
+    __tablename__ = "enrolments"
+
+    experiment_id: Mapped[int] = mapped_column(ForeignKey("experiments.id"), primary_key=True)
+    job_id: Mapped[int] = mapped_column(ForeignKey("jobs.id"), primary_key=True)
+    arm: Mapped[str]

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from sqlalchemy import ColumnElement, func, select
+from sqlalchemy.orm import InstrumentedAttribute
 
 from reviewbot.store.database import Database
 from reviewbot.store.schema import ENDED, Job
@@ -27,8 +28,10 @@ def newest(db: Database, wanted: JobFilter, limit: int) -> Sequence[Job]:
 
 
 def merge_requests(db: Database, wanted: JobFilter) -> list[tuple[str, int]]:
-    """Those whose latest job matches. A reply says nothing about the review."""
-    latest = select(func.max(Job.id)).where(Job.kind != "reply").group_by(Job.project, Job.iid)
+    """Those whose latest job matches. A reply or a shadow says nothing about the review."""
+    latest = (
+        select(func.max(Job.id)).where(Job.kind.in_(("review", "override"))).group_by(Job.project, Job.iid)
+    )
     found = select(Job.project, Job.iid).where(Job.id.in_(latest), *_conditions(db, wanted))
     with db.read() as session:
         return [(project, iid) for project, iid in session.execute(found.order_by(Job.id)) if iid]
@@ -42,10 +45,14 @@ def unfinished(db: Database, project: str, iid: int) -> Sequence[Job]:
         return session.scalars(found.order_by(Job.id)).all()
 
 
+def in_project(column: InstrumentedAttribute[str], path: str) -> ColumnElement[bool]:
+    """That project, or any under that group."""
+    return (column + "/").istartswith(f"{path.strip('/')}/", autoescape=True)
+
+
 def _conditions(db: Database, wanted: JobFilter) -> Iterator[ColumnElement[bool]]:
     if wanted.project is not None:
-        folder = f"{wanted.project.strip('/')}/"
-        yield (Job.project + "/").istartswith(folder, autoescape=True)
+        yield in_project(Job.project, wanted.project)
     if wanted.younger_than_seconds is not None:
         # A subquery reads the clock once, which lets PostgreSQL use the index.
         yield Job.created_at >= select(db.now - wanted.younger_than_seconds).scalar_subquery()

@@ -1,0 +1,5 @@
+"""`reviewbot audit`: its options."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""`reviewbot report`: its options."""
+
+import typer
+
+app = typer.Typer()

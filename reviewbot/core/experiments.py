@@ -1,0 +1,15 @@
+"""An arm is a set of overrides, as `config set` takes them. So promoting one is setting them."""
+
+import hashlib
+from collections.abc import Sequence
+
+Arms = dict[str, dict[str, str]]
+CONTROL = "control"
+# The one arm of a shadow.
+CANDIDATE = "candidate"
+
+
+def arm_for(experiment: str, arms: Sequence[str], project: str, iid: int) -> str:
+    """A merge request keeps its arm, on every host and through every push."""
+    digest = hashlib.sha256(f"{experiment}\0{project}\0{iid}".encode()).digest()
+    return sorted(arms)[int.from_bytes(digest[:8]) % len(arms)]

@@ -1,0 +1,167 @@
+"""Experiments, and the figures of the jobs that took part in them."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from sqlalchemy import Row, ScalarSelect, exists, func, select, update
+from sqlalchemy.orm import aliased
+
+from reviewbot.core.errors import SetupError
+from reviewbot.core.toml import did_you_mean
+from reviewbot.store.database import Database
+from reviewbot.store.schema import Call, Enrolment, Experiment, FindingRow, Job, Observation, Run
+
+
+def start(db: Database, experiment: Experiment) -> None:
+    with db.write(exclusive="experiments") as session:
+        for other in session.scalars(select(Experiment)):
+            if other.name == experiment.name:
+                raise SetupError(f"There is an experiment named {other.name} already. Choose another name.")
+            if other.stopped_at is None and experiment.reviewer and other.reviewer == experiment.reviewer:
+                raise SetupError(f"{other.name} is trying that reviewer. Stop it first.")
+        experiment.started_at = db.now
+        session.add(experiment)
+
+
+def stop(db: Database, experiment: Experiment, promoted: str | None = None) -> None:
+    ended = update(Experiment).where(Experiment.id == experiment.id)
+    with db.write() as session:
+        session.execute(
+            ended.values(
+                stopped_at=func.coalesce(Experiment.stopped_at, db.now),
+                promoted=promoted or experiment.promoted,
+            )
+        )
+
+
+def listed(db: Database, *, running: bool = False) -> Sequence[Experiment]:
+    chosen = select(Experiment).where(*([Experiment.stopped_at.is_(None)] if running else []))
+    with db.read() as session:
+        return session.scalars(chosen.order_by(Experiment.id)).all()
+
+
+def named(db: Database, name: str) -> Experiment:
+    known = {experiment.name: experiment for experiment in listed(db)}
+    if name not in known:
+        raise SetupError(
+            f"There is no experiment named {name}.{did_you_mean(name, list(known)) if known else ''}"
+        )
+    return known[name]
+
+
+class Trial(NamedTuple):
+    """One job of one arm."""
+
+    arm: str
+    project: str
+    iid: int
+    verdict: str
+    # The whole job's, so that what an arm costs the other runs counts too.
+    cost: float
+    unpriced: bool
+    seconds: float
+    # What the reviewer's first calls wrote to the cache, and what was written to warm it.
+    written_tokens: int
+    serious: int
+    acted_on: int
+
+
+def trials(db: Database, experiment: Experiment) -> list[Trial]:
+    """Only jobs in which the reviewer ran: the others say nothing about it."""
+    ran = exists().where(Run.job_id == Job.id, Run.reviewer == experiment.reviewer)
+    written = select(func.coalesce(func.sum(Call.write_5m_tokens + Call.write_1h_tokens), 0)).where(
+        Call.job_id == Job.id, Call.first
+    )
+    later = aliased(Job)
+    next_push = (
+        select(Observation.lines_changed)
+        .join(later, later.id == Observation.job_id)
+        .where(
+            later.project == Job.project,
+            later.iid == Job.iid,
+            Observation.next_push,
+            Observation.key == FindingRow.key,
+        )
+        .limit(1)
+        .correlate(Job, FindingRow)
+    )
+
+    def serious(*conditions: Any) -> ScalarSelect[int]:
+        own = [] if experiment.reviewer == "coordinator" else [FindingRow.reviewer == experiment.reviewer]
+        posted = (
+            FindingRow.job_id == Job.id,
+            FindingRow.severity != "suggestion",
+            FindingRow.status != "dropped",
+        )
+        return (
+            select(func.count())
+            .select_from(FindingRow)
+            .where(*posted, *own, *conditions)
+            .correlate(Job)
+            .scalar_subquery()
+        )
+
+    rows = (
+        select(
+            Enrolment.arm,
+            Job.project,
+            Job.iid,
+            Job.verdict,
+            Job.charged_usd,
+            Job.charged_usd > Job.cost_usd + 1e-9,
+            Job.finished_at - Job.started_at,
+            written.scalar_subquery(),
+            serious(),
+            serious(next_push.scalar_subquery()),
+        )
+        .join(Job, Job.id == Enrolment.job_id)
+        .where(Enrolment.experiment_id == experiment.id, Job.state.in_(("done", "failed")), ran)
+    )
+    with db.read() as session:
+        return [Trial._make(row) for row in session.execute(rows)]
+
+
+def shadow_pairs(db: Database, experiment: Experiment) -> Sequence[Row[*tuple[Any, ...]]]:
+    """Each finished shadow job beside its live one."""
+    live = aliased(Job)
+    pairs = (
+        select(
+            Job.project,
+            Job.iid,
+            live.id.label("live"),
+            Job.id.label("shadow"),
+            live.verdict.label("live_verdict"),
+            Job.verdict.label("shadow_verdict"),
+            live.charged_usd.label("live_cost"),
+            Job.charged_usd.label("shadow_cost"),
+            (Job.charged_usd + live.charged_usd > Job.cost_usd + live.cost_usd + 1e-9).label("unpriced"),
+        )
+        .join(Enrolment, Enrolment.job_id == Job.id)
+        .join(live, live.id == Job.shadow_of)
+        .where(
+            Enrolment.experiment_id == experiment.id, Job.state.in_(("done", "failed")), live.state == "done"
+        )
+    )
+    with db.read() as session:
+        return session.execute(pairs.order_by(Job.id)).all()
+
+
+def shadow_findings(db: Database, experiment: Experiment) -> Sequence[Row[*tuple[Any, ...]]]:
+    shadows = (
+        select(Job.id, Job.shadow_of)
+        .join(Enrolment, Enrolment.job_id == Job.id)
+        .where(Enrolment.experiment_id == experiment.id)
+    )
+    jobs = shadows.with_only_columns(Job.id).union(shadows.with_only_columns(Job.shadow_of))
+    columns = select(
+        FindingRow.job_id,
+        FindingRow.key,
+        FindingRow.path,
+        FindingRow.line,
+        FindingRow.severity,
+        FindingRow.title,
+    )
+    with db.read() as session:
+        return session.execute(
+            columns.where(FindingRow.job_id.in_(jobs), FindingRow.status != "dropped")
+        ).all()

@@ -1,0 +1,154 @@
+"""The queries behind reports. Each comes back summed as far as any report allows."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import ColumnElement, Integer, Row, Select, case, cast, func, literal_column, select
+
+from reviewbot.store.database import Database
+from reviewbot.store.schema import Experiment, FindingRow, Job, Observation, Run, SettingChange, Spend
+from reviewbot.store.search import in_project
+
+DAY = 86_400
+SPEND = (
+    *("runs", "calls", "unpriced_calls", "retries", "openings", "opening_hits", "shared", "shared_hits"),
+    *("input_usd", "write_usd", "read_usd", "output_usd", "saved_usd"),
+)
+Rows = Sequence[Row[*tuple[Any, ...]]]
+
+
+@dataclass(frozen=True)
+class Window:
+    """Which jobs a report covers. A job belongs to the moment at which it was asked for."""
+
+    since: float = 0
+    until: float | None = None
+    # A project, or a group with all that is under it.
+    project: str | None = None
+    tier: str | None = None
+    # Whether rows must be kept apart by project.
+    by_project: bool = False
+
+
+class Queries:
+    def __init__(self, db: Database, window: Window) -> None:
+        self._db, self._window = db, window
+
+    def spend(self) -> Rows:
+        keys = (*self._keys(Spend), Spend.reviewer, Spend.model, Spend.prefix_hash)
+        sums = (func.sum(getattr(Spend, name)).label(name) for name in SPEND)
+        return self._all(
+            select(*keys, func.min(Spend.created_at).label("began"), *sums).group_by(*keys), Spend
+        )
+
+    def jobs(self) -> Rows:
+        """Reviews are kept apart by whole seconds taken, which is what percentiles need."""
+        seconds = case((Job.state == "done", self._floor(Job.finished_at - Job.started_at))).label("seconds")
+        keys = (
+            *self._keys(Job),
+            Job.kind,
+            Job.state,
+            Job.verdict,
+            Job.override_by.is_not(None).label("glass"),
+            seconds,
+        )
+        sums = (func.count().label("jobs"), func.sum(Job.cost_usd).label("cost_usd"))
+        return self._all(select(*keys, *sums).group_by(*keys), Job)
+
+    def runs(self) -> Rows:
+        """For each reviewer: in how many reviews it ran, and in how many it ran out of time."""
+        keys = (*self._keys(Job), Run.reviewer)
+        late = func.sum(case((Run.detail.like("%time limit%"), 1), else_=0)).label("time_outs")
+        first_part = func.count(Run.job_id.distinct()).label("reviews")
+        return self._all(
+            select(*keys, first_part, late)
+            .join(Job, Job.id == Run.job_id)
+            .where(Job.kind == "review", Job.state == "done")
+            .group_by(*keys),
+            Job,
+        )
+
+    def findings(self) -> Rows:
+        keys = (*self._keys(Job), FindingRow.reviewer, FindingRow.severity, FindingRow.status)
+        sums = (func.count().label("findings"), func.sum(FindingRow.thumbs_down).label("thumbs_down"))
+        return self._all(
+            select(*keys, *sums)
+            .join(Job, Job.id == FindingRow.job_id)
+            .where(Job.kind == "review")
+            .group_by(*keys),
+            Job,
+        )
+
+    def acted_on(self) -> Rows:
+        """Each serious finding once, at the first later push that had new lines."""
+        keys = (*self._keys(Job), Observation.reviewer)
+        sums = (
+            func.sum(cast(getattr(Observation, name), Integer)).label(name)
+            for name in ("lines_changed", "control_changed")
+        )
+        seen = select(*keys, func.count().label("observed"), *sums).join(Job, Job.id == Observation.job_id)
+        return self._all(seen.where(Observation.next_push).group_by(*keys), Job)
+
+    def most_dismissed(self, limit: int) -> Rows:
+        dismissed = func.sum(case((FindingRow.status.in_(("dismissed", "withdrawn")), 1), else_=0))
+        down = func.sum(FindingRow.thumbs_down)
+        keys = (FindingRow.reviewer, FindingRow.title)
+        rejected = select(*keys, dismissed.label("dismissed"), down.label("thumbs_down")).join(
+            Job, Job.id == FindingRow.job_id
+        )
+        rejected = rejected.where(
+            FindingRow.status.in_(("dismissed", "withdrawn")) | (FindingRow.thumbs_down > 0)
+        )
+        return self._all(
+            rejected.group_by(*keys).order_by((dismissed + down).desc(), FindingRow.title).limit(limit), Job
+        )
+
+    def marks(self) -> list[tuple[float, str]]:
+        """Releases, setting changes and experiments, each with its time."""
+        with self._db.read() as session:
+            releases = session.execute(
+                select(func.min(Job.created_at), Job.release).group_by(Job.release)
+            ).all()
+            changes = session.execute(
+                select(SettingChange.changed_at, SettingChange.key, SettingChange.value)
+            ).all()
+            trials = session.execute(select(Experiment.started_at, Experiment.name)).all()
+        marks = [(at, f"release {name}") for at, name in releases]
+        marks += [(at, f"experiment {name} started") for at, name in trials]
+        for at, key, value in changes:
+            marks.append(
+                (
+                    at,
+                    f"{key} unset"
+                    if value is None
+                    else f"{key} set"
+                    if key.startswith("prompts.")
+                    else f"{key} = {value}",
+                )
+            )
+        window = self._window
+        return sorted(
+            mark
+            for mark in marks
+            if mark[0] >= window.since and (window.until is None or mark[0] < window.until)
+        )
+
+    def _floor(self, value: ColumnElement[Any]) -> ColumnElement[int]:
+        # SQLite's cast cuts off, PostgreSQL's rounds, and SQLite may lack floor().
+        return cast(value if self._db.sqlite else func.floor(value), Integer)
+
+    def _keys(self, table: type[Job | Spend]) -> tuple[Any, ...]:
+        day = self._floor(table.created_at / literal_column(f"{DAY}.0")).label("day")
+        return (day, table.tier, *([table.project] if self._window.by_project else []))
+
+    def _all(self, query: Select[*tuple[Any, ...]], table: type[Job | Spend]) -> Rows:
+        window = self._window
+        conditions = [
+            *([table.created_at >= window.since] if window.since else []),
+            *([table.created_at < window.until] if window.until else []),
+            *([in_project(table.project, window.project)] if window.project else []),
+            *([table.tier == window.tier] if window.tier else []),
+        ]
+        with self._db.read() as session:
+            return session.execute(query.where(*conditions)).all()

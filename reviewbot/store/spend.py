@@ -1,0 +1,51 @@
+"""Sums an ended job's calls by reviewer and model, so that reports need not read every call."""
+
+from sqlalchemy import ColumnElement, case, delete, func, insert, select
+from sqlalchemy.orm import Session
+
+from reviewbot.store.schema import Call, Job, Run, Spend
+
+WARM_UP = "cache warm-up"
+
+
+def sum_up(session: Session, chosen: ColumnElement[bool]) -> None:
+    """For the jobs that `chosen` picks. It is safe to repeat, as when a stopped call settles late."""
+
+    def count(condition: ColumnElement[bool]) -> ColumnElement[int]:
+        return func.sum(case((condition, 1), else_=0))
+
+    answered = Call.read_tokens + Call.write_5m_tokens + Call.write_1h_tokens + Call.input_tokens > 0
+    # The call that either finds the shared rules in the cache, or pays for them.
+    opening = (
+        Call.first
+        & answered
+        & ~Call.estimated
+        & Run.shared_tokens.is_(None)
+        & func.coalesce(Run.part >= 0, True)
+        & (Job.kind == "review")
+    )
+    keys = (Call.job_id, Job.created_at, Job.project, Job.tier, Run.reviewer, Call.model, Call.prefix_hash)
+    sums = {
+        "runs": func.count(Call.run_id.distinct()),
+        "calls": func.count(),
+        "unpriced_calls": count(Call.cost_usd.is_(None)),
+        "retries": count(Call.outcome.in_(("provider", "interrupted"))),
+        "openings": count(opening),
+        "opening_hits": count(opening & (Call.read_tokens > 0)),
+        "shared": func.count(Call.shared_hit),
+        "shared_hits": count(Call.shared_hit.is_(True)),
+        **{
+            name: func.sum(getattr(Call, name))
+            for name in ("input_usd", "write_usd", "read_usd", "output_usd", "saved_usd")
+        },
+    }
+    rows = (
+        select(*keys[:4], func.coalesce(Run.reviewer, WARM_UP), *keys[5:], *sums.values())
+        .join(Job, Job.id == Call.job_id)
+        .outerjoin(Run, Run.id == Call.run_id)
+        .where(chosen)
+        .group_by(*keys)
+    )
+    session.execute(delete(Spend).where(Spend.job_id.in_(select(Job.id).where(chosen))))
+    names = ["job_id", "created_at", "project", "tier", "reviewer", "model", "prefix_hash", *sums]
+    session.execute(insert(Spend).from_select(names, rows))
