@@ -1,18 +1,22 @@
 """`reviewbot config`."""
 
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 from reviewbot.cli.jobs import Listing
 from reviewbot.cli.ledger import fields_of, local_time
 from reviewbot.cli.operator import operator_name
 from reviewbot.cli.terminal import console, plain, print_json, table
+from reviewbot.core import limits
 from reviewbot.core.config import ReviewConfig
 from reviewbot.core.errors import SetupError
 from reviewbot.core.overrides import Overrides
 from reviewbot.core.plan import COORDINATOR
 from reviewbot.core.reviewers import REVIEWERS, coordinator
 from reviewbot.core.toml import did_you_mean
+from reviewbot.insights.experiments import shown_setting
+from reviewbot.pipeline.rules import prompt_text
 from reviewbot.pipeline.services import Services
 from reviewbot.settings import Settings, load_settings
 from reviewbot.store import fleet
@@ -27,7 +31,7 @@ def print_settings(project: str | None, format: Listing) -> None:
         return
     grid = table("Key", "Value", "From")
     for key, (value, source) in found.items():
-        shown = str(value).lower() if isinstance(value, bool | None) else value
+        shown = str(value).lower() if isinstance(value, bool | None) else shown_setting(key, str(value))
         grid.add_row(plain(key), plain(shown), plain(source))
     console().print(
         grid, "A repository's .reviewbot.toml can change any model or reviewer not from `config set`."
@@ -77,10 +81,23 @@ def _flat(tree: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
             yield prefix + name, value
 
 
-def set_override(key: str, value: str) -> None:
-    services = Services(load_settings())
+def stored_value(key: str, given: str) -> str:
+    """A prompt is given as a file and stored as its text, since workers share no disk."""
+    if not key.startswith("prompts."):
+        return given
+    try:
+        with Path(given).open("rb") as file:
+            return prompt_text(given, file.read(limits.CONFIG_BYTES + 1))
+    except OSError as error:
+        raise SetupError(f"`{key}` takes a file, and {given} cannot be read: {error.strerror}.") from None
+
+
+def set_override(key: str, given: str) -> None:
+    services, value = Services(load_settings()), stored_value(key, given)
     fleet.override(services.db, key, value, operator_name())
-    print(f"{key} is now {value} for the whole fleet. `reviewbot config unset {key}` takes that back.")
+    print(
+        f"{key} is now {shown_setting(key, value)} for the whole fleet. `reviewbot config unset {key}` takes that back."
+    )
     catalogue, overrides = services.settings.catalogue, fleet.overrides(services.db)
     switched = key.removeprefix("models.").removesuffix(".enabled") if key.startswith("models.") else None
     model = value if key.rpartition(".")[2] == "model" else switched
@@ -108,6 +125,7 @@ def print_history(format: Listing) -> None:
         return
     grid = table("When", "Who", "Key", "Value")
     for change in changes:
-        cells = (change.changed_by, change.key, "(unset)" if change.value is None else change.value)
+        shown = "(unset)" if change.value is None else shown_setting(change.key, change.value)
+        cells = (change.changed_by, change.key, shown)
         grid.add_row(local_time(change.changed_at), *map(plain, cells))
     console().print(grid if changes else "Nothing has been changed with `reviewbot config set`.")

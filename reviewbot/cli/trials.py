@@ -1,23 +1,23 @@
 """`reviewbot experiment`."""
 
+import math
 import re
-from pathlib import Path
 
 from pydantic import ValidationError
 from rich.console import Console
 
 from reviewbot.cli.jobs import Listing
 from reviewbot.cli.operator import operator_name
+from reviewbot.cli.overrides import stored_value
 from reviewbot.cli.terminal import console, plain, print_json, table
-from reviewbot.core import limits
+from reviewbot.core import wording
 from reviewbot.core.errors import SetupError
-from reviewbot.core.experiments import CANDIDATE, CONTROL, Arms
+from reviewbot.core.experiments import CANDIDATE, CONTROL, Arms, models_in
 from reviewbot.core.overrides import parse_overrides
 from reviewbot.core.rollout import Rule
 from reviewbot.core.statistics import Interval
 from reviewbot.core.toml import complaint, did_you_mean
 from reviewbot.insights.experiments import ExperimentReport, ShadowReport, report, shown_setting
-from reviewbot.pipeline.rules import prompt_text
 from reviewbot.pipeline.services import Services
 from reviewbot.settings import load_settings
 from reviewbot.store import experiments, fleet
@@ -39,11 +39,7 @@ def start_experiment(
         patterns = [Rule(match=pattern).match for pattern in projects]
     except ValidationError as error:
         raise SetupError(f"--project: {complaint(error.errors()[0])}") from None
-    chosen = (
-        _arms(reviewer, arms) if reviewer else {CANDIDATE: dict(_setting(*_pair(text)) for text in shadow)}
-    )
-    for values in chosen.values():
-        parse_overrides(values)
+    chosen = _arms(reviewer, arms) if reviewer else {CANDIDATE: _candidate(shadow)}
     services = Services(load_settings())
     experiments.start(
         services.db,
@@ -52,11 +48,20 @@ def start_experiment(
     print(
         f"{name} has started, with {', '.join(chosen)}. `reviewbot experiment report {name}` shows how it goes."
     )
-    for model in sorted(
-        {value for values in chosen.values() for key, value in values.items() if key.endswith("model")}
-    ):
+    for model in sorted({model for values in chosen.values() for model in models_in(values)}):
         if services.settings.catalogue[model].price is None:
             print(f"{model} is not a known model. Check the name, or add it to REVIEWBOT_MODELS.")
+
+
+def _candidate(texts: list[str]) -> dict[str, str]:
+    settings = _pairs(texts)
+    for key in settings:
+        if key.partition(".")[0] not in ("model", "reviewers", "prompts", "context"):
+            raise SetupError(
+                f"A shadow cannot set `{key}`. Its keys are model, context, prompts.NAME, "
+                "and reviewers.NAME.model, .effort and .enabled."
+            )
+    return {key: _checked(key, value) for key, value in settings.items()}
 
 
 def _arms(reviewer: str, texts: list[str]) -> Arms:
@@ -72,35 +77,39 @@ def _arms(reviewer: str, texts: list[str]) -> Arms:
             raise SetupError(
                 f"An arm looks like cheap:effort=medium, and needs a name of its own. `{CONTROL}` is taken."
             )
-        pairs = dict(map(_pair, settings.split(",")))
+        pairs = _pairs(settings.split(","))
         if unknown := next((key for key in pairs if key not in keys), None):
             raise SetupError(f"An arm cannot set `{unknown}`.{did_you_mean(unknown, list(keys))}")
-        arms[name] = dict(_setting(keys[key], value) for key, value in pairs.items())
+        arms[name] = {keys[key]: _checked(keys[key], value) for key, value in pairs.items()}
     return arms
 
 
-def _pair(text: str) -> tuple[str, str]:
-    key, _, value = (piece.strip() for piece in text.partition("="))
-    if not (key and value):
-        raise SetupError(f"`{text}` is not KEY=VALUE.")
-    return key, value
+def _pairs(texts: list[str]) -> dict[str, str]:
+    pairs: dict[str, str] = {}
+    for text in texts:
+        key, _, value = (piece.strip() for piece in text.partition("="))
+        if not (key and value):
+            raise SetupError(f"`{text}` is not KEY=VALUE.")
+        if key in pairs:
+            raise SetupError(f"`{key}` is given twice. Keep one.")
+        pairs[key] = value
+    return pairs
 
 
-def _setting(key: str, value: str) -> tuple[str, str]:
-    """A prompt is stored as its text, since workers share no disk."""
-    if not key.startswith("prompts."):
-        return key, value
-    try:
-        with Path(value).open("rb") as file:
-            return key, prompt_text(value, file.read(limits.CONFIG_BYTES + 1))
-    except OSError as error:
-        raise SetupError(f"{value} cannot be read: {error.strerror}.") from None
+def _checked(key: str, given: str) -> str:
+    value = stored_value(key, given)
+    parse_overrides({key: value})
+    return value
 
 
 def stop_experiment(name: str, promoted: str | None) -> None:
     db = Services(load_settings()).db
     experiment = experiments.named(db, name)
-    if promoted and promoted not in experiment.arms:
+    if promoted and experiment.promoted:
+        raise SetupError(
+            f"{experiment.promoted} of {name} was promoted already. Change its settings with `reviewbot config`."
+        )
+    if promoted is not None and promoted not in experiment.arms:
         raise SetupError(f"{name} has no arm {promoted}.{did_you_mean(promoted, list(experiment.arms))}")
     for key, value in experiment.arms[promoted].items() if promoted else ():
         fleet.override(db, key, value, f"{operator_name()}, from {name}")
@@ -129,12 +138,17 @@ def print_reports(name: str | None, format: Listing) -> None:
         out.print("No experiments. `reviewbot experiment start` begins one.")
 
 
-def _figure(value: float | None) -> str:
-    return "-" if value is None else f"{value:,.0f}" if abs(value) >= 1_000 else f"{value:.3g}"
+def _figure(value: float | None, sign: str = "") -> str:
+    """About three digits, and never an exponent."""
+    if value is None:
+        return "-"
+    if abs(value) < 1e-6:
+        return "0"
+    return f"{value:{sign},.{max(2 - math.floor(math.log10(abs(value))), 0)}f}"
 
 
 def _gap(gap: Interval | None) -> str:
-    return f"\n{gap.value:+.2g} ({gap.low:+.2g} to {gap.high:+.2g})" if gap else ""
+    return f"\n{_figure(gap.value, '+')} ({_figure(gap.low, '+')} to {_figure(gap.high, '+')})" if gap else ""
 
 
 def _print_arms(out: Console, result: ExperimentReport) -> None:
@@ -143,12 +157,15 @@ def _print_arms(out: Console, result: ExperimentReport) -> None:
     grid.add_row("settings", *(plain("\n".join(arm.settings.values()) or "as they are") for arm in arms))
     grid.add_row("merge requests", *(f"{arm.merge_requests:,}" for arm in arms))
     grid.add_row("jobs", *(f"{arm.jobs:,}" for arm in arms))
+    for verdict in sorted({verdict for arm in arms for verdict in arm.verdicts}):
+        grid.add_row(f"  {verdict.replace('_', ' ')}", *(f"{arm.verdicts.get(verdict, 0):,}" for arm in arms))
     for row in zip(*(arm.measures for arm in arms), strict=True):
         grid.add_row(row[0].name, *(_figure(cell.value) + _gap(cell.difference) for cell in row))
     grid.add_row("tokens written by first calls", *(_figure(arm.first_call_write_tokens) for arm in arms))
-    out.print(
-        grid, plain("\nThe intervals hold together at 95%, and count a merge request's pushes as one.", "dim")
-    )
+    out.print(grid)
+    if any(measure.difference for arm in arms for measure in arm.measures):
+        note = "Under a figure is its difference from the control. The intervals hold together at 95%."
+        out.print(plain(f"\n{note}", "dim"))
 
 
 def _print_shadow(out: Console, shadow: ShadowReport) -> None:
@@ -167,8 +184,9 @@ def _print_shadow(out: Console, shadow: ShadowReport) -> None:
     out.print(grid)
     if shadow.jobs:
         out.print(
-            f"\nOf {shadow.jobs:,} jobs, {shadow.same_verdict:.0%} got one verdict and {shadow.same_approval:.0%} the same "
-            f"decision to approve. Both sides had {shadow.shared_findings:,} findings."
+            f"\nOf {wording.count(shadow.jobs, 'job')}, {shadow.same_verdict:.0%} got the same verdict and "
+            f"{shadow.same_approval:.0%} the same decision to approve. "
+            f"Both sides had {wording.count(shadow.shared_findings, 'finding')}."
         )
     lone = table("Only", ">Job", "Change", "Place", "Severity", "Title")
     for each in shadow.lone_findings:

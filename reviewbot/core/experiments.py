@@ -1,7 +1,7 @@
 """An arm is a set of overrides, as `config set` takes them. So promoting one is setting them."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 Arms = dict[str, dict[str, str]]
 CONTROL = "control"
@@ -13,3 +13,7 @@ def arm_for(experiment: str, arms: Sequence[str], project: str, iid: int) -> str
     """A merge request keeps its arm, on every host and through every push."""
     digest = hashlib.sha256(f"{experiment}\0{project}\0{iid}".encode()).digest()
     return sorted(arms)[int.from_bytes(digest[:8]) % len(arms)]
+
+
+def models_in(settings: Mapping[str, str]) -> set[str]:
+    return {value for key, value in settings.items() if key.rpartition(".")[2] == "model"}

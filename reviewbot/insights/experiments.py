@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from reviewbot.core import statistics, wording
-from reviewbot.core.experiments import CONTROL
+from reviewbot.core.experiments import CANDIDATE, CONTROL
 from reviewbot.core.statistics import LEAST_GROUPS, Interval
 from reviewbot.store import experiments
 from reviewbot.store.database import Database
@@ -93,10 +93,7 @@ def report(db: Database, experiment: Experiment) -> ExperimentReport:
         pairs = experiments.shadow_pairs(db, experiment)
         result.shadow = _shadow(experiment, pairs, experiments.shadow_findings(db, experiment))
         unpriced = any(pair.unpriced for pair in pairs)
-        if result.shadow.cost_difference is None:
-            result.conclusions = [
-                f"Too little data for an interval: that takes {LEAST_GROUPS} merge requests."
-            ]
+        result.conclusions = [_cost_conclusion(result.shadow.cost_difference)]
     if unpriced:
         result.conclusions.append("A model has no price, so its cost is counted at the dearest known one.")
     return result
@@ -155,6 +152,14 @@ def conclusions(arms: Sequence[ArmReport]) -> list[str]:
     return said
 
 
+def _cost_conclusion(gap: Interval | None) -> str:
+    if gap is None:
+        return f"Too little data to compare the costs: that takes {LEAST_GROUPS} merge requests."
+    if gap.excludes_zero:
+        return f"The candidate costs {'more' if gap.value > 0 else 'less'} than the live configuration."
+    return "No difference in cost shows yet. One may lie anywhere in the interval."
+
+
 def shown_setting(key: str, value: str) -> str:
     return f"a prompt of {wording.count(len(value), 'character')}" if key.startswith("prompts.") else value
 
@@ -163,31 +168,41 @@ def _mean(values: Sequence[float]) -> float | None:
     return sum(values) / len(values) if values else None
 
 
+def _unmatched(live: Sequence[Any], candidate: Sequence[Any]) -> tuple[list[Any], list[Any]]:
+    """What is left of each side when findings are paired by place: each at most once, the nearest first."""
+    near = sorted(
+        (abs(one.line - other.line), one.key != other.key, left, right)
+        for left, one in enumerate(live)
+        for right, other in enumerate(candidate)
+        if one.path == other.path and abs(one.line - other.line) <= _SAME_PLACE_LINES
+    )
+    lefts, rights = dict(enumerate(live)), dict(enumerate(candidate))
+    for *_, left, right in near:
+        if left in lefts and right in rights:
+            del lefts[left], rights[right]
+    return list(lefts.values()), list(rights.values())
+
+
 def _shadow(experiment: Experiment, pairs: Sequence[Any], findings: Sequence[Any]) -> ShadowReport:
     by_job = defaultdict(list)
     for finding in findings:
         by_job[finding.job_id].append(finding)
-    lone, shared = [], 0
+    lone: list[LoneFinding] = []
+    shared = 0
     for pair in pairs:
-        for side, own, other in (("live", pair.live, pair.shadow), ("candidate", pair.shadow, pair.live)):
-            for each in by_job[own]:
-                if any(
-                    each.path == twin.path and abs(each.line - twin.line) <= _SAME_PLACE_LINES
-                    for twin in by_job[other]
-                ):
-                    shared += side == "live"
-                else:
-                    change, place = f"{pair.project}!{pair.iid}", f"{each.path}:{each.line}"
-                    lone.append(
-                        LoneFinding(
-                            side=side,
-                            job=own,
-                            change=change,
-                            place=place,
-                            severity=each.severity,
-                            title=each.title,
-                        )
-                    )
+        only_live, only_candidate = _unmatched(by_job[pair.live], by_job[pair.shadow])
+        shared += len(by_job[pair.live]) - len(only_live)
+        lone += [
+            LoneFinding(
+                side="live" if each.job_id == pair.live else CANDIDATE,
+                job=each.job_id,
+                change=f"{pair.project}!{pair.iid}",
+                place=f"{each.path}:{each.line}",
+                severity=each.severity,
+                title=each.title,
+            )
+            for each in (*only_live, *only_candidate)
+        ]
     gap = statistics.ratio(((pair.project, pair.iid), pair.shadow_cost - pair.live_cost, 1) for pair in pairs)
     [settings] = experiment.arms.values()
     return ShadowReport(
@@ -205,6 +220,6 @@ def _shadow(experiment: Experiment, pairs: Sequence[Any], findings: Sequence[Any
         cost_difference=statistics.interval(gap),
         shared_findings=shared,
         only_live=sum(each.side == "live" for each in lone),
-        only_candidate=sum(each.side == "candidate" for each in lone),
+        only_candidate=sum(each.side == CANDIDATE for each in lone),
         lone_findings=lone[-_LISTED:],
     )

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from reviewbot.core.experiments import CANDIDATE, arm_for
+from reviewbot.core.errors import Overtaken
+from reviewbot.core.experiments import CANDIDATE, arm_for, models_in
 from reviewbot.core.overrides import Overrides, parse_overrides
 from reviewbot.core.plan import JobRequest
 from reviewbot.core.rollout import Rule
@@ -20,25 +21,30 @@ class Placement:
 
 
 def place(db: Database, project: str, iid: int | None, request: JobRequest) -> Placement:
-    values, arms, shadows = fleet.overridden(db), {}, []
+    values = fleet.overridden(db)
     in_force = parse_overrides(values)
-    taking_part = iid is not None and not request.question
-    for experiment in experiments.listed(db, running=not request.shadow) if taking_part else ():
-        covered = not experiment.projects or any(
-            Rule(match=pattern).covers(project) for pattern in experiment.projects
-        )
-        if request.shadow:
-            if experiment.id == request.shadow.experiment:
-                arms[experiment.id] = CANDIDATE
-                values |= experiment.arms[CANDIDATE]
-        elif covered and experiment.reviewer is None:
-            shadows.append(experiment.id)
-        elif covered and iid:
-            arm = arm_for(experiment.name, list(experiment.arms), project, iid)
-            # An arm whose model is turned off would be measured on its fallback.
-            if all(
-                in_force.allows(value) for key, value in experiment.arms[arm].items() if key.endswith("model")
-            ):
-                arms[experiment.id] = arm
-                values |= experiment.arms[arm]
-    return Placement(parse_overrides(values), arms, shadows)
+    if iid is None or request.question:
+        return Placement(in_force)
+    arms, candidates = {}, {}
+    for experiment in experiments.listed(db, running=True):
+        arm = arm_for(experiment.name, list(experiment.arms), project, iid)
+        settings = experiment.arms[arm]
+        # An arm whose model is turned off would be measured on its fallback.
+        if not _covers(experiment.projects, project) or not all(map(in_force.allows, models_in(settings))):
+            continue
+        if experiment.reviewer:
+            arms[experiment.id] = arm
+            values |= settings
+        else:
+            candidates[experiment.id] = settings
+    if not request.shadow:
+        return Placement(parse_overrides(values), arms, list(candidates))
+    own = request.shadow.experiment
+    if own not in candidates:
+        raise Overtaken("its experiment was stopped, or its model turned off")
+    # It has the live job's arms too, so that the two differ in the candidate's settings alone.
+    return Placement(parse_overrides(values | candidates[own]), {own: CANDIDATE})
+
+
+def _covers(patterns: list[str], project: str) -> bool:
+    return not patterns or any(Rule(match=pattern).covers(project) for pattern in patterns)

@@ -60,7 +60,7 @@ class Trial(NamedTuple):
     cost: float
     unpriced: bool
     seconds: float
-    # What the reviewer's first calls wrote to the cache, and what was written to warm it.
+    # What the first call of each run wrote to the cache, and what was written to warm it.
     written_tokens: int
     serious: int
     acted_on: int
@@ -79,6 +79,7 @@ def trials(db: Database, experiment: Experiment) -> list[Trial]:
         .where(
             later.project == Job.project,
             later.iid == Job.iid,
+            later.id > Job.id,
             Observation.next_push,
             Observation.key == FindingRow.key,
         )
@@ -163,5 +164,5 @@ def shadow_findings(db: Database, experiment: Experiment) -> Sequence[Row[*tuple
     )
     with db.read() as session:
         return session.execute(
-            columns.where(FindingRow.job_id.in_(jobs), FindingRow.status != "dropped")
+            columns.where(FindingRow.job_id.in_(jobs), FindingRow.status != "dropped").order_by(FindingRow.id)
         ).all()

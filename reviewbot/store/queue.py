@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session, aliased
 from reviewbot import __version__
 from reviewbot.core.events import Status
 from reviewbot.core.plan import JobRequest
-from reviewbot.store import events
+from reviewbot.store import events, jobs
 from reviewbot.store.database import Database
 from reviewbot.store.schema import ENDED, ONE_OFF, WAITING, Event, Job, Worker
 
@@ -64,11 +64,12 @@ def admit(
 
     `obstacle` says why a job must be held. It may read the database, but not write.
     """
+    _clear_shadows(db, width, obstacle)
     with db.read() as session:
-        if _free_threads(db, session, width) < width or not _waiting(db, session, limit=1):
+        if _free_threads(db, session) < width or not _waiting(db, session, limit=1):
             return []
     with db.write(exclusive="admission") as session:
-        free, waiting = _free_threads(db, session, width), list(_waiting(db, session))
+        free, waiting = _free_threads(db, session), list(_waiting(db, session))
         busy = Counter(session.scalars(select(Job.project).where(Job.state == "running")))
         lately = select(_PROJECT, func.max(Job.started_at)).where(Job.started_at > db.now - _RECENT_SECONDS)
         served = {project: started or 0.0 for project, started in session.execute(lately.group_by(_PROJECT))}
@@ -104,7 +105,23 @@ def admit(
         return admitted
 
 
-def _free_threads(db: Database, session: Session, width: int) -> int:
+def _clear_shadows(db: Database, width: int, obstacle: Callable[[Job], str | None]) -> None:
+    """Cancels shadows, the youngest first, while they hold threads that a live job is waiting for."""
+    running = select(Job).where(Job.state == "running", Job.kind == "shadow").order_by(Job.id.desc())
+    with db.read() as session:
+        shadows = session.scalars(running).all()
+        if not shadows or (free := _free_threads(db, session)) >= width:
+            return
+        live = [job for job in _waiting(db, session) if job.kind != "shadow"]
+    if free + sum(shadow.width for shadow in shadows) < width or all(map(obstacle, live)):
+        return
+    for shadow in shadows:
+        if free < width:
+            jobs.end(db, shadow.id, "cancelled", "a live review needed its threads")
+            free += shadow.width
+
+
+def _free_threads(db: Database, session: Session) -> int:
     threads = select(func.sum(Worker.threads)).where(Worker.alive_until > db.now).scalar_subquery()
     used = (
         select(func.sum(Job.width))
