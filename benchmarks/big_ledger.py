@@ -1,14 +1,16 @@
 """Fills an empty database with 90 days of made-up jobs, on SQLite or PostgreSQL."""
 
+import hashlib
 import random
 import time
 
-from sqlalchemy import insert, text
+from sqlalchemy import insert, text, true
 
 from reviewbot import __version__
 from reviewbot.core.plan import COORDINATOR, COORDINATOR_PART, JobRequest
 from reviewbot.store.database import open_database
 from reviewbot.store.schema import Job
+from reviewbot.store.spend import sum_up
 
 DAYS = 90
 CALLS_PER_JOB = 16  # Four runs of four calls.
@@ -20,8 +22,10 @@ _VERDICTS = {
     "no_verdict": 2,
 }
 _FOUR = "(SELECT 0 AS n UNION ALL SELECT 1 UNION ALL SELECT 2 UNION ALL SELECT 3) AS four"
-_REVIEWER = (
-    f"CASE n WHEN 0 THEN 'quality' WHEN 1 THEN 'security' WHEN 2 THEN 'performance' ELSE '{COORDINATOR}' END"
+_REVIEWER = f"CASE n WHEN 0 THEN 'code_quality' WHEN 1 THEN 'security' WHEN 2 THEN 'performance' ELSE '{COORDINATOR}' END"
+# The shared prompt changes with each third of the history.
+_HASH = "CASE job_id * 3 / (1 + (SELECT max(id) FROM jobs)) {} END".format(
+    " ".join(f"WHEN {n} THEN '{hashlib.sha256(bytes(n)).hexdigest()[:12]}'" for n in range(3))
 )
 
 # The database derives the bulky tables from the jobs, which is far quicker than sending it their rows.
@@ -30,18 +34,20 @@ _DERIVED = (
         shared_tokens, started_at, finished_at)
     SELECT id, CASE n WHEN 3 THEN {COORDINATOR_PART} ELSE 0 END, {_REVIEWER},
         CASE n WHEN 3 THEN 'claude-opus-5-5' ELSE 'claude-sonnet-5-5' END, 'medium',
-        CASE WHEN n = 3 THEN state ELSE 'done' END, '', 1, 0, CASE WHEN n < 3 THEN 4000 END, started_at, finished_at
+        CASE WHEN n = 3 THEN state ELSE 'done' END, '', 1, 0, CASE WHEN n IN (1, 2) THEN 4000 END, started_at, finished_at
     FROM jobs CROSS JOIN {_FOUR} ORDER BY id, n""",
     f"""INSERT INTO calls (job_id, run_id, model, effort, prefix_hash, first, outcome, input_tokens,
         write_5m_tokens, write_1h_tokens, read_tokens, output_tokens, cost_usd, charged_usd, ceiling_usd,
-        estimated, started_at, seconds)
-    SELECT job_id, id, model, effort, 'prefix-' || job_id, n = 0,
+        estimated, started_at, seconds, shared_hit, input_usd, write_usd, read_usd, output_usd, saved_usd)
+    SELECT job_id, id, model, effort, {_HASH}, n = 0,
         CASE n WHEN 3 THEN 'end_turn' ELSE 'tool_use' END, 4, written, 0, cached, answer,
         rate * (8 + written * 2.5 + cached * 0.1 + answer * 10) / 1e6,
         rate * (8 + written * 2.5 + cached * 0.1 + answer * 10) / 1e6, 0.5, false,
-        started_at + n * (finished_at - started_at) / 4, (finished_at - started_at) / 5
+        started_at + n * (finished_at - started_at) / 4, (finished_at - started_at) / 5,
+        CASE WHEN n = 0 THEN cached >= shared_tokens END, rate * 8 / 1e6, rate * written * 2.5 / 1e6,
+        rate * cached * 0.1 / 1e6, rate * answer * 10 / 1e6, rate * (cached * 1.9 - written * 0.5) / 1e6
     FROM (
-        SELECT runs.*, n, CASE WHEN shared_tokens > 0 THEN 1 ELSE 2 END AS rate,
+        SELECT runs.*, n, CASE WHEN part >= 0 THEN 1 ELSE 2 END AS rate,
             300 + (id * 37 + n * 811) % 2500 AS written,
             4000 + job_id * 131 % 20000 + n * 1500 AS cached,
             150 + (id * 53 + n * 97) % 900 AS answer
@@ -58,6 +64,9 @@ _DERIVED = (
             WHEN 3 THEN 'open' WHEN 4 THEN 'open' ELSE 'fixed' END, '',
         CASE (id + n) % 10 WHEN 0 THEN 'author' ELSE '' END, CASE (id + n) % 30 WHEN 0 THEN 1 ELSE 0 END
     FROM jobs CROSS JOIN {_FOUR} WHERE n <= id % 3 AND verdict NOT IN ('approved', 'no_verdict')""",
+    """INSERT INTO observations (job_id, key, reviewer, severity, lines_changed, control_changed, next_push)
+    SELECT job_id, key, reviewer, severity, status = 'fixed', id % 7 = 0, true
+    FROM findings WHERE severity != 'suggestion' AND status != 'dropped'""",
     """UPDATE jobs SET cost_usd = spent, charged_usd = spent
     FROM (SELECT job_id, sum(cost_usd) AS spent FROM calls GROUP BY job_id) AS sums WHERE job_id = jobs.id""",
 )
@@ -71,8 +80,10 @@ def fill(database_url, calls):
         session.connection().execute(insert(Job), list(_jobs(count)))
         for statement in _DERIVED:
             session.execute(text(statement))
-        if not db.sqlite:  # Autovacuum would have done so over 90 days.
-            session.execute(text("ANALYZE"))
+        sum_up(session, true())
+    if not db.sqlite:  # Autovacuum would have done so over 90 days.
+        with db.engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
+            connection.execute(text("VACUUM ANALYZE"))
     db.engine.dispose()
     return count
 

@@ -1,6 +1,6 @@
 """Times the commands, on small and large inputs, with an instant scripted model. Prints JSON.
 
-python -m benchmarks.speed [cold] [commands] [growth] [repository]
+python -m benchmarks.speed [cold] [commands] [reports] [growth] [repository]
 """
 
 import compileall
@@ -15,6 +15,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory, TemporaryFile, mkdtemp
+from typing import get_args
 from unittest.mock import patch
 
 import reviewbot
@@ -24,11 +25,13 @@ from benchmarks.replay import added_lines, git, point_at
 from reviewbot.core.plan import JobRequest
 from reviewbot.core.selection import Privacy
 from reviewbot.git.repository import Repository
+from reviewbot.insights.report import Dimension
 from reviewbot.pipeline.prepare import plan_request
 from reviewbot.pipeline.services import Services
 from reviewbot.sandbox.gitlab import GitLabServer
 from reviewbot.sandbox.messages import MessagesServer, ScriptedModel
 from reviewbot.settings import load_settings
+from tests.servers import Postgres
 
 REVIEWBOT = Path(sys.executable).with_name("reviewbot")
 ROUNDS = 3
@@ -140,6 +143,24 @@ def commands(bench):
     return figures | {"doctor": timed([REVIEWBOT, "doctor"], environment, clone, ok=(0, 2))}
 
 
+def reports(bench):
+    """Each report covers a million calls."""
+
+    def measure(database):
+        big_ledger.fill(database, CALLS)
+        environment = bench.fresh() | {"REVIEWBOT_DATABASE_URL": database}
+        lines = ["report", *(f"report --by {name}" for name in get_args(Dimension))]
+        return {
+            line: middle(
+                [timed([REVIEWBOT, *line.split()], environment, bench.folder) for _ in range(ROUNDS)]
+            )
+            for line in lines
+        }
+
+    with Postgres(bench.folder / "postgres") as server:
+        return {"sqlite": measure(f"sqlite:///{bench.folder}/reports.db"), "postgresql": measure(server.url)}
+
+
 def growth(bench):
     small, large = (bench.review(bench.change(files).url, "--yes") for files in (40, 400))
     return {"640_lines": small, "6400_lines": large, "ratio": ratio(large, small)}
@@ -183,7 +204,7 @@ def repository(bench):
 
 
 def main():
-    sections = {section.__name__: section for section in (cold, commands, growth, repository)}
+    sections = {section.__name__: section for section in (cold, commands, reports, growth, repository)}
     chosen = sys.argv[1:] or sections
     if not set(chosen) <= set(sections):
         sys.exit(__doc__)

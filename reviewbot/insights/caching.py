@@ -8,6 +8,8 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from reviewbot.store.reports import DAY
+
 _LEAST_CALLS = 4
 _LEAST_FALL = 0.2
 _LEAST_SCORE = 2.5
@@ -35,31 +37,29 @@ class Caching(BaseModel):
     fall: Fall | None
 
 
-def caching(spend: Sequence[Any], marks: Sequence[tuple[float, str]]) -> Caching:
+def caching(spells: Sequence[Any], marks: Sequence[tuple[float, str]]) -> Caching:
+    """A spell is the first calls of one day with one hash. They come oldest first."""
     by_hash: dict[str, list[Any]] = defaultdict(list)
-    spells: dict[tuple[int, str], list[Any]] = defaultdict(list)
-    for row in sorted((row for row in spend if row.openings), key=lambda row: row.began):
-        by_hash[row.prefix_hash].append(row)
-        spells[row.day, row.prefix_hash].append(row)
+    for spell in spells:
+        by_hash[spell.prefix_hash].append(spell)
     prefixes = [
         PrefixHits(
             prefix_hash=name,
             first_seen=datetime.fromtimestamp(rows[0].began, UTC),
-            first_calls=(calls := sum(row.openings for row in rows)),
-            hit_rate=sum(row.opening_hits for row in rows) / calls,
+            first_calls=(calls := sum(row.calls for row in rows)),
+            hit_rate=sum(row.hits for row in rows) / calls,
         )
         for name, rows in list(by_hash.items())[-_LISTED:]
     ]
-    return Caching(prefixes=prefixes, hashes=len(by_hash), fall=_fall(list(spells.values()), marks))
+    return Caching(prefixes=prefixes, hashes=len(by_hash), fall=_fall(spells, marks))
 
 
-def _fall(spells: list[list[Any]], marks: Sequence[tuple[float, str]]) -> Fall | None:
+def _fall(spells: Sequence[Any], marks: Sequence[tuple[float, str]]) -> Fall | None:
     """The split of the history at which the rate falls most surely, if that is more than chance."""
-    counts = [(sum(row.openings for row in rows), sum(row.opening_hits for row in rows)) for rows in spells]
-    calls, hits = sum(count for count, _ in counts), sum(count for _, count in counts)
+    calls, hits = sum(spell.calls for spell in spells), sum(spell.hits for spell in spells)
     best, calls_before, hits_before = None, 0, 0
-    for index, (more_calls, more_hits) in enumerate(counts[:-1], 1):
-        calls_before, hits_before = calls_before + more_calls, hits_before + more_hits
+    for index, spell in enumerate(spells[:-1], 1):
+        calls_before, hits_before = calls_before + spell.calls, hits_before + spell.hits
         if min(calls_before, calls - calls_before) < _LEAST_CALLS:
             continue
         before, after = hits_before / calls_before, (hits - hits_before) / (calls - calls_before)
@@ -71,17 +71,17 @@ def _fall(spells: list[list[Any]], marks: Sequence[tuple[float, str]]) -> Fall |
     if best is None or best[0] < _LEAST_SCORE:
         return None
     _, index, before, after = best
-    last, first = spells[index - 1][0], spells[index][0]
-    causes = [
-        text
-        for at, text in marks
-        if last.began
-        < at
-        < (first.began if last.prefix_hash != first.prefix_hash else first.began + 86_400) + 1e-3
-    ]
-    if last.prefix_hash != first.prefix_hash:
-        since = len({rows[0].prefix_hash for rows in spells[index:]})
-        varies = f", and has had {since} forms since: look for a date or a path in it" if since > 2 else ""
+    at = datetime.fromtimestamp(spells[index].began, UTC)
+    return Fall(at=at, before=before, after=after, cause=_cause(spells[index - 1], spells[index:], marks))
+
+
+def _cause(last: Any, later: Sequence[Any], marks: Sequence[tuple[float, str]]) -> str:
+    first = later[0]
+    changed = last.prefix_hash != first.prefix_hash
+    # With no new hash to give the moment, the fall may have come at any time of that day.
+    causes = [text for at, text in marks if last.began < at <= first.began + (0 if changed else DAY)]
+    if changed:
+        forms = len({spell.prefix_hash for spell in later})
+        varies = f", and has had {forms} forms since: look for a date or a path in it" if forms > 2 else ""
         causes.append(f"the shared prompt changed from {last.prefix_hash} to {first.prefix_hash}{varies}")
-    cause = "; ".join(causes) or "no known change, so perhaps thinner traffic or the provider"
-    return Fall(at=datetime.fromtimestamp(first.began, UTC), before=before, after=after, cause=cause)
+    return "; ".join(causes) or "no known change, so perhaps thinner traffic or the provider"

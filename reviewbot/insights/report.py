@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta
 from functools import cache
@@ -15,7 +16,9 @@ from reviewbot.store.database import Database
 from reviewbot.store.reports import Queries, Window
 
 Dimension = Literal["day", "week", "month", "group", "project", "tier", "reviewer", "model"]
+_PERIODS = {"day", "week", "month"}
 _DISMISSALS_LISTED = 10
+_QUERIES_AT_ONCE = 2
 
 
 class Mark(BaseModel):
@@ -39,15 +42,15 @@ class Report(BaseModel):
 
 
 @cache
-def _date(day: int) -> date:
-    return date(1970, 1, 1) + timedelta(day)
+def _date(day: int) -> str:
+    return (date(1970, 1, 1) + timedelta(day)).isoformat()
 
 
 # A row that lacks what a dimension needs, as a job lacks a model, gives None.
 _KEYS: dict[Dimension, Callable[[Any], str | None]] = {
-    "day": lambda row: _date(row.day).isoformat(),
-    "week": lambda row: (_date(row.day) - timedelta(_date(row.day).weekday())).isoformat(),
-    "month": lambda row: _date(row.day).isoformat()[:7],
+    "day": lambda row: _date(row.day),
+    "week": lambda row: _date(row.day - (row.day + 3) % 7),  # Day 0 was a Thursday.
+    "month": lambda row: _date(row.day)[:7],
     "group": lambda row: row.project.rpartition("/")[0] or "(local)",
     "project": lambda row: row.project,
     "tier": lambda row: row.tier or "(not planned)",
@@ -57,19 +60,22 @@ _KEYS: dict[Dimension, Callable[[Any], str | None]] = {
 
 
 def build_report(db: Database, window: Window, dimensions: Sequence[Dimension]) -> Report:
-    queries = Queries(db, replace(window, by_project=bool({"group", "project"} & set(dimensions))))
-    spend, marks = queries.spend(), queries.marks()
-    sources = (
-        (Tally.add_spend, spend),
-        (Tally.add_jobs, queries.jobs()),
-        (Tally.add_runs, queries.runs()),
-        (Tally.add_findings, queries.findings()),
-        (Tally.add_acted_on, queries.acted_on()),
-    )
+    asked = set(dimensions)
+    window = replace(window, by_day=bool(_PERIODS & asked), by_project=bool({"group", "project"} & asked))
+    queries = Queries(db, window)
+    with ThreadPoolExecutor(_QUERIES_AT_ONCE) as pool:
+        sources = (
+            (Tally.add_runs, pool.submit(queries.runs)),
+            (Tally.add_spend, pool.submit(queries.spend)),
+            (Tally.add_jobs, pool.submit(queries.jobs)),
+            (Tally.add_findings, pool.submit(queries.findings)),
+            (Tally.add_acted_on, pool.submit(queries.acted_on)),
+        )
+        openings, marks = queries.openings(), queries.marks()
     total = Tally()
     tallies: dict[Dimension, dict[str, Tally]] = {dimension: defaultdict(Tally) for dimension in dimensions}
     for add, rows in sources:
-        for row in rows:
+        for row in rows.result():
             add(total, row)
             for dimension, groups in tallies.items():
                 if (key := _KEYS[dimension](row)) is not None:
@@ -78,7 +84,7 @@ def build_report(db: Database, window: Window, dimensions: Sequence[Dimension]) 
     return Report(
         totals=total.figures("all", mix),
         by={dimension: _rows(dimension, groups, mix) for dimension, groups in tallies.items()},
-        caching=caching(spend, marks),
+        caching=caching(openings, marks),
         marks=[Mark(at=datetime.fromtimestamp(at, UTC), text=text) for at, text in marks],
         most_dismissed=[Dismissal(**row._asdict()) for row in queries.most_dismissed(_DISMISSALS_LISTED)],
     )
@@ -89,4 +95,4 @@ def _rows(dimension: Dimension, groups: dict[str, Tally], mix: dict[str, int]) -
         tally.figures(key, mix, of_jobs=dimension not in ("reviewer", "model"))
         for key, tally in sorted(groups.items())
     ]
-    return rows if dimension in ("day", "week", "month") else sorted(rows, key=lambda row: -row.cost_usd)
+    return rows if dimension in _PERIODS else sorted(rows, key=lambda row: -row.cost_usd)

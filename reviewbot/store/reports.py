@@ -1,10 +1,11 @@
 """The queries behind reports. Each comes back summed as far as any report allows."""
 
+from collections import namedtuple
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import ColumnElement, Integer, Row, Select, case, cast, func, literal_column, select
+from sqlalchemy import ColumnElement, Double, Integer, Select, case, cast, func, literal_column, select
 
 from reviewbot.store.database import Database
 from reviewbot.store.schema import Experiment, FindingRow, Job, Observation, Run, SettingChange, Spend
@@ -15,7 +16,7 @@ SPEND = (
     *("runs", "calls", "unpriced_calls", "retries", "openings", "opening_hits", "shared", "shared_hits"),
     *("input_usd", "write_usd", "read_usd", "output_usd", "saved_usd"),
 )
-Rows = Sequence[Row[*tuple[Any, ...]]]
+Rows = Sequence[Any]
 
 
 @dataclass(frozen=True)
@@ -27,8 +28,15 @@ class Window:
     # A project, or a group with all that is under it.
     project: str | None = None
     tier: str | None = None
-    # Whether rows must be kept apart by project.
+    # Whether rows must be kept apart by day, and by project. Each makes many more of them.
+    by_day: bool = False
     by_project: bool = False
+
+
+def _change(key: str, value: str | None) -> str:
+    if value is None:
+        return f"{key} unset"
+    return f"{key} set" if key.startswith("prompts.") else f"{key} = {value}"
 
 
 class Queries:
@@ -36,11 +44,16 @@ class Queries:
         self._db, self._window = db, window
 
     def spend(self) -> Rows:
-        keys = (*self._keys(Spend), Spend.reviewer, Spend.model, Spend.prefix_hash)
+        keys = (*self._keys(Spend), Spend.reviewer, Spend.model)
         sums = (func.sum(getattr(Spend, name)).label(name) for name in SPEND)
-        return self._all(
-            select(*keys, func.min(Spend.created_at).label("began"), *sums).group_by(*keys), Spend
-        )
+        return self._all(select(*keys, *sums).group_by(*keys), Spend)
+
+    def openings(self) -> Rows:
+        """First calls and their hits, for each day and prefix hash, oldest first."""
+        began = func.min(Spend.created_at).label("began")
+        sums = (func.sum(Spend.openings).label("calls"), func.sum(Spend.opening_hits).label("hits"))
+        spells = select(Spend.prefix_hash, began, *sums).where(Spend.openings > 0)
+        return self._all(spells.group_by(self._day(Spend), Spend.prefix_hash).order_by(began), Spend)
 
     def jobs(self) -> Rows:
         """Reviews are kept apart by whole seconds taken, which is what percentiles need."""
@@ -59,10 +72,10 @@ class Queries:
     def runs(self) -> Rows:
         """For each reviewer: in how many reviews it ran, and in how many it ran out of time."""
         keys = (*self._keys(Job), Run.reviewer)
-        late = func.sum(case((Run.detail.like("%time limit%"), 1), else_=0)).label("time_outs")
-        first_part = func.count(Run.job_id.distinct()).label("reviews")
+        late = func.count(case((Run.detail.like("%time limit%"), Run.job_id)).distinct()).label("time_outs")
+        reviews = func.count(Run.job_id.distinct()).label("reviews")
         return self._all(
-            select(*keys, first_part, late)
+            select(*keys, reviews, late)
             .join(Job, Job.id == Run.job_id)
             .where(Job.kind == "review", Job.state == "done")
             .group_by(*keys),
@@ -116,17 +129,7 @@ class Queries:
             trials = session.execute(select(Experiment.started_at, Experiment.name)).all()
         marks = [(at, f"release {name}") for at, name in releases]
         marks += [(at, f"experiment {name} started") for at, name in trials]
-        for at, key, value in changes:
-            marks.append(
-                (
-                    at,
-                    f"{key} unset"
-                    if value is None
-                    else f"{key} set"
-                    if key.startswith("prompts.")
-                    else f"{key} = {value}",
-                )
-            )
+        marks += [(at, _change(key, value)) for at, key, value in changes]
         window = self._window
         return sorted(
             mark
@@ -138,17 +141,23 @@ class Queries:
         # SQLite's cast cuts off, PostgreSQL's rounds, and SQLite may lack floor().
         return cast(value if self._db.sqlite else func.floor(value), Integer)
 
+    def _day(self, table: type[Job | Spend]) -> ColumnElement[int]:
+        return self._floor(table.created_at / literal_column(f"{DAY}.0", Double)).label("day")
+
     def _keys(self, table: type[Job | Spend]) -> tuple[Any, ...]:
-        day = self._floor(table.created_at / literal_column(f"{DAY}.0")).label("day")
-        return (day, table.tier, *([table.project] if self._window.by_project else []))
+        day = [self._day(table)] if self._window.by_day else []
+        return (*day, table.tier, *([table.project] if self._window.by_project else []))
 
     def _all(self, query: Select[*tuple[Any, ...]], table: type[Job | Spend]) -> Rows:
         window = self._window
         conditions = [
             *([table.created_at >= window.since] if window.since else []),
-            *([table.created_at < window.until] if window.until else []),
+            *([table.created_at < window.until] if window.until is not None else []),
             *([in_project(table.project, window.project)] if window.project else []),
             *([table.tier == window.tier] if window.tier else []),
         ]
         with self._db.read() as session:
-            return session.execute(query.where(*conditions)).all()
+            result = session.connection().execute(query.where(*conditions))
+            # A report reads each field several times, and a Row's attributes are slow.
+            row: Any = namedtuple("row", result.keys())  # type: ignore[misc]
+            return list(map(row._make, result.all()))
