@@ -8,7 +8,19 @@ from typing import Annotated
 import typer
 
 from reviewbot import __version__
-from reviewbot.cli import admin, audit, demo, evaluate, experiment, jobs, report, review, service, standards
+from reviewbot.cli import (
+    admin,
+    audit,
+    demo,
+    estimate,
+    evaluate,
+    experiment,
+    jobs,
+    report,
+    review,
+    service,
+    standards,
+)
 from reviewbot.cli.exits import Exit
 from reviewbot.core.errors import SetupError, Stopped, TransientError
 
@@ -19,6 +31,7 @@ app.command()(review.review)
 app.command()(jobs.jobs)
 app.command()(jobs.show)
 app.command()(demo.demo)
+app.command()(estimate.estimate)
 app.command("eval")(evaluate.evaluate)
 app.add_typer(service.app)
 app.add_typer(admin.app)

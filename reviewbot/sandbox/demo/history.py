@@ -7,8 +7,8 @@ from reviewbot import __version__
 from reviewbot.core.experiments import CANDIDATE, CONTROL, arm_for
 from reviewbot.core.findings import Finding
 from reviewbot.core.models import Catalogue, Usage
-from reviewbot.core.plan import JobRequest
-from reviewbot.core.reviewers import COORDINATOR, COORDINATOR_PART, REVIEWERS
+from reviewbot.core.plan import COORDINATOR, COORDINATOR_PART, JobRequest
+from reviewbot.core.reviewers import REVIEWERS
 from reviewbot.core.state import State
 from reviewbot.core.verdict import verdict_of
 from reviewbot.sandbox.demo import company
