@@ -1,0 +1,167 @@
+import csv
+import io
+from datetime import UTC, datetime
+
+import pytest
+from pytest import approx
+from sqlalchemy import true, update
+
+from reviewbot.pipeline import planning
+from reviewbot.store import jobs, search
+from reviewbot.store.schema import Call, FindingRow, Job, Observation, Run
+from reviewbot.store.spend import sum_up
+from tests.fleet.conftest import postgres  # noqa: F401
+from tests.world import finding, numbered_lines, submit
+
+pytestmark = pytest.mark.xdist_group("reports")
+MONDAY, DAY = datetime(2026, 10, 5, tzinfo=UTC).timestamp(), 86_400
+PARTS = ("input_usd", "write_usd", "read_usd", "output_usd")
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def either(request, world):
+    if request.param == "postgresql":
+        world.set(REVIEWBOT_DATABASE_URL=request.getfixturevalue("postgres").new_database())
+
+
+def report(world, *options):
+    ran = world.cli("report", "--format", "json", *options)
+    assert ran.status == 0, ran.err
+    return ran.json
+
+
+def review(world, lines=3):
+    return world.review(world.merge_request({"values.py": numbered_lines(lines)}))
+
+
+def add(world, *rows):
+    with world.db.write() as session:
+        for row in rows:
+            session.add(row)
+            session.flush()
+
+
+def job(day=0, cost=1, seconds=10, **more):
+    at = MONDAY + day * DAY + 60_000
+    fixed = {
+        "project": "a/b",
+        "origin": "cli",
+        "request": {},
+        "release": "1",
+        "state": "done",
+        "tier": "lite",
+    }
+    return Job(created_at=at, started_at=at, finished_at=at + seconds, cost_usd=cost, **fixed | more)
+
+
+def found(severity, status, title="A bug", **more):
+    place = {"job_id": 1, "key": title, "path": "a.py", "line": 1, "explanation": "", "reason": ""}
+    return FindingRow(reviewer="security", severity=severity, status=status, title=title, **place, **more)
+
+
+def test_totals_equal_the_bill(world, either):
+    world.script.findings = [finding("values.py", 1, "value_1 = 1")]
+    review(world)
+    review(world, 150)
+    totals = report(world)
+    assert (totals["jobs"], totals["calls"], totals["warning"]) == (2, len(world.api.calls), 2)
+    assert all(totals[part] > 0 for part in PARTS[1:])
+    assert totals["cost_usd"] == approx(world.api.bill) == sum(totals[part] for part in PARTS)
+    for rows in totals["by"].values():
+        assert sum(row["cost_usd"] for row in rows) == approx(world.api.bill)
+
+
+def test_a_cancelled_job_is_on_the_bill(world, either):
+    def cancel(_request):
+        jobs.end(world.db, search.newest(world.db, search.JobFilter(), 1)[0].id, "cancelled", "a new push")
+        return submit()
+
+    world.script.answers["generalist"] = cancel
+    review(world)
+    totals = report(world)
+    assert (totals["cancel_rate"], totals["reviews"]) == (1, 0)
+    assert world.api.bill > 0
+    assert totals["cost_usd"] == approx(world.api.bill) == sum(totals[part] for part in PARTS)
+
+
+def test_a_date_in_the_shared_prompt_is_named_as_the_cause_of_a_fall(world, monkeypatch):
+    for _ in range(6):
+        review(world)
+    assert report(world)["caching"]["fall"] is None
+    monkeypatch.setattr(jobs, "__version__", "9.9")
+    prefix = planning.Prefix
+    for day in range(1, 6):
+
+        def dated(rules, day=day, **rest):
+            return prefix(rules=f"Today is October {day}. {rules}", **rest)
+
+        monkeypatch.setattr(planning, "Prefix", dated)
+        review(world)
+    caching = report(world)["caching"]
+    assert (caching["fall"]["before"], caching["fall"]["after"], caching["hashes"]) == (approx(5 / 6), 0, 6)
+    said = " ".join(world.cli("report").out.split())
+    assert f"release 9.9; the shared prompt changed from {caching['prefixes'][0]['prefix_hash']}" in said
+    assert "look for a date" in said
+
+
+def test_a_change_of_tier_mix_leaves_the_fixed_mix_cost_alone(world, either):
+    add(world, job(0), job(6), job(6), job(6, 5, tier="full"))
+    add(world, job(7), *(job(7, 5, tier="full") for _ in range(3)))
+    weeks = report(world, "--by", "week")["by"]["week"]
+    costs = [(row["key"], row["cost_per_review"], row["cost_per_review_fixed_mix"]) for row in weeks]
+    assert costs == [("2026-10-05", 2, 3), ("2026-10-12", 4, 3)]
+
+
+def test_times_failures_and_findings(world, either):
+    add(world, job(seconds=10.9), job(seconds=20.9), job(seconds=30), job(seconds=400, override_by="ann"))
+    add(world, job(state="failed", verdict="no_verdict"), job(state="cancelled"), job(kind="reply"))
+    run = {"reviewer": "security", "model": "m", "effort": "low"}
+    add(world, *(Run(job_id=1, part=part, detail="it reached its time limit", **run) for part in (0, 1)))
+    add(world, Run(job_id=2, part=0, **run))
+    add(world, found("critical", "open"), found("warning", "dropped"))
+    add(world, found("warning", "dismissed", "[red]Noise", thumbs_down=2))
+    for n in range(5):
+        seen = {"lines_changed": n > 0, "control_changed": n == 0, "next_push": n < 4}
+        add(world, Observation(job_id=2, key=str(n), reviewer="security", severity="warning", **seen))
+    totals = report(world)
+    expected = {"jobs": 7, "reviews": 4, "cost_usd": 7, "cost_per_review": 1.5, "cost_per_acted_on": 2}
+    expected |= {"seconds_p50": 20, "seconds_p99": 400, "over_five_minutes_rate": 0.25, "time_out_rate": 0.5}
+    expected |= {"no_verdict_rate": 0.2, "cancel_rate": 1 / 6, "break_glass_rate": 0.2}
+    expected |= {"critical": 1, "warning": 1, "dropped": 1, "acted_on_rate": 0.75, "control_rate": 0.25}
+    assert {name: totals[name] for name in expected} == approx(expected)
+    assert totals["by"]["reviewer"][0]["gate_skip_rate"] == 0.5
+    assert [(row["dismissed"], row["thumbs_down"]) for row in totals["most_dismissed"]] == [(1, 2)]
+    assert "[red]Noise" in world.cli("report").out
+
+
+def test_filters(world):
+    assert "No jobs yet" in world.cli("report").out
+    add(world, job(0, 1), job(1, 2, project="ab/c"), job(2, 4, tier="full"))
+    costs = {
+        "--since 2026-10-06": 6,
+        "--until 2026-10-06": 1,
+        "--project a": 5,
+        "--tier full": 4,
+        "--since 1m": 0,
+    }
+    assert {line: report(world, *line.split())["cost_usd"] for line in costs} == costs
+    assert "give a date" in world.cli("report", "--since", "lately").err
+    assert "earlier than" in world.cli("report", "--since", "1d", "--until", "2d").err
+
+
+def test_unpriced_calls_are_not_free(world):
+    review(world)
+    with world.db.write() as session:
+        session.execute(update(Call).values(cost_usd=None, saved_usd=0, **dict.fromkeys(PARTS, 0)))
+        session.execute(update(Job).values(cost_usd=0))
+        sum_up(session, true())
+    totals, text = report(world), world.cli("report").out
+    assert (totals["cost_usd"], totals["cost_per_review"], totals["unpriced_calls"]) == (None, None, 1)
+    assert "unpriced" in text and "$0" not in text
+
+
+@pytest.mark.parametrize("name", ["=1+1", "+a", "-a", "@a", "\t=a"])
+def test_a_csv_cell_is_never_a_formula(world, name):
+    add(world, job(project=name))
+    _, row = csv.DictReader(io.StringIO(world.cli("report", "--by", "project", "--format", "csv").out))
+    assert (row["by"], row["key"], float(row["cost_usd"])) == ("project", f"'{name}", 1)
