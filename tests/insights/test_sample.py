@@ -41,7 +41,7 @@ def test_it_has_every_kind_of_ending_and_nothing_in_the_future(db):
 
 def test_the_report_names_the_release_that_spoiled_the_cache(db):
     queries = Queries(db, Window())
-    assert "release 0.0.9" in caching(queries.spend(), queries.marks()).fall.cause
+    assert "release 0.0.9" in caching(queries.openings(), queries.marks()).fall.cause
 
 
 def test_the_cheaper_arm_and_the_shadow_cost_less(db):
