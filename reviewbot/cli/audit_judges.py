@@ -1,0 +1,64 @@
+"""Connects a judge, given as MODEL or MODEL@NAME, to its endpoint."""
+
+import os
+import re
+import threading
+from typing import Any
+
+from pydantic import TypeAdapter, ValidationError
+
+from reviewbot.core.errors import SetupError, TransientError
+from reviewbot.core.toml import complaint
+from reviewbot.insights.audit import Judgement, Opinion
+from reviewbot.insights.judge import Judge
+from reviewbot.settings import Address, Secret, Settings
+
+_HEADERS = "ANTHROPIC_CUSTOM_HEADERS"
+
+
+class Seat:
+    def __init__(self, judge: str, settings: Settings) -> None:
+        if not (found := re.fullmatch(r"([^@\s]+)(?:@([A-Za-z0-9_]+))?", judge)):
+            raise SetupError(
+                f"{judge} is not a judge. Give MODEL, or MODEL@NAME with a NAME such as other_1."
+            )
+        self.model = found[1]
+        self._stem = f"REVIEWBOT_JUDGE_{found[2].upper()}" if found[2] else None
+        self.settings = settings
+        if self._stem:
+            own = {
+                "base_url": _variable(f"{self._stem}_URL", Address),
+                "api_key": _variable(f"{self._stem}_KEY", Secret),
+            }
+            self.settings = settings.model_copy(update=own)
+
+    def connect(self) -> None:
+        """Call it before any thread starts, since it changes the environment for a moment."""
+        from reviewbot.llm.client import ModelClient
+
+        # The SDK reads these as a client is made. They are for our own gateway, and may hold its key.
+        headers = os.environ.pop(_HEADERS, None) if self._stem else None
+        try:
+            self._client = ModelClient(self.settings)
+        finally:
+            if headers is not None:
+                os.environ[_HEADERS] = headers
+
+    def ask(self, rules: str, question: str, stop: threading.Event) -> Judgement:
+        try:
+            opinion, cost = Judge(self._client, self.settings, self.model, stop).ask(rules, question, Opinion)
+        except (SetupError, TransientError) as error:
+            if not self._stem:
+                raise
+            advice = str(error).replace("ANTHROPIC_API_KEY", f"{self._stem}_KEY")
+            raise type(error)(advice.replace("ANTHROPIC_BASE_URL", f"{self._stem}_URL")) from None
+        return Judgement(opinion=opinion, cost_usd=cost)
+
+
+def _variable(name: str, shape: Any) -> Any:
+    if not (value := os.environ.get(name, "").strip()):
+        raise SetupError(f"Set {name}. A judge at another endpoint needs a URL and a key of its own.")
+    try:
+        return TypeAdapter(shape).validate_python(value)
+    except ValidationError as error:
+        raise SetupError(f"{name}: {complaint(error.errors()[0])}") from None
