@@ -10,6 +10,8 @@ from reviewbot.pipeline.services import Services
 from reviewbot.store import breakers, fleet, queue
 from reviewbot.store.schema import Job
 
+# The rest of each budget is kept for live reviews.
+_SHADOWS_SHARE = 0.8
 OUTAGE = "The model is not available. The review goes on by itself when it is back."
 
 
@@ -37,7 +39,9 @@ class Obstacles:
     def __call__(self, job: Job) -> str | None:
         policy = self._services.policy(job.project)
         for budget in budgets_of(job.project, policy, self.limits):
-            if budget.spent(self.spent(budget.period)) >= budget.usd:
+            if budget.spent(self.spent(budget.period)) >= budget.usd * (
+                _SHADOWS_SHARE if job.kind == "shadow" else 1
+            ):
                 return budget.reason
         limit = merge_request_budget(policy, self.limits)
         if queue.spent_on(self._services.db, job.project, job.iid) >= limit:
