@@ -14,7 +14,7 @@ class Listing(StrEnum):
     JSON = "json"
 
 
-def _age(text: str) -> float:
+def parse_age(text: str) -> float:
     found = re.fullmatch(r"(\d{1,6}(?:\.\d+)?)([mhdw])", text.strip())
     if not found:
         raise BadParameter("give a number and a unit, such as 30m, 12h, 7d or 2w.")
@@ -23,7 +23,8 @@ def _age(text: str) -> float:
 
 Project = Annotated[str | None, Option(metavar="PATH", help="Only this project, or this group's projects.")]
 Since = Annotated[
-    float | None, Option(parser=_age, metavar="AGE", help="Only jobs newer than this, such as 12h or 7d.")
+    float | None,
+    Option(parser=parse_age, metavar="AGE", help="Only jobs newer than this, such as 12h or 7d."),
 ]
 JobState = Literal["queued", "held", "running", "done", "failed", "cancelled"]
 Verdict = Literal["approved", "approved_with_comments", "minor_issues", "significant_concerns", "no_verdict"]

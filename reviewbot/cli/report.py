@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 from typer import BadParameter, Option, Typer
 
-from reviewbot.cli.jobs import Project, _age
+from reviewbot.cli.jobs import Project, parse_age
 
 app = Typer()
 
@@ -25,7 +25,7 @@ class By(StrEnum):
 
 def _moment(text: str) -> float:
     try:
-        return time.time() - _age(text)
+        return time.time() - parse_age(text)
     except BadParameter:
         pass
     try:

@@ -50,7 +50,7 @@ def reserve(db: Database, entry: Entry, quote: Quote, budget: float) -> tuple[in
             first=entry.first,
             ceiling_usd=quote.ceiling(allowance.max_tokens),
             started_at=db.now,
-            **_amounts(quote.likely, quote.price, entry.priced),
+            **amounts_of(quote.likely, quote.price, entry.priced),
         )
         call_id = session.scalars(row.returning(Call.id)).one()
         _total(session, entry.job_id)
@@ -70,7 +70,7 @@ def settle(
     db: Database, call_id: int, entry: Entry, done: Settlement, conversation: BaseModel | None
 ) -> None:
     """One transaction, so that a call which is paid for is also kept."""
-    amounts = _amounts(done.usage, done.price, entry.priced)
+    amounts = amounts_of(done.usage, done.price, entry.priced)
     expected = entry.run.shared_tokens if entry.run and entry.first else None
     if expected and done.usage.prompt_tokens and not done.estimated:
         amounts["shared_hit"] = done.usage.read_tokens >= expected
@@ -116,7 +116,7 @@ def _lock(session: Session, job_id: int) -> str:
     return session.scalars(select(Job.state).where(Job.id == job_id).with_for_update(key_share=True)).one()
 
 
-def _amounts(usage: Usage, price: Price, priced: bool) -> dict[str, float | None]:
+def amounts_of(usage: Usage, price: Price, priced: bool) -> dict[str, float | None]:
     cost = price.cost(usage)
     plain, short, long, read, output = price.split(usage)
     uncached = price.cost(Usage(input_tokens=usage.prompt_tokens, output_tokens=usage.output_tokens))

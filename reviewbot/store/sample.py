@@ -9,7 +9,7 @@ from reviewbot.core.errors import SetupError
 from reviewbot.core.models import Price, Usage
 from reviewbot.store import spend
 from reviewbot.store.database import Database
-from reviewbot.store.ledger import _amounts
+from reviewbot.store.ledger import amounts_of
 from reviewbot.store.schema import Base, Call, Experiment, Job, SettingChange
 
 Row = dict[str, Any]
@@ -29,7 +29,7 @@ class Batch:
         return row
 
     def add_call(self, job: Row, usage: Usage, price: Price, **row: Any) -> None:
-        amounts = _amounts(usage, price, priced=True)
+        amounts = amounts_of(usage, price, priced=True)
         cost = amounts["cost_usd"]
         self.add(Call, job_id=job["id"], ceiling_usd=cost, estimated=False, **amounts, **row)
         job["cost_usd"] = job["charged_usd"] = job.get("cost_usd", 0) + cost
