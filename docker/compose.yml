@@ -74,6 +74,8 @@ services:
       # One of the two must be set.
       REVIEWBOT_WEBHOOK_SECRET:
       REVIEWBOT_WEBHOOK_SIGNING_TOKEN:
+      # The dashboard is off until this is set.
+      REVIEWBOT_DASHBOARD_LOGIN:
     ports: ["${WEB_ADDRESS:-127.0.0.1:8000}:8000"]
     stop_grace_period: 330s
     healthcheck:

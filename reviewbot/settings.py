@@ -32,6 +32,13 @@ def _credential(value: str) -> str:
     return value.strip()
 
 
+def _login(login: SecretStr) -> SecretStr:
+    user, _, password = login.get_secret_value().partition(":")
+    if not (user and password):
+        raise ValueError("give it as user:password")
+    return login
+
+
 def _passwords(secret: str) -> list[str]:
     """Those inside a URL or a login, as written and as a driver would repeat them."""
     inside = r"://[^:/]*:(.+)@" if "://" in secret else r":(.+)"
@@ -124,6 +131,9 @@ class Settings(BaseSettings, ReviewConfig):
         1, ge=0, description="The first wait before a retry. It doubles each time."
     )
     flower_login: Secret | None = Field(None, description="Flower's login, as `user:password`.")
+    dashboard_login: Annotated[Secret, AfterValidator(_login)] | None = Field(
+        None, description="The dashboard's login, as `user:password`. It is off until this is set."
+    )
 
     @cached_property
     def catalogue(self) -> Catalogue:

@@ -1,21 +1,63 @@
 """`reviewbot demo`: the real pipeline on a sample merge request, with recorded model answers."""
 
 import os
+import secrets
+import signal
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Annotated
 
 import typer
 
 from reviewbot.cli.exits import Exit
 from reviewbot.cli.review import Options
+from reviewbot.cli.service import Port
 
 _USERS_OWN = ("ANTHROPIC_", "GITLAB_", "REVIEWBOT_", "CI_")
 
 
-def demo() -> None:
+def demo(
+    serve: Annotated[
+        bool, typer.Option("--serve", help="Show the dashboard instead, with sample data.")
+    ] = False,
+    port: Port = 8000,
+) -> None:
     """Review a sample merge request. Needs no key and no network."""
+    if serve:
+        with _environment(), suppress(KeyboardInterrupt):
+            _show_dashboard(port)
+    else:
+        _review_sample()
+
+
+def _show_dashboard(port: int) -> None:
+    from fastapi import FastAPI
+
+    from reviewbot.cli.daemon import listen, stay_while
+    from reviewbot.sandbox.demo.history import fill_sample
+    from reviewbot.store.database import open_database
+    from reviewbot.web.dashboard import ROOT, add_dashboard
+    from reviewbot.web.server import serving
+
+    # So that SIGTERM removes the folder too.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with listen("127.0.0.1", port) as listener, TemporaryDirectory(prefix="reviewbot-demo-") as folder:
+        db = open_database(f"sqlite:///{folder}/sample.db")
+        fill_sample(db)
+        app, password = FastAPI(openapi_url=None), secrets.token_hex(8)
+        add_dashboard(app, db, f"demo:{password}", sample=True)
+        with serving(app, listener) as alive:
+            typer.echo(
+                "The dashboard, with made-up sample data. Ctrl-C stops it.\n\n"
+                f"  Address:  http://127.0.0.1:{listener.getsockname()[1]}{ROOT}/\n"
+                f"  User:     demo\n  Password: {password}"
+            )
+            stay_while({"web server": alive})
+
+
+def _review_sample() -> None:
     from reviewbot.cli import tour
     from reviewbot.cli.session import run_target
     from reviewbot.cli.target import find_target

@@ -1,1 +1,1 @@
-"""The webhook, health and metrics."""
+"""The webhook, health, metrics and the dashboard."""

@@ -8,6 +8,7 @@ from fastapi.responses import JSONResponse
 from reviewbot.core.errors import TransientError
 from reviewbot.pipeline.services import Services
 from reviewbot.web.authentication import Credentials
+from reviewbot.web.dashboard import add_dashboard
 from reviewbot.web.monitoring import monitoring_router
 from reviewbot.web.webhook import webhook_router
 from reviewbot.worker.service import Service
@@ -19,6 +20,8 @@ def build_web_app(services: Services, service: Service, credentials: Credentials
     app = FastAPI(openapi_url=None, exception_handlers={TransientError: _unavailable})
     app.include_router(webhook_router(services, credentials, service.poke))
     app.include_router(monitoring_router(services, service.healthy))
+    if login := services.settings.dashboard_login:
+        add_dashboard(app, services.db, login.get_secret_value())
     return app
 
 
