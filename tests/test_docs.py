@@ -83,5 +83,5 @@ def test_a_page_names_only_what_exists(page):
     assert set(re.findall(VARIABLE, fixed)) <= set(VARIABLES)
     assert set(re.findall(r"(?m)(?:^|`)reviewbot ([a-z]+)", text)) <= set(COMMANDS)
     for target, anchor in re.findall(r"\]\(([\w./-]+)#?([\w-]*)\)", text):
-        headings = re.findall(r"(?m)^#+ (.*)", (page.parent / target).read_text())
+        headings = re.findall(r"(?m)^#+ (.*)", (page.parent / target).read_text(errors="replace"))
         assert not anchor or anchor in [heading.lower().replace(" ", "-") for heading in headings]
