@@ -25,3 +25,15 @@ def test_a_merge_request_gets_a_summary_a_thread_and_a_true_cost(world):
     reviewers = [call for call in world.api.calls[1:] if role_of(call.request) != "coordinator"]
     assert len(reviewers) == 3
     assert all(call.read_its_prefix for call in reviewers)
+
+
+def test_a_first_call_that_finds_only_the_rules_in_the_cache_is_reported_as_a_miss(world):
+    def outlive_the_warm_up(request):
+        if not request.is_warm_up:
+            world.api.advance(600)
+
+    world.api.inject(500, times=None, when=outlive_the_warm_up)
+    mr = world.merge_request({"app.py": numbered_lines(150)})
+
+    assert world.review(mr).json["cache_misses"] > 0
+    assert "missed the cache" in mr.bot_notes[0].body
