@@ -87,8 +87,7 @@ def print_job(job_id: int, format: Listing) -> None:
 
 
 def _name(run: Run, everyone: Sequence[Run]) -> str:
-    repeated = sum(other.reviewer == run.reviewer for other in everyone) > 1
-    return label(run.reviewer) + (f", part {run.part + 1}" if repeated else "")
+    return wording.run_label(run.reviewer, run.part, (other.part for other in everyone))
 
 
 def _runs(everyone: Sequence[Run], calls: Sequence[Call]) -> Table:

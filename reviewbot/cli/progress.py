@@ -11,7 +11,6 @@ from rich.table import Table
 
 from reviewbot.cli.terminal import coloured, console, plain
 from reviewbot.core import wording
-from reviewbot.core.reviewers import label
 from reviewbot.store import runs
 from reviewbot.store.database import Database
 from reviewbot.store.schema import RUN_ENDED, Job, Run
@@ -91,5 +90,4 @@ class Progress:
 
 
 def _name(run: Run, everyone: Sequence[Run]) -> str:
-    split = run.part >= 0 and any(other.part > 0 for other in everyone)
-    return label(run.reviewer) + (f" (part {run.part + 1})" if split else "")
+    return wording.run_label(run.reviewer, run.part, (other.part for other in everyone))

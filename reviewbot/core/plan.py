@@ -114,7 +114,6 @@ class Plan(BaseModel):
     observed: list[Observed]
     # The state that the job starts from: coverage, and the earlier findings at their new places.
     state: State
-    gated_out: list[str]
     # Prompts that stand in for ours, by reviewer.
     prompts: dict[str, str] = {}
     # The job's arm in each experiment, by id.

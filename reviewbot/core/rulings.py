@@ -130,7 +130,10 @@ def apply_rulings(
             )
     for survivor, finding in merged:
         home = kept if survivor in kept else earlier
-        home[survivor] = home[survivor].absorbing(finding)
+        joined = home[survivor].absorbing(finding)
+        # An earlier finding's thread must say that its author can no longer clear it.
+        worse = home is earlier and joined.binding and not home[survivor].binding
+        home[survivor] = joined.changed(event="worse") if worse else joined
     fresh = _worth_posting([*kept.values(), *docket.suggestions], config, dropped)
     return _joined(earlier, fresh, dropped), dropped
 

@@ -100,4 +100,5 @@ def change_in(before: Finding, now: Finding) -> Event | None:
         return "fixed" if now.status == "fixed" else "withdrawn"
     if now.standing and not before.standing:
         return "back"
-    return "worse" if now.standing and RANK[now.severity] < RANK[before.severity] else None
+    graver = RANK[now.severity] < RANK[before.severity] or (now.binding and not before.binding)
+    return "worse" if now.standing and graver else None

@@ -1,5 +1,7 @@
 """Phrases that the terminal and the notes share."""
 
+from collections.abc import Iterable
+
 from reviewbot.core.reviewers import label
 from reviewbot.core.state import Receipt, Verdict
 
@@ -14,6 +16,12 @@ VERDICTS: dict[Verdict, str] = {
 
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def run_label(reviewer: str, part: int, parts: Iterable[int]) -> str:
+    """`parts` are those of all the job's runs. The coordinator belongs to none."""
+    split = part >= 0 and any(other > 0 for other in parts)
+    return label(reviewer) + (f", part {part + 1}" if split else "")
 
 
 def dollars(amount: float) -> str:

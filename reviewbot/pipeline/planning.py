@@ -103,7 +103,6 @@ def plan_change(
         raised=scope.raised,
         observed=scope.observed,
         state=state,
-        gated_out=sorted(set(reviewers.REVIEWERS) - {assignment.reviewer for assignment in assignments}),
         standards=reviewers.in_scope(standards, [*scope.whole, *scope.files]),
     )
     return Planned(plan, prefixes, assignments)

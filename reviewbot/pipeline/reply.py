@@ -48,7 +48,7 @@ def plan_reply(review: Planned, scope: Scope, board: Board, question: Question, 
         guidance=scope.rules.guidance(file.path for file in about),
         change=change,
     )
-    plan = review.plan.model_copy(update={"observed": [], "gated_out": [], "lines": 0})
+    plan = review.plan.model_copy(update={"observed": [], "lines": 0})
     return Planned(plan, {0: block}, [assignment])
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from reviewbot.core.reviewers import label
+from reviewbot.core.wording import run_label
 from reviewbot.store.schema import Call, Job, Run
 
 _THINNEST_PERCENT = 0.4
@@ -38,8 +38,7 @@ def timeline_of(job: Job, runs: Sequence[Run], calls: Sequence[Call], now: float
     if warming := [call for call in calls if call.run_id is None]:
         lanes.append(Lane("cache warm-up", None, warming))
     for run in runs:
-        repeated = sum(other.reviewer == run.reviewer for other in runs) > 1
-        name = label(run.reviewer) + (f", part {run.part + 1}" if repeated else "")
+        name = run_label(run.reviewer, run.part, (other.part for other in runs))
         lanes.append(Lane(name, run, [call for call in calls if call.run_id == run.id]))
     start = min([job.started_at or job.created_at, *(call.started_at for call in calls)])
     end = max([job.finished_at or now, *(call.started_at + call.seconds for call in calls)])
