@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from reviewbot.core.anchor import Sides
 from reviewbot.core.diff import FilePatch
 from reviewbot.core.plan import Plan
-from reviewbot.core.prefix import file_lines
+from reviewbot.core.prefix import file_lines, shown
 from reviewbot.core.selection import Privacy
 from reviewbot.core.state import Version
 from reviewbot.git.repository import Repository
@@ -24,7 +24,7 @@ def load_sides(services: Services, plan: Plan, named: Collection[str]) -> dict[s
     with services.repository(plan.source, history.commits_of(versions)) as repository:
         pushes = _pushes(repository, plan, versions)
         changed = repository.diff(version.base, version.head)
-        patches = {file.old_path: file for file in changed} | {file.path: file for file in changed}
+        patches = _by_name(changed)
         real = {name: normal_path(name) for name in named}
         real = {name: patches[path].path if path in patches else path for name, path in real.items()}
         readable = sorted(path for path in set(real.values()) if not private(path))
@@ -46,6 +46,17 @@ def load_sides(services: Services, plan: Plan, named: Collection[str]) -> dict[s
     return {name: sides[path] for name, path in real.items()} | sides
 
 
+def _by_name(changed: Sequence[FilePatch]) -> dict[str, FilePatch]:
+    """A model repeats an odd path as it was shown, with or without the quotes. Real paths come first."""
+    real = {file.old_path: file for file in changed} | {file.path: file for file in changed}
+    echoes = {
+        echo: file
+        for path, file in real.items()
+        for echo in (shown(path), path.strip() if shown(path) == path else shown(path)[1:-1])
+    }
+    return echoes | real
+
+
 def _pushes(repository: Repository, plan: Plan, versions: Sequence[Version]) -> dict[str, FilePatch]:
     """The patches that reviewers were sent, where they start from an earlier push."""
     deltas = {since: history.delta(repository, since, plan.source.version) for since in versions}
@@ -57,8 +68,8 @@ def _pushes(repository: Repository, plan: Plan, versions: Sequence[Version]) -> 
     }
 
 
-def _inexact(content: bytes, shown: Sequence[str]) -> frozenset[int]:
-    pairs = enumerate(zip(content.split(b"\n"), shown, strict=False), 1)
+def _inexact(content: bytes, lines: Sequence[str]) -> frozenset[int]:
+    pairs = enumerate(zip(content.split(b"\n"), lines, strict=False), 1)
     return frozenset(
         number for number, (raw, text) in pairs if raw != text.encode() or raw.startswith(BOM_UTF8)
     )
