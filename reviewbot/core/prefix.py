@@ -100,6 +100,12 @@ def author_text(source: Source) -> str:
     return f"## The author's title and description\n{quoted(sections(source.title, description))}"
 
 
+def description_notices(source: Source) -> list[str]:
+    if len(mask(source.description)) <= limits.DESCRIPTION_CHARS:
+        return []
+    return [f"Only the first {limits.DESCRIPTION_CHARS:,} characters of the description were read."]
+
+
 def guidance_block(documents: Mapping[str, str]) -> str:
     texts = [f"## {shown(name)}\n{mask(text).strip()}" for name, text in documents.items() if text.strip()]
     return sections("# The project's guidance", *texts) if texts else ""

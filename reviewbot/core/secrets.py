@@ -7,6 +7,7 @@ wrapped base64, such as a certificate's, are masked like those of a private key.
 import re
 import string
 from collections.abc import Callable, Iterable
+from typing import Any
 
 MASK = "[masked credential]"
 
@@ -106,6 +107,15 @@ def mask(text: str) -> str:
         pieces += text[position:start], line
         position = end
     return _replace(_KEY_LAST_LINE, bool, "".join(pieces) + text[position:])
+
+
+def mask_json(value: Any) -> Any:
+    """The same value, with each string in it masked."""
+    if isinstance(value, dict):
+        return {mask(key): mask_json(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [mask_json(item) for item in value]
+    return mask(value) if isinstance(value, str) else value
 
 
 def _lines_with(haystack: bytes, hints: Iterable[bytes]) -> set[tuple[int, int]]:

@@ -34,7 +34,11 @@ class Privacy:
 class Filters:
     """The rules that go by a file's name."""
 
-    def __init__(self, config: ReviewConfig, attributes: Callable[[str], str | None]) -> None:
+    def __init__(
+        self, config: ReviewConfig, attributes: Callable[[str], str | None], required: Callable[[str], bool]
+    ) -> None:
+        """`required` names the paths that the repository's own `exclude` and attributes cannot leave out."""
+        self._required = required
         self._excluded = paths.Globs(config.exclude)
         self._sensitive = paths.Globs(config.sensitive)
         self._attributes = attributes
@@ -56,9 +60,12 @@ class Filters:
             (paths.is_vendored, "vendored"),
             (paths.is_minified, "minified"),
             (paths.is_generated, "generated"),
-            (self._excluded, "excluded by configuration"),
         )
-        return next((reason for applies, reason in rules if applies(path)), None) or self._attributes(path)
+        return next((reason for applies, reason in rules if applies(path)), None) or self._by_choice(path)
+
+    def _by_choice(self, path: str) -> str | None:
+        reason = "excluded by configuration" if self._excluded(path) else self._attributes(path)
+        return reason if reason and not self._required(path) else None
 
 
 @dataclass

@@ -6,14 +6,12 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from reviewbot.core.diff import FilePatch, Hunk, Line, Status
-from reviewbot.core.limits import PATCH_BYTES
+from reviewbot.core.limits import KEPT_BYTES, KEPT_LINES, PATCH_BYTES
 from reviewbot.git.paths import decode_path
 from reviewbot.git.process import Output
 
 Skip = Callable[[str, str], bool]
 
-KEPT_BYTES = 32 << 20
-KEPT_LINES = 1_000_000  # A short line takes far more memory than its bytes.
 _STATUS: dict[bytes, Status] = {b"A": "added", b"D": "deleted", b"R": "renamed"}
 _HUNK_HEADER = re.compile(r"-(\d+)(?:,\d+)? \+(\d+)(?:,\d+)? @@ ?(.*)")
 

@@ -15,6 +15,7 @@ from reviewbot.core.budget import Allowance, OverBudget, Quote
 from reviewbot.core.errors import Stopped
 from reviewbot.core.models import DENSEST_CHARS_PER_TOKEN
 from reviewbot.core.plan import Assignment, Prefix
+from reviewbot.core.secrets import mask_json
 from reviewbot.llm.conversation import Conversation, Result
 from reviewbot.llm.reply import Reply
 from reviewbot.llm.request import build, lane_for, text_block
@@ -32,6 +33,8 @@ _LAST_CHANCE = 0.8
 _TURN_CHARS = 3 * limits.TOOL_RESULT_CHARS
 _LONGEST_WAIT_SECONDS = 60
 _LARGEST_REPLY_TOKENS = 64_000
+# The fields of a reply's blocks that the model words itself.
+_WRITTEN = ("text", "thinking", "input")
 
 
 class Meter(Protocol):
@@ -211,11 +214,23 @@ class Run:
         if reply.stop_reason in ("tool_use", "end_turn") and any(
             _is_output(block) for block in reply.content
         ):
-            talk.turns.append({"role": "assistant", "content": reply.content})
-            talk.thinking_tokens += reply.thinking_tokens
+            self._keep(reply)
         self.meter.settle(reply, seconds, talk)
         self.models.record(talk.model, reply)
         return reply
+
+    def _keep(self, reply: Reply) -> None:
+        """A turn is stored and sent again, so a credential in it is masked first."""
+        talk = self.conversation
+        content = [
+            {key: mask_json(value) if key in _WRITTEN else value for key, value in block.items()}
+            for block in reply.content
+        ]
+        talk.turns.append({"role": "assistant", "content": content})
+        talk.thinking_tokens += reply.thinking_tokens
+        if content != reply.content:
+            # Thinking is signed for the words as they were, so it has to go.
+            talk.hand_over(talk.model)
 
     def _tell_to_submit(self, reason: str) -> None:
         talk = self.conversation

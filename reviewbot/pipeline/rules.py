@@ -1,6 +1,6 @@
 """Reads a repository's configuration and guidance, from the trusted commit."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from reviewbot.core import limits, paths
@@ -10,6 +10,7 @@ from reviewbot.core.prefix import guidance_block, sections
 from reviewbot.core.reviewers import label
 from reviewbot.core.secrets import mask
 from reviewbot.core.selection import Filters, Privacy
+from reviewbot.core.standards import Standard
 from reviewbot.core.toml import parse_toml
 from reviewbot.git.repository import Repository
 from reviewbot.resources import prompt
@@ -44,7 +45,12 @@ class Rules:
 
 
 def read_rules(
-    repository: Repository, commit: str, changed: Iterable[str], defaults: ReviewConfig, private: Privacy
+    repository: Repository,
+    commit: str,
+    changed: Iterable[str],
+    defaults: ReviewConfig,
+    private: Privacy,
+    standards: Sequence[Standard],
 ) -> Rules:
     folders = sorted(_folders(changed), key=lambda folder: (folder.count("/"), folder))
     names = [CONFIG_PATH, *(folder + name for folder in folders for name in (*_GUIDES, _ATTRIBUTES))]
@@ -90,7 +96,16 @@ def read_rules(
             prompts[name] = own_prompt(name, extra.prompt, None if private(extra.prompt) else content)
         except SetupError as error:
             notices.append(f"{error} That reviewer did not run.")
-    return Rules(config, Filters(config, attributes), guides, notices, prompts)
+    return Rules(
+        config, Filters(config, attributes, _required(standards, defaults)), guides, notices, prompts
+    )
+
+
+def _required(standards: Sequence[Standard], defaults: ReviewConfig) -> Callable[[str], bool]:
+    """Only the operator can excuse a path from an enforced standard."""
+    enforced = [paths.Globs(standard.paths) for standard in standards if standard.status == "enforced"]
+    excused = paths.Globs(defaults.exclude)
+    return lambda path: any(covers(path) for covers in enforced) and not excused(path)
 
 
 def own_prompt(name: str, path: str, content: bytes | None) -> str:

@@ -1,15 +1,16 @@
 """Works out what a job must review: the whole change, or what is new and what is owed."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from reviewbot.core import novelty, parts
+from reviewbot.core import novelty, parts, prefix
 from reviewbot.core.config import ReviewConfig
 from reviewbot.core.diff import FilePatch
 from reviewbot.core.findings import Finding, Observed
 from reviewbot.core.novelty import Delta, Novelty
 from reviewbot.core.plan import Source
 from reviewbot.core.selection import Filters, Privacy, Selection, secret_file_warnings
+from reviewbot.core.standards import Standard
 from reviewbot.core.state import Backlog, State, Version
 from reviewbot.git.repository import Repository
 from reviewbot.pipeline import history
@@ -43,6 +44,7 @@ def find_scope(
     defaults: ReviewConfig,
     never_send: list[str],
     full: bool,
+    standards: Sequence[Standard] = (),
 ) -> Scope:
     base, head = source.version.base, source.version.head
     changed = changed_files(repository, base, head)
@@ -59,7 +61,7 @@ def find_scope(
     private = Privacy(never_send, hidden)
     touched = (*changed, *(pushed.files if pushed else ()))
     names = [name for file in touched for name in (file.old_path, file.path)]
-    rules = read_rules(repository, source.trusted, names, defaults, private)
+    rules = read_rules(repository, source.trusted, names, defaults, private, standards)
     whole = reviewable(repository, base, head, changed, rules.filters, private)
     if pushed and any(item.kind == "filtered" for item in whole.skipped):
         whole = unfiltered(whole, changed, _once_read(repository, earlier, pushed, rules.filters))
@@ -102,7 +104,7 @@ def find_scope(
         owed_reviewers=earlier.owed_reviewers if incremental else [],
         security=security,
         hidden=sorted(hidden),
-        notices=rules.notices,
+        notices=[*rules.notices, *prefix.description_notices(source)],
         cast=earlier.cast,
     )
     return Scope(
