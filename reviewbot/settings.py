@@ -23,7 +23,8 @@ def _address(url: str) -> str:
         raise ValueError("give an address that starts with https:// or http://, with no password in it")
     if parts.port == 0 or parts.query or parts.fragment:  # Reading the port checks it.
         raise ValueError("give the server's own address, with a real port and no ? or # part")
-    return url
+    # git and the HTTP libraries compare addresses in lower case.
+    return parts._replace(netloc=parts.netloc.lower()).geturl()
 
 
 def _credential(value: str) -> str:

@@ -13,8 +13,6 @@ from reviewbot.insights.audit import Judgement, Opinion
 from reviewbot.insights.judge import Judge
 from reviewbot.settings import Address, Secret, Settings
 
-_HEADERS = "ANTHROPIC_CUSTOM_HEADERS"
-
 
 class Seat:
     def __init__(self, judge: str, settings: Settings) -> None:
@@ -33,16 +31,10 @@ class Seat:
             self.settings = settings.model_copy(update=own)
 
     def connect(self) -> None:
-        """Call it before any thread starts, since it changes the environment for a moment."""
         from reviewbot.llm.client import ModelClient
 
-        # The SDK reads these as a client is made. They are for our own gateway, and may hold its key.
-        headers = os.environ.pop(_HEADERS, None) if self._stem else None
-        try:
-            self._client = ModelClient(self.settings)
-        finally:
-            if headers is not None:
-                os.environ[_HEADERS] = headers
+        # The custom headers are for our own gateway, and may hold its key.
+        self._client = ModelClient(self.settings, custom_headers=not self._stem)
 
     def ask(self, rules: str, question: str, stop: threading.Event) -> Judgement:
         try:

@@ -1,9 +1,10 @@
 """The parts of GitLab's objects that reviewbot reads."""
 
 from datetime import datetime
-from urllib.parse import unquote, urlsplit
+from typing import Any, Self
+from urllib.parse import SplitResult, unquote, urlsplit
 
-from pydantic import BaseModel
+from pydantic import BaseModel, ValidationError
 
 from reviewbot.core.errors import SetupError
 from reviewbot.core.state import Version
@@ -12,16 +13,40 @@ DEVELOPER = 30
 MAINTAINER = 40
 
 
-class User(BaseModel):
+class _Answer(BaseModel):
+    @classmethod
+    def model_validate(cls, obj: Any, **options: Any) -> Self:
+        try:
+            return super().model_validate(obj, **options)
+        except ValidationError as error:
+            field = ".".join(map(str, (cls.__name__, *error.errors()[0]["loc"])))
+            raise SetupError(
+                f"GitLab's answer has no valid {field}. Check GITLAB_URL, and any proxy in front of it."
+            ) from None
+
+
+class User(_Answer):
     id: int
     username: str = ""
 
 
-class Project(BaseModel):
+class Access(BaseModel):
+    access_level: int
+
+
+class Project(_Answer):
     id: int
     path_with_namespace: str
     default_branch: str | None = None
     resolve_outdated_diff_discussions: bool | None = None
+    permissions: dict[str, Access | None] | None = None
+
+    @property
+    def own_role(self) -> int | None:
+        """None if GitLab names none, as for an administrator."""
+        return max(
+            (access.access_level for access in (self.permissions or {}).values() if access), default=None
+        )
 
 
 class DiffRefs(BaseModel):
@@ -30,7 +55,7 @@ class DiffRefs(BaseModel):
     head_sha: str | None = None
 
 
-class MergeRequest(BaseModel):
+class MergeRequest(_Answer):
     iid: int
     title: str
     description: str | None = None
@@ -80,16 +105,21 @@ class Note(BaseModel):
     resolved_by: User | None = None
 
 
-class Discussion(BaseModel):
+class Discussion(_Answer):
     id: str
     notes: list[Note]
+
+
+def _server(address: SplitResult) -> tuple[str | None, int | None]:
+    usual = 443 if address.scheme == "https" else 80
+    return address.hostname, None if address.port == usual else address.port
 
 
 def parse_url(url: str, gitlab_url: str) -> tuple[str, int]:
     """The project's path and the merge request's number, from an address as people paste it."""
     try:
         given, own = urlsplit(url.strip()), urlsplit(gitlab_url)
-        same_host = (given.hostname, given.port) == (own.hostname, own.port)
+        same_host = _server(given) == _server(own)
     except ValueError as error:
         raise SetupError(f"The merge request's address is not valid: {error}.") from None
     project, found, rest = unquote(given.path).rpartition("/merge_requests/")

@@ -9,6 +9,7 @@ import hashlib
 import logging
 import os
 import shutil
+import tempfile
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -59,9 +60,11 @@ class FetchCache:
     def _make_folder(self) -> None:
         try:
             self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            tempfile.TemporaryFile(dir=self._folder).close()
         except OSError as error:
             raise SetupError(
-                f"Cannot make the cache folder {self._folder}: {error.strerror}. Choose a writable one."
+                f"Cannot write to the cache folder {self._folder}: {error.strerror}. "
+                "Set REVIEWBOT_CACHE_DIR to a writable one."
             ) from None
 
     def _fetch(

@@ -1,13 +1,12 @@
 """Fetches commits, without their history, into one of our bare repositories."""
 
 import base64
-import os
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 from urllib.request import getproxies_environment
 
+from reviewbot.certificates import authorities
 from reviewbot.core.errors import SetupError, TransientError
 from reviewbot.git.bare import kept_ref
 from reviewbot.git.process import Git, GitError
@@ -99,9 +98,6 @@ def _network() -> dict[str, str]:
     """The proxies and certificate authority that the GitLab API client uses, in git's terms."""
     proxies = getproxies_environment()
     env = {f"{name}_proxy": proxies[name] for name in ("http", "https", "all", "no") if name in proxies}
-    for name in ("REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "SSL_CERT_FILE"):
-        if value := os.environ.get(name):
-            bundle = Path(value).absolute()
-            env["GIT_SSL_CAPATH" if bundle.is_dir() else "GIT_SSL_CAINFO"] = str(bundle)
-            break
+    if bundle := next(iter(authorities().values()), None):
+        env["GIT_SSL_CAPATH" if bundle.is_dir() else "GIT_SSL_CAINFO"] = str(bundle)
     return {**env, "GIT_ALLOW_PROTOCOL": "http:https:file"}

@@ -13,6 +13,7 @@ import requests
 from requests.adapters import HTTPAdapter
 
 from reviewbot import __version__
+from reviewbot.certificates import tls_context
 from reviewbot.core.errors import SetupError, TransientError
 from reviewbot.core.merge_request import MergeRequest, User
 from reviewbot.settings import Settings
@@ -34,6 +35,18 @@ class Refused(SetupError):
         self.status = status
 
 
+class _Adapter(HTTPAdapter):
+    """Adds the private authorities, which a session's `verify` could only put in place of the public ones."""
+
+    def __init__(self, url: str, connections: int) -> None:
+        super().__init__(pool_maxsize=connections)
+        self._context = tls_context(url)
+
+    def build_connection_pool_key_attributes(self, *arguments: Any, **options: Any) -> Any:
+        host, pool = super().build_connection_pool_key_attributes(*arguments, **options)
+        return host, {**pool, "ssl_context": self._context} if self._context else pool
+
+
 class GitLab:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
@@ -41,7 +54,7 @@ class GitLab:
         self._api = gitlab.Gitlab(
             self.url, private_token=token, timeout=_TIMEOUT_SECONDS, user_agent=f"reviewbot/{__version__}"
         )
-        self._api.session.mount(self.url, HTTPAdapter(pool_maxsize=settings.threads))
+        self._api.session.mount(self.url, _Adapter(self.url, settings.threads))
         # python-gitlab's error drops the headers, and with them how long a 429 asks us to wait.
         self._api.session.hooks["response"].append(_raise_if_limited)
 
@@ -97,7 +110,9 @@ class GitLab:
         items, page = [], 1
         while True:
             response = self._request("get", path, query_data={**query, "per_page": _PAGE, "page": page})
-            items += self._json(response)
+            if not isinstance(found := self._json(response), list):
+                raise self._not_gitlab()
+            items += found
             if not (response.headers.get("X-Next-Page") or "next" in response.links):
                 return items
             page += 1
@@ -154,6 +169,8 @@ class GitLab:
                     mend = "Set REQUESTS_CA_BUNDLE to your certificate authority's file."
                     raise SetupError(f"The certificate of {self.url} is not trusted. {mend}") from None
                 problem = f"TLS to {self.url} failed; check GITLAB_URL"
+            except requests.exceptions.ProxyError:
+                problem = f"The proxy does not lead to {self.url}; check HTTPS_PROXY, HTTP_PROXY and NO_PROXY"
             except requests.RequestException as error:
                 problem = f"{self.url} cannot be reached ({type(error).__name__}); check GITLAB_URL"
             except gitlab.exceptions.RedirectError:
@@ -174,6 +191,7 @@ class GitLab:
             401: "GITLAB_TOKEN is wrong, expired or revoked. Set a new one.",
             403: "GITLAB_TOKEN needs the `api` scope and the Developer role in this project.",
             404: "Check the address, GITLAB_URL, and that the token's user is a member of the project.",
+            407: "The proxy wants a login. Put it in HTTPS_PROXY or HTTP_PROXY, as http://user:password@host.",
         }.get(status, self._settings.redact(said)[:300])
         return Refused(status, f"GitLab answered {status} for {path}. {mend}")
 
@@ -181,7 +199,10 @@ class GitLab:
         try:
             return response.json() if response.content else None
         except ValueError:
-            raise SetupError(f"{self.url} does not answer as GitLab's API does. Check GITLAB_URL.") from None
+            raise self._not_gitlab() from None
+
+    def _not_gitlab(self) -> SetupError:
+        return SetupError(f"{self.url} does not answer as GitLab's API does. Check GITLAB_URL.")
 
 
 class _Limited(Exception):

@@ -14,6 +14,7 @@ import httpx2
 from anthropic.lib.streaming import MessageStream
 from anthropic.types import Message
 
+from reviewbot.certificates import tls_context
 from reviewbot.core.models import CHARS_PER_TOKEN, Usage
 from reviewbot.llm.reply import Fault, Reply
 from reviewbot.settings import Settings
@@ -26,15 +27,21 @@ _NOTHING = Usage()
 
 
 class ModelClient:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, *, custom_headers: bool = True) -> None:
+        """Without `custom_headers`, nothing of ANTHROPIC_CUSTOM_HEADERS is sent."""
         self._settings = settings
+        context = tls_context(settings.base_url)
         self._sdk = anthropic.Anthropic(
             api_key=settings.model_key(),
             base_url=settings.base_url,
             # The SDK's retries would be calls that the ledger never saw.
             max_retries=0,
             timeout=httpx2.Timeout(_SILENCE_SECONDS, connect=10),
+            http_client=anthropic.DefaultHttpxClient(verify=context) if context else None,
         )
+        if not custom_headers:
+            # The SDK has no switch, and omitting them by name could take our own key's header with them.
+            self._sdk._custom_headers = {}
 
     def send(self, request: dict[str, Any], max_tokens: int, seconds: float, stop: threading.Event) -> Reply:
         """Returns promptly on `stop` or after `seconds`, even while the provider is silent."""
@@ -131,7 +138,7 @@ class _Exchange:
             return Reply(
                 _NOTHING,
                 fault="provider",
-                detail="the model's API cannot be reached; check ANTHROPIC_BASE_URL",
+                detail="the model's API cannot be reached; check ANTHROPIC_BASE_URL and any proxy",
             )
         return self._broken("provider", "the connection to the model was lost")
 
@@ -168,7 +175,8 @@ def _refused(error: anthropic.APIStatusError, model: str) -> Reply:
     if status in (401, 403):
         fault, detail = (
             "setup",
-            f"The model's API refused the key ({status}). Set ANTHROPIC_API_KEY to a valid key that may use {model}.",
+            f"The model's API refused the key ({status}). Set ANTHROPIC_API_KEY to a valid key that may use {model}. "
+            "A gateway may also need ANTHROPIC_CUSTOM_HEADERS.",
         )
     elif status == 402 or any(sign in text for sign in ("spend_limit", "usage limits", "credit balance")):
         fault, detail = (

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from reviewbot.core.dismissals import heed
 from reviewbot.core.errors import Overtaken, SetupError
+from reviewbot.core.merge_request import DEVELOPER
 from reviewbot.core.plan import JobRequest, Plan, Starting
 from reviewbot.core.rollout import TURNED_OFF
 from reviewbot.core.secrets import mask
@@ -69,6 +70,11 @@ def plan_request(services: Services, project: str, iid: int | None, request: Job
         raise Overtaken("a newer head was pushed")
     if request.head and merge_request.state == "closed":
         raise Overtaken("the merge request was closed")
+    if request.post and (api.project.own_role or DEVELOPER) < DEVELOPER:
+        raise SetupError(
+            f"GITLAB_TOKEN's user has too low a role in {project}. "
+            "Give it the Developer role, or review with --no-post."
+        )
     earlier = recall(board, merge_request.sha)
     earlier.findings = heed(earlier.findings, board.threads, api.people(merge_request))
     if policy.mode == "silent" and iid:
