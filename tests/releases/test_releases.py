@@ -1,0 +1,85 @@
+"""What each release left in databases and on merge requests must still open, with nothing lost.
+
+To add a release, set its version, run `pytest tests/releases/record.py`, and commit the new folder.
+Never edit an older folder: if it stops opening, add a migration or keep reading the old field.
+"""
+
+import json
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from reviewbot.core.markers import Answer, Raised, Update, read_marker
+from reviewbot.core.plan import Assignment, Plan, Prefix, Starting
+from reviewbot.core.state import State
+from reviewbot.llm.conversation import Conversation, Result
+from reviewbot.store import documents
+
+MARKERS = {"summary": State, "finding": Raised, "update": Update, "answer": Answer}
+DOCUMENTS = {
+    "plan": Plan,
+    "starting": Starting,
+    "outcome": State,
+    "prefix": Prefix,
+    "assignment": Assignment,
+    "conversation": Conversation,
+    "result": Result,
+}
+
+
+@pytest.fixture(params=sorted(path.name for path in Path(__file__).parent.glob("[0-9]*")))
+def release(request):
+    return Path(__file__).with_name(request.param)
+
+
+@pytest.fixture
+def stored(release, world, tmp_path):
+    """Gives reviewbot the release's database. Returns a copy that no migration touches."""
+    path = tmp_path / "release.db"
+    with closing(sqlite3.connect(":memory:")) as original, closing(sqlite3.connect(path)) as copy:
+        original.executescript((release / "database.sql").read_text(encoding="utf-8"))
+        original.backup(copy)
+        world.set(REVIEWBOT_DATABASE_URL=f"sqlite:///{path}", COLUMNS=200)
+        yield original
+
+
+def known_to(old, new):
+    """`new` without the fields that were added since `old`."""
+    if isinstance(old, dict) and isinstance(new, dict):
+        return {name: known_to(old[name], value) for name, value in new.items() if name in old}
+    if isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
+        return [known_to(*pair) for pair in zip(old, new, strict=True)]
+    return new
+
+
+def test_the_commands_read_its_jobs(world, stored):
+    jobs = dict(stored.execute("SELECT id, verdict FROM jobs"))
+    assert {job["id"]: job["verdict"] for job in world.cli("jobs", "--format", "json").json} == jobs
+    shown = {job: world.cli("show", job) for job in jobs}
+    assert {ran.status for ran in shown.values()} == {0}
+    assert "Divides by zero" in shown[1].out
+    assert "dev broke glass (hotfix)" in world.cli("jobs").out
+
+    [[cost]] = stored.execute("SELECT sum(cost_usd) FROM calls")
+    report = world.cli("report", "--since", "36500d", "--format", "json").json
+    assert report["cost_usd"] == pytest.approx(cost, abs=1e-4)
+    arms = world.cli("experiment", "report", "trial", "--format", "json").json["arms"]
+    assert {arm["name"] for arm in arms} == {"control", "new"}
+
+
+def test_its_documents_open_whole(world, stored):
+    db, rows = world.db, stored.execute("SELECT job_id, name, body FROM documents").fetchall()
+    assert {name.partition(":")[0] for _, name, _ in rows} >= {"plan", "prefix", "conversation", "outcome"}
+    for job, name, body in rows:
+        old, new = json.loads(body), documents.load(db, job, name, DOCUMENTS[name.partition(":")[0]])
+        assert known_to(old, new.model_dump(mode="json")) == old, f"{name} of job {job}"
+
+
+def test_its_markers_open_whole(release):
+    notes = json.loads((release / "notes.json").read_text(encoding="utf-8"))
+    assert {note["kind"] for note in notes} >= {"summary", "finding", "update", "answer"}
+    for note in notes:
+        content = read_marker(note["body"], MARKERS[note["kind"]]).model_dump(mode="json")
+        assert known_to(note["content"], content) == note["content"]
