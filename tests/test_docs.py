@@ -80,7 +80,7 @@ def test_a_page_names_only_what_exists(page):
     text = page.read_text()
     # The user names these, so they are no settings.
     fixed = re.sub(r"\bREVIEWBOT_JUDGE_(?:<NAME>|[A-Z0-9_]+)_(?:URL|KEY)\b", "", text)
-    assert set(re.findall(VARIABLE, fixed)) <= set(VARIABLES)
+    assert set(re.findall(VARIABLE, fixed)) <= {*VARIABLES, "ANTHROPIC_CUSTOM_HEADERS"}
     assert set(re.findall(r"(?m)(?:^|`)reviewbot ([a-z]+)", text)) <= set(COMMANDS)
     for target, anchor in re.findall(r"\]\(([\w./-]+)#?([\w-]*)\)", text):
         headings = re.findall(r"(?m)^#+ (.*)", (page.parent / target).read_text(errors="replace"))

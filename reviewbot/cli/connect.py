@@ -61,8 +61,10 @@ class _Hook:
 
 
 def _connect_projects(services: Services, hook: _Hook, group: Place) -> None:
-    refused = []
-    for project in projects_in(services.gitlab, group):
+    refused, projects = [], list(projects_in(services.gitlab, group))
+    if not projects:
+        raise SetupError(f"The token's user sees no project in {group.path}, so no hook was made. {_ROLE}")
+    for project in projects:
         if services.policy(project.path).mode == "off":
             print(f"{project.path}: left out, because it is turned off.")
         elif hook.put_on(project):

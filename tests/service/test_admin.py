@@ -187,6 +187,14 @@ def test_connect_hooks_a_group_or_else_its_projects(world, premium):
     assert fleet.connections(world.db)[0].is_group
 
 
+def test_connect_does_not_claim_a_group_whose_projects_it_cannot_see(world):
+    project = world.gitlab.add_project("acme/shop")
+    del project.members[world.gitlab.bot]
+    world.set(REVIEWBOT_WEBHOOK_SECRET="a-secret")
+    ran = world.cli("connect", "acme", "--url", HOOK)
+    assert ran.status == 2 and "sees no project" in ran.err
+
+
 def test_config_set_reaches_a_running_service(world, start):
     service, mr = start(), world.merge_request(CHANGE)
     world.cli("config", "set", "reviewers.generalist.model", "claude-opus-5-5")

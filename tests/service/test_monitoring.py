@@ -63,7 +63,7 @@ def test_a_review_shows_in_the_metrics_for_an_hour(world, web):
     hits = found["last_hour_first_calls", "hit"]
     assert hits > 1
     assert found["last_hour_first_calls", "miss"] == 0
-    change(web, Call, shared_hit=False)
+    change(web, Call, shared_hit=~Call.shared_hit)
     assert scrape(web)["last_hour_first_calls", "miss"] == hits
 
     change(web, Job, finished_at=time.time() - 4_000)
