@@ -80,14 +80,14 @@ def plan_request(services: Services, project: str, iid: int | None, request: Job
     if policy.mode == "silent" and iid:
         earlier = _last_outcome(services, project, iid)
     override = None if request.question else find_override(api, board, merge_request)
-    scope, planned = _plan(
-        services, project, iid, Starting(source=api.source(merge_request), earlier=earlier), request
-    )
+    unreviewed = override is not None and not request.full
+    start = Starting(source=api.source(merge_request), earlier=earlier)
+    scope, planned = _plan(services, project, iid, start, request, unreviewed=unreviewed)
     if request.question:
         return plan_reply(planned, scope, board, request.question, api.gitlab.bot.id)
     planned.plan.state.override = override
     # No model is called for a head whose glass is broken, and all of it stays owed.
-    return Planned(planned.plan, {}, []) if override and not request.full else planned
+    return Planned(planned.plan, {}, []) if unreviewed else planned
 
 
 def _last_outcome(services: Services, project: str, iid: int) -> State:
@@ -98,13 +98,22 @@ def _last_outcome(services: Services, project: str, iid: int) -> State:
 
 
 def _plan(
-    services: Services, project: str, iid: int | None, start: Starting, request: JobRequest
+    services: Services,
+    project: str,
+    iid: int | None,
+    start: Starting,
+    request: JobRequest,
+    *,
+    unreviewed: bool = False,
 ) -> tuple[Scope, Planned]:
     settings, policy, placed = (
         services.settings,
         services.policy(project),
         place(services.db, project, iid, request),
     )
+    if unreviewed:
+        # A broken folder of standards must not stop those who break glass.
+        settings = settings.model_copy(update={"standards_dir": None})
     source, earlier, overrides = start.source, start.earlier, placed.overrides
     source = source.model_copy(update={"title": mask(source.title), "description": mask(source.description)})
     with services.repository(source, history.commits_of(history.versions_in(earlier))) as repository:

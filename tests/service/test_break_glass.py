@@ -96,3 +96,12 @@ def test_in_ci_with_the_model_down(world, tmp_path, monkeypatch):
     world.api.clear_faults()
     mr.push({"more.py": "more = 2\n"})
     assert pipeline() == 1
+
+
+def test_it_works_though_the_standards_are_broken(world, tmp_path):
+    mr = merge_request_with_people(world)
+    world.set(REVIEWBOT_STANDARDS_DIR=tmp_path / "missing")
+    assert world.review(mr).status == 2
+    mr.comment("mia", GLASS)
+    assert world.review(mr).status == 0
+    assert "`mia` overrode" in summary_of(mr)
