@@ -12,7 +12,6 @@ from reviewbot.cli.review import Format
 from reviewbot.cli.terminal import COLOURS, console, plain, print_json, table
 from reviewbot.core import wording
 from reviewbot.core.findings import Finding, in_order
-from reviewbot.core.reviewers import label
 from reviewbot.core.state import Skipped, State
 from reviewbot.pipeline.estimate import estimate
 from reviewbot.pipeline.planning import Planned
@@ -167,6 +166,11 @@ def print_plan(planned: Planned, settings: Settings, format: Format) -> None:
     files = list(dict.fromkeys(path for part in plan.parts for path in part))
     if format != Format.TEXT:
         described = {
+            # The keys of a review, so that one reader serves both.
+            "id": None,
+            "verdict": None,
+            "cost_usd": 0,
+            "findings": [],
             "tier": plan.tier,
             "lines": plan.lines,
             "files": files,
@@ -185,8 +189,8 @@ def print_plan(planned: Planned, settings: Settings, format: Format) -> None:
         out.print(plain(f"{plan.source.title}\n{plan.tier.capitalize()} tier: {size}\n", "bold"))
         grid = table("Reviewer", "Model", "Effort")
         for member in team:
-            part = f" (part {member.part + 1})" if len(plan.parts) > 1 else ""
-            grid.add_row(plain(label(member.reviewer) + part), plain(member.model), member.effort)
+            name = wording.run_label(member.reviewer, member.part, range(len(plan.parts)))
+            grid.add_row(plain(name), plain(member.model), member.effort)
         out.print(grid)
     else:
         out.print("There is nothing to review, so no model would be called.")

@@ -1,6 +1,8 @@
 """Answers the models' reading tools, from git objects at the job's commits."""
 
+import json
 import posixpath
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
@@ -21,7 +23,10 @@ _REMEMBERED_BYTES = 200_000
 
 
 def normal_path(path: str) -> str:
-    """From the repository's root, which `..` cannot leave."""
+    """From the repository's root, which `..` cannot leave. A path that was shown in quotes may come back in them."""
+    with suppress(ValueError):
+        if path.startswith('"') and shown(unquoted := json.loads(path)) == path:
+            path = unquoted
     return posixpath.normpath("/" + path.lstrip("/")).lstrip("/")
 
 

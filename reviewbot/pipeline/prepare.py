@@ -16,6 +16,7 @@ from reviewbot.pipeline.planning import Planned, plan_change
 from reviewbot.pipeline.reply import plan_reply
 from reviewbot.pipeline.scope import Scope, find_scope
 from reviewbot.pipeline.services import Services
+from reviewbot.pipeline.standards import load_standards
 from reviewbot.pipeline.trials import place
 from reviewbot.store import documents, jobs, queue
 from reviewbot.store.schema import ONE_OFF, Job
@@ -124,6 +125,7 @@ def _plan(
             policy.defaults,
             policy.never_send,
             request.full or bool(request.question),
+            load_standards(settings.standards_dir, settings.standards_url),
         )
         scope = replace(scope, rules=replace(scope.rules, config=overrides.over(scope.rules.config)))
         planned = plan_change(

@@ -1,4 +1,5 @@
 import logging
+import subprocess
 
 from reviewbot.core.secrets import MASK
 from reviewbot.sandbox.gitlab import server
@@ -59,3 +60,16 @@ def test_a_credential_in_a_broken_configuration_goes_nowhere(world, caplog):
     text = everywhere(world, mr, world.review(mr), caplog)
     assert "default settings" in text
     assert TOKEN[:12] not in text
+
+
+def test_the_gitlab_token_is_in_no_argument_list(world, monkeypatch):
+    commands, start = [], subprocess.Popen
+    mr = world.merge_request({"a.py": "x = 1\n"})
+    monkeypatch.setattr(
+        subprocess, "Popen", lambda command, **options: commands.append(command) or start(command, **options)
+    )
+
+    assert world.review(mr).status == 0
+
+    assert any("fetch" in command for command in commands)
+    assert world.gitlab.token not in str(commands) and "Authorization" not in str(commands)

@@ -73,7 +73,7 @@ def test_findings_go_up_even_if_casting_never_works(world, mr, path, status):
 
 @pytest.mark.parametrize(("findings", "what"), [([], "approval"), ([CRITICAL], "request for changes")])
 def test_the_summary_says_once_what_gitlab_refused(world, mr, findings, what):
-    world.project.add_member(world.gitlab.bot, REPORTER)
+    world.gitlab.before("GET", "/branches/", lambda: world.project.add_member(world.gitlab.bot, REPORTER))
     world.script.findings = findings
     world.gitlab.inject("PUT", "/notes/", 500, times=5)
     world.review(mr)

@@ -42,3 +42,12 @@ def test_overlapping_reads_return_each_line_once_under_true_numbers(world):
     [result] = world.api.calls[-1].request.tool_results
     assert list(map(int, re.findall(r"value_(\d+)", result))) == [*range(5, 36), 50, 51]
     assert re.findall(r"@(\d+)\nvalue_(\d+) ", result) == [(n, n) for n in ("5", "10", "20", "30", "50")]
+
+
+def test_a_path_can_be_read_as_it_was_shown(world):
+    read = Reply([("read_files", {"files": [{"path": '"a\\tb.py"'}]})])
+    world.script.answers["generalist"] = lambda request: submit() if request.turn else read
+    world.review(world.merge_request({"a\tb.py": "x = 1\n"}))
+
+    assert '### "a\\tb.py"' in world.api.calls[0].request.text
+    assert world.api.calls[-1].request.tool_results[0].endswith("x = 1")
