@@ -56,7 +56,7 @@ def marked(text: str, data: BaseModel) -> str:
 
 def is_ours(body: str) -> bool:
     """For a person who runs reviewbot with their own token, only the marker tells their notes from its."""
-    return bool(_MARKER.fullmatch(body.rstrip().rpartition("\n")[2]))
+    return _closing_marker(body) is not None
 
 
 def has_marker(body: str, shape: type[BaseModel]) -> bool:
@@ -78,5 +78,9 @@ def read_marker(body: str, shape: type[M]) -> M | None:
 
 
 def _find(body: str, shape: type[BaseModel]) -> re.Match[str] | None:
-    found = _MARKER.fullmatch(body.rstrip().rpartition("\n")[2])
+    found = _closing_marker(body)
     return found if found and found[1] == _KINDS[shape] else None
+
+
+def _closing_marker(body: str) -> re.Match[str] | None:
+    return _MARKER.fullmatch(body.rstrip().rpartition("\n")[2])
