@@ -6,6 +6,7 @@ from typing import Any
 from pydantic import BaseModel, Field
 
 from reviewbot.core import limits
+from reviewbot.core.findings.risks import Risks
 from reviewbot.core.findings.submissions import Response, Review, Rulings
 from reviewbot.core.plan import ToolDefinition
 
@@ -39,6 +40,7 @@ SUBMISSIONS: dict[str, type[BaseModel]] = {
     "submit_findings": Review,
     "submit_rulings": Rulings,
     "submit_reply": Response,
+    "submit_risks": Risks,
 }
 _TOOLS: dict[str, tuple[type[BaseModel], str]] = {
     "read_files": (
@@ -49,6 +51,7 @@ _TOOLS: dict[str, tuple[type[BaseModel], str]] = {
     "read_standard": (ReadStandard, "Read a whole standard, with its reasons and exceptions."),
     "submit_findings": (Review, "Hand in your review. This ends it."),
     "submit_reply": (Response, "Hand in your answer. This ends your work."),
+    "submit_risks": (Risks, "Hand in the risks, or an empty list. This ends your work."),
     "submit_rulings": (Rulings, "Hand in one ruling for each finding. This ends your work."),
 }
 
