@@ -14,13 +14,12 @@ PROJECT = {
 EDIT = {"price.py": MODULE.replace("step_10 = 10", "step_10 = 11")}
 
 
-def test_the_patch_has_its_whole_function_and_the_uses_of_its_name(world):
+def test_the_patch_comes_with_the_uses_of_its_functions_name(world):
     world.set(REVIEWBOT_NEVER_SEND='["private/"]')
     world.review(world.merge_request(EDIT, PROJECT))
 
     sent = world.api.calls[0].request.text
-    assert "5 def total_price(cart):\n6     step_1 = 1" in sent and "26     return step_10" in sent
-    assert "far away" not in sent
+    assert "step_10 = 11" in sent and "step_1 = 1\n" not in sent
     assert re.findall(r"(?m)^- `total_price`.*", sent) == ["- `total_price`: checkout.py:1,3"]
 
 
@@ -28,7 +27,7 @@ def test_context_can_be_turned_off(world):
     world.review(world.merge_request(EDIT, PROJECT | {".reviewbot.toml": "context = false"}))
 
     sent = world.api.calls[0].request.text
-    assert "step_10 = 11" in sent and "step_1 = 1\n" not in sent and "checkout.py" not in sent
+    assert "step_10 = 11" in sent and "checkout.py" not in sent
 
 
 def test_overlapping_reads_return_each_line_once_under_true_numbers(world):
@@ -51,10 +50,3 @@ def test_a_path_can_be_read_as_it_was_shown(world):
 
     assert '### "a\\tb.py"' in world.api.calls[0].request.text
     assert world.api.calls[-1].request.tool_results[0].endswith("x = 1")
-
-
-def test_a_block_of_imports_is_no_enclosing_function(world):
-    imports = "import (\n" + "".join(f'\t"lib/module{n}"\n' for n in range(30)) + ")\n"
-    world.review(world.merge_request({"a.go": imports.replace("module15", "other")}, {"a.go": imports}))
-
-    assert re.findall(r"module(\d+)", world.api.calls[0].request.text) == [str(n) for n in range(12, 19)]

@@ -1,9 +1,8 @@
-"""Fetches the context that saves reviewers a call: enclosing functions, and the uses of changed names."""
+"""Fetches the context that saves reviewers a call: the uses of changed names."""
 
 from collections.abc import Sequence
 from posixpath import splitext
 
-from reviewbot.core import limits
 from reviewbot.core.files import paths
 from reviewbot.core.files.diff import FilePatch
 from reviewbot.core.prompting import context
@@ -13,22 +12,7 @@ from reviewbot.jobs.change.scope import Scope
 _HITS = 400
 
 
-def with_functions(
-    repository: Repository, head: str, scope: Scope, part: Sequence[FilePatch]
-) -> list[FilePatch]:
-    wanted = [file for file in part if context.worth_widening(file)]
-    wide = []
-    for since in dict.fromkeys(scope.since[file.path] for file in wanted):
-        names = {
-            name for file in wanted if scope.since[file.path] == since for name in (file.old_path, file.path)
-        }
-        wide += repository.diff(scope.trees[since], head, paths=names, functions=True)
-    return context.widened(part, wide, limits.PART_BYTES - sum(file.size for file in part))
-
-
-def uses(
-    repository: Repository, head: str, scope: Scope, part: Sequence[FilePatch], shown: Sequence[FilePatch]
-) -> str:
+def uses(repository: Repository, head: str, scope: Scope, part: Sequence[FilePatch]) -> str:
     names = context.changed_names(part)
     if not names:
         return ""
@@ -41,4 +25,4 @@ def uses(
 
     found = repository.search(head, names, word=True, globs=kinds, limit=_HITS, hidden=ignored)
     # A list that was cut off would mislead.
-    return "" if found.more or found.problem else context.uses_block(names, found.hits, shown)
+    return "" if found.more or found.problem else context.uses_block(names, found.hits, part)

@@ -112,13 +112,11 @@ class Drafter:
         scope = self.scope
         sizes = {file.path: file.size for file in part}
         others = [file for file in scope.files if sizes.get(file.path) != file.size]
-        shown = part
         uses = ""
         if context and scope.rules.config.context:
-            shown = surroundings.with_functions(self.repository, source.version.head, scope, part)
-            uses = surroundings.uses(self.repository, source.version.head, scope, part, shown)
+            uses = surroundings.uses(self.repository, source.version.head, scope, part)
         skipped = scope.state.not_reviewed
-        block = sections(prefix.change_block(source, shown, others, skipped, earlier, listing_room), uses)
+        block = sections(prefix.change_block(source, part, others, skipped, earlier, listing_room), uses)
         if not scope.incremental:
             return block
         entire = prefix.listing(
