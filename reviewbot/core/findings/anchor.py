@@ -102,6 +102,7 @@ def anchor(reported: Reported, reviewer: str, sides: Sides) -> Finding:
         key=key_for(sides.path, reported.quote + reported.title, reported.line),
         reviewer=reviewer,
         severity=reported.severity,
+        defect=reported.defect and reported.severity == "suggestion",
         title=limits.clip(" ".join(reported.title.split()), limits.TITLE_CHARS),
         explanation=limits.clip(reported.explanation.strip(), limits.FINDING_CHARS),
         path=sides.path,

@@ -44,6 +44,8 @@ class Finding(BaseModel, validate_by_name=True, serialize_by_alias=True):
     key: str = ""
     reviewer: str = ""
     severity: Severity
+    # A suggestion that is a real fault, though a latent one.
+    defect: bool = False
     title: str
     explanation: str = ""
     standard: Statement | None = None
@@ -84,6 +86,11 @@ class Finding(BaseModel, validate_by_name=True, serialize_by_alias=True):
     @property
     def serious(self) -> bool:
         return self.severity != "suggestion"
+
+    @property
+    def optional(self) -> bool:
+        """Whether it is a suggestion that may be left out to keep a review short."""
+        return not (self.serious or self.defect)
 
     @property
     def standing(self) -> bool:
@@ -154,4 +161,6 @@ def change_in(before: Finding, now: Finding) -> FindingNews | None:
 
 
 def in_order(findings: list[Finding]) -> list[Finding]:
-    return sorted(findings, key=lambda finding: (RANK[finding.severity], finding.path, finding.line))
+    return sorted(
+        findings, key=lambda finding: (RANK[finding.severity], finding.optional, finding.path, finding.line)
+    )

@@ -8,6 +8,7 @@ from reviewbot.core.findings.finding import Severity
 from reviewbot.core.masking.secrets import mask
 
 Text = Annotated[str, BeforeValidator(lambda value: "" if value is None else value), AfterValidator(mask)]
+Flag = Annotated[bool, BeforeValidator(lambda value: False if value is None else value)]
 
 
 class Submitted(BaseModel):
@@ -19,6 +20,7 @@ class Reported(Submitted):
     line: int
     quote: Text = Field(description="The faulty lines, whole and exact, without numbers or +/- marks.")
     severity: Severity
+    defect: Flag = Field(False, description="True for a suggestion that is a real but latent defect.")
     title: Text
     explanation: Text
     suggestion: Text = Field("", description="Code that replaces exactly the quoted lines. Never prose.")

@@ -188,7 +188,8 @@ def _original(ruling: Ruling, by_number: Mapping[int, Ruling], pending: PendingF
 
 
 def _ruled(finding: Finding, ruling: Ruling) -> Finding:
-    finding = finding.rated(ruling.severity or finding.severity).changed(reason=ruling.explanation)
+    finding = finding.rated(ruling.severity or finding.severity)
+    finding = finding.changed(reason=ruling.explanation, defect=not finding.serious)
     return finding.changed(suggestion="", one_click=False) if ruling.bad_fix else finding
 
 
@@ -223,12 +224,12 @@ def _not_worth_posting(finding: Finding, config: ReviewConfig) -> str | None:
 
 
 def _within_caps(findings: Sequence[Finding], config: ReviewConfig, dropped: list[Finding]) -> list[Finding]:
-    """Only suggestions are capped."""
+    """Only suggestions that are not defects are capped."""
     posted: list[Finding] = []
     for finding in findings:
         if reason := _not_worth_posting(finding, config):
             dropped.append(finding.dropped(reason))
-        elif not finding.serious and sum(not other.serious for other in posted) >= config.max_suggestions:
+        elif finding.optional and sum(other.optional for other in posted) >= config.max_suggestions:
             dropped.append(finding.dropped("over the cap on suggestions"))
         else:
             posted.append(finding)

@@ -72,11 +72,8 @@ def outcome_of(
     """The state to post, and the findings that were dropped."""
     state = plan.state.model_copy(deep=True)
     findings, dropped = apply_rulings(collected.pending, coordinator.rulings_in(finished), plan.config)
-    # The coordinator may have turned a serious finding into a suggestion.
-    new = [item for item in findings if item.event == "new"]
-    stale = collected.stale + _stale_suggestions(new, plan, collected.sides)
-    dropped += [item.dropped("a suggestion on code that was already reviewed") for item in stale]
-    state.findings = with_findings_by_code([item for item in findings if item not in stale], plan.raised)
+    dropped += [item.dropped("a suggestion on code that was already reviewed") for item in collected.stale]
+    state.findings = with_findings_by_code(findings, plan.raised)
     if any(item.serious for item in state.findings):
         with services.repository(plan.source) as repository:
             state.findings = with_fingerprints(repository, plan.source.version.head, state.findings)
@@ -92,7 +89,7 @@ def outcome_of(
 
 
 def _stale_suggestions(findings: Sequence[Finding], plan: Plan, sides: Mapping[str, Sides]) -> list[Finding]:
-    suggestions = (item for item in findings if plan.incremental and not item.serious)
+    suggestions = (item for item in findings if plan.incremental and item.optional)
     return [item for item in suggestions if not sides[item.path].is_new(item)]
 
 
