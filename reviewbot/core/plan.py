@@ -94,6 +94,8 @@ class Assignment(BaseModel):
     effort: Effort
     part: int = 0
     brief: str = ""
+    # It takes over, with its own fallbacks, when `model` and its fallbacks cannot be used.
+    backup_model: str = ""
 
 
 @dataclass(frozen=True)

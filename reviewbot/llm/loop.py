@@ -17,6 +17,7 @@ from reviewbot.core.masking.secrets import mask_json
 from reviewbot.core.plan import Assignment, Prefix
 from reviewbot.core.prompting import window
 from reviewbot.llm.conversation import Conversation, Limit, Result
+from reviewbot.llm.fallbacks import Fallbacks, spared_by_backup
 from reviewbot.llm.model_client import ModelClient
 from reviewbot.llm.provider import Request
 from reviewbot.llm.rejected_calls import loses_findings, require_readable
@@ -82,6 +83,10 @@ class AgentLoop:
     @property
     def _size(self) -> RequestSize:
         return RequestSize(self.client, self.settings, self.prefix, self.assignment.brief, self.conversation)
+
+    @property
+    def _fallbacks(self) -> Fallbacks:
+        return Fallbacks(self.assignment, self._size)
 
     def finish(self) -> Result:
         try:
@@ -204,37 +209,18 @@ class AgentLoop:
                 self._recover(reply)
 
     def _fall_back(self, reason: str, *, outage: bool) -> None:
-        chain, rest = self._fallbacks()
-        if not rest and not (outage and chain and self.models.wait_for(chain)):
+        chain = self._fallbacks.all()
+        later = self._fallbacks.later()
+        if not later and not (outage and chain and self.models.wait_for(chain)):
             raise _Failed(reason)
-        self._switch_to((rest or chain)[0])
-
-    def _fallbacks(self) -> tuple[list[str], list[str]]:
-        """The run's models whose windows hold the prefix, and those of them that follow the present one."""
-        model = self.conversation.model
-        brief_bytes = window.size(self.assignment.brief)
-        chain = [
-            name
-            for name in self.settings.catalogue.chain(self.assignment.model)
-            if name == model or self._size.window_of(name).free_bytes(self.prefix, brief_bytes) >= 0
-        ]
-        rest = chain[chain.index(model) + 1 :] if model in chain else []
-        return self.client.permitted(chain), self.client.permitted(rest)
-
-    def _switch_to(self, model: str) -> None:
-        """One provider's turns mean nothing to another, and a smaller window may not hold them."""
-        catalogue = self.settings.catalogue
-        crosses = catalogue[model].provider != catalogue[self.conversation.model].provider
-        shrinks = catalogue[model].context_tokens < catalogue[self.conversation.model].context_tokens
-        overflows = shrinks and self._size.free_bytes(self._size.window_of(model)) < 0
-        self.conversation.switch_to(model, afresh=crosses or overflows)
+        self._fallbacks.switch_to((later or chain)[0])
 
     def _make_room(self, reply: Reply) -> None:
         """After an overflow: a larger model, or else the patches without what was read since."""
         model = self.conversation.model
         tokens = self._size.window_of(model).tokens
-        if larger := [name for name in self._fallbacks()[1] if self._size.window_of(name).tokens > tokens]:
-            self._switch_to(larger[0])
+        if larger := self._fallbacks.larger():
+            self._fallbacks.switch_to(larger[0])
         elif self.conversation.turns:
             self._tell_to_submit(Limit.CONTEXT)
             # Unlike a fresh start, this keeps the count of invalid replies, so that the run ends.
@@ -299,6 +285,7 @@ class AgentLoop:
         started = time.monotonic()
         reply = self.client.send(self._request(), allowance.max_tokens, time_left, self.stop)
         seconds = time.monotonic() - started
+        reply = spared_by_backup(reply, conversation.model, self.assignment, settings.catalogue)
         # Time lost to the provider's faults is not the run's own.
         if reply.fault in (None, Fault.DEADLINE):
             conversation.seconds += min(seconds, time_left)

@@ -136,7 +136,8 @@ def add_round(db: Database, job: Job, specs: Sequence[RunSpec], width: int) -> N
 def _add_runs(db: Database, session: Session, job: Job, specs: Sequence[RunSpec]) -> None:
     for part, prefix in {spec.assignment.part: spec.prefix for spec in specs}.items():
         documents.put(db, session, job.id, documents.prefix_name(part), prefix)
-    runs = [Run(job_id=job.id, **spec.assignment.model_dump(exclude={"brief"})) for spec in specs]
+    columns = set(Run.__table__.columns.keys())
+    runs = [Run(job_id=job.id, **spec.assignment.model_dump(include=columns)) for spec in specs]
     session.add_all(runs)
     session.flush()
     for run, spec in zip(runs, specs, strict=True):

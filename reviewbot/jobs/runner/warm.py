@@ -12,6 +12,7 @@ from reviewbot.core.models.catalogue import CHARS_PER_TOKEN, Effort
 from reviewbot.core.plan import JobPlan, Prefix
 from reviewbot.jobs.runner.meter import LedgerMeter
 from reviewbot.jobs.services import Services
+from reviewbot.llm.fallbacks import spared_by_backup
 from reviewbot.store import documents, runs
 from reviewbot.store.schema import Job, Run
 
@@ -54,5 +55,6 @@ def _write(services: Services, job: Job, run: Run, budget: float, stop: threadin
     reply = services.model_for(job.project).warm(
         run.model, cast(Effort, run.effort), prefix, settings.warm_seconds, stop
     )
+    reply = spared_by_backup(reply, run.model, runs.spec_of(services.db, run), settings.catalogue)
     meter.settle(reply, time.monotonic() - started, None)
     return (reply.usage and reply.usage.prompt_tokens - reply.usage.input_tokens) or least
