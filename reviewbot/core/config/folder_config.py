@@ -114,6 +114,8 @@ def _strictest(wanted: list[ReviewConfig], shared: ReviewConfig) -> dict[str, An
         reviewers[name] = shared.reviewer(name).model_copy(update=update)
     return {
         "model": agreed("model", wanted, shared),
+        "small_model": agreed("small_model", wanted, shared),
+        "depth": "thorough" if any(config.depth == "thorough" for config in wanted) else "standard",
         "language": agreed("language", wanted, shared),
         "reviewers": reviewers,
         "context": any(config.context for config in wanted),

@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from reviewbot.core.config.policy import Dollars
-from reviewbot.core.config.review_config import ModelName, ReviewConfig, ReviewerConfig, Role, Section
+from reviewbot.core.config.review_config import Depth, ModelName, ReviewConfig, ReviewerConfig, Role, Section
 from reviewbot.core.config.toml import explain
 from reviewbot.core.errors import SetupError
 from reviewbot.core.models.catalogue import DEFAULT_PROVIDER, Catalogue
@@ -18,6 +18,8 @@ class Switch(Section):
 
 class Overrides(Section):
     model: ModelName | None = None
+    small_model: ModelName | None = None
+    depth: Depth | None = None
     reviewers: dict[Role, ReviewerConfig] = {}
     models: dict[ModelName, Switch] = {}
     # A reviewer's brief, or the coordinator's rules, in place of ours.
@@ -28,7 +30,7 @@ class Overrides(Section):
     merge_request_budget_usd: Dollars | None = None
 
     def over(self, config: ReviewConfig) -> ReviewConfig:
-        stated = self.model_dump(include={"model", "reviewers", "context"}, exclude_unset=True)
+        stated = self.model_dump(include=set(ReviewConfig.model_fields), exclude_unset=True)
         return config.overlaid(ReviewConfig.model_validate(stated))
 
     def allows(self, model: str) -> bool:

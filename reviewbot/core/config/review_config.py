@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
@@ -48,6 +48,7 @@ Masked = Annotated[str, AfterValidator(mask)]
 Role = Annotated[str, AfterValidator(known_role)]
 Patterns = Annotated[list[str], AfterValidator(_checked)]
 ModelName = Annotated[str, Field(pattern=r"^[\w.:@/-]{1,200}$")]
+Depth = Literal["standard", "thorough"]
 
 
 class Section(BaseModel):
@@ -72,6 +73,10 @@ class ExtraReviewer(ReviewerConfig):
 
 class ReviewConfig(Section):
     model: ModelName = Field("claude-sonnet-5-5", description="The reviewers' model.")
+    small_model: ModelName | None = Field(
+        None, description="For light work. Default: claude-haiku-5-5 at Anthropic, and elsewhere `model`."
+    )
+    depth: Depth = Field("standard", description="`thorough` runs every reviewer, and a second pass.")
     reviewers: dict[Role, ReviewerConfig] = Field(
         {}, description="Settings by reviewer, and the coordinator."
     )
@@ -84,7 +89,7 @@ class ReviewConfig(Section):
     )
     instructions: Masked = Field("", description="Text that every reviewer reads.")
     exclude: Patterns = Field([], description="Paths to leave out of reviews.")
-    sensitive: Patterns = Field([], description="More paths that always get the full tier.")
+    sensitive: Patterns = Field([], description="More paths that always get a security review.")
     context: bool = Field(True, description="Send enclosing functions, and where changed names are used.")
     min_severity: Severity = Field("suggestion", description="The least severity to post.")
     max_suggestions: int = Field(3, ge=0, description="New suggestions in one review, at most.")
