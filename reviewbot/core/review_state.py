@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field
 from reviewbot.core.findings.finding import Finding
 
 Tier = Literal["trivial", "lite", "full"]
+Depth = Literal["standard", "thorough"]
 # The reason given for a file on disk that a local change leaves out.
 UNTRACKED = "untracked"
 
@@ -50,6 +51,7 @@ class Backlog(BaseModel):
 class Receipt(BaseModel):
     job: int = 0
     tier: Tier = "trivial"
+    depth: Depth = "standard"
     reviewers: list[str] = []
     seconds: float = 0
     cost_usd: float = 0
