@@ -16,7 +16,7 @@ class PeerDialect(ReviewbotDialect):
         return re.sub(r"\d{4}-\d\d-\d\d( \d\d:\d\d)?", "", request.brief)
 
 
-def run(command, folder, environment, settings):
+def run(command, folder, environment, settings, timeout=TIMEOUT_SECONDS):
     """The program's output. It gets `folder` for a home, and of our environment only PATH."""
     done = subprocess.run(
         command,
@@ -25,7 +25,7 @@ def run(command, folder, environment, settings):
         stdin=subprocess.DEVNULL,
         capture_output=True,
         text=True,
-        timeout=TIMEOUT_SECONDS,
+        timeout=timeout,
     )
     if done.returncode:
         raise RuntimeError(

@@ -6,7 +6,7 @@ import shutil
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks.peers.common import MODEL, SUMMARY, PeerDialect, count_findings, run, title
+from benchmarks.peers.common import MODEL, SUMMARY, TIMEOUT_SECONDS, PeerDialect, count_findings, run, title
 from benchmarks.replay import git
 from reviewbot.sandbox.messages import Reply
 
@@ -15,6 +15,14 @@ FILES_PER_GROUP = 10  # the most that it allows, which is the cheapest
 
 
 def review(merge_request, environment):
+    with TemporaryDirectory() as folder:
+        borrow(merge_request.project.git_dir, Path(folder, "clone"))
+        comments = comments_on(folder, merge_request.diff_refs["base_sha"], merge_request.head, environment)
+    return {"new_findings": count_findings(comment["content"] for comment in comments)}
+
+
+def comments_on(folder, base, head, environment, background="", seconds=None):
+    """Reviews the repository `clone` in `folder`. `seconds` replaces each of its time limits, and ours."""
     settings = {
         "OCR_NO_UPDATE": "1",
         "OCR_ENABLE_TELEMETRY": "0",
@@ -23,17 +31,19 @@ def review(merge_request, environment):
         "OCR_LLM_TOKEN": environment["ANTHROPIC_API_KEY"],
         "OCR_LLM_MODEL": MODEL,
     }
-    span = ["--from", merge_request.diff_refs["base_sha"], "--to", merge_request.head]
-    with TemporaryDirectory() as folder:
-        _borrow(merge_request.project.git_dir, Path(folder, "clone"))
-        command = [PROGRAM, "review", "--repo", "clone", *span, "--format", "json"]
-        result = json.loads(run(command, folder, environment, settings))
+    command = [PROGRAM, "review", "--repo", "clone", "--from", base, "--to", head, "--format", "json"]
+    if background:
+        command.append(f"--background={background}")
+    if seconds:
+        settings["OCR_LLM_TIMEOUT"] = str(seconds)
+        command.append(f"--timeout={seconds // 60}")
+    result = json.loads(run(command, folder, environment, settings, seconds or TIMEOUT_SECONDS))
     if result["status"] not in ("complete", "skipped"):
         raise RuntimeError(f"open-code-review did not finish: {result['message']}")
-    return {"new_findings": count_findings(comment["content"] for comment in result["comments"] or [])}
+    return result["comments"] or []
 
 
-def _borrow(git_dir, clone):
+def borrow(git_dir, clone):
     """It reads files from the commits, so the time of a fetch and a checkout is not held against it."""
     git(clone.parent, "init", clone.name)
     (clone / ".git/objects/info/alternates").write_text(f"{git_dir / 'objects'}\n")

@@ -13,6 +13,7 @@ from reviewbot.core.verdict.outcome import verdict_of
 from reviewbot.core.verdict.verdicts import Verdict
 from reviewbot.forge.forges import markup_of
 from reviewbot.insights.evaluation.cases import Case
+from reviewbot.insights.evaluation.spending import Spending
 from reviewbot.insights.judge import Judge
 from reviewbot.resources import prompt
 
@@ -38,6 +39,8 @@ class Comment(BaseModel):
     explanation: str
     bugs: list[int] = []
     duplicate: bool = False
+    # False if it would stand only in the summary. None in the folder of an older run.
+    thread: bool | None = None
     # None if it has no one-click fix.
     fix_applies: bool | None = None
 
@@ -51,6 +54,8 @@ class Score(BaseModel):
     cost_usd: float | None
     judge_cost_usd: float | None
     seconds: float
+    # By role. Empty in the folder of an older run.
+    spending: dict[str, Spending] = {}
 
     @property
     def caught(self) -> Severity | None:
@@ -60,8 +65,24 @@ class Score(BaseModel):
 
 def score(case: Case, state: ReviewState, files: Mapping[str, str], judge: Judge) -> Score:
     """`files` holds the head's text of each file that has a finding."""
-    findings = state.open
+    comments, judge_cost = match_comments(case, state.open, files, judge)
     receipt = state.receipt
+    return Score(
+        case=case.id,
+        job=receipt.job,
+        clean=not case.defects,
+        verdict=verdict_of(state),
+        comments=comments,
+        cost_usd=None if receipt.unpriced else receipt.cost_usd,
+        judge_cost_usd=judge_cost,
+        seconds=receipt.seconds,
+    )
+
+
+def match_comments(
+    case: Case, findings: Sequence[Finding], files: Mapping[str, str], judge: Judge
+) -> tuple[list[Comment], float | None]:
+    """Each finding with the bugs that it gives, and what the judge cost."""
     fixed = [_fixed_excerpt(finding, files.get(finding.path, "")) for finding in findings]
     matches: dict[int, Match] = {}
     judge_cost: float | None = 0
@@ -81,16 +102,7 @@ def score(case: Case, state: ReviewState, files: Mapping[str, str], judge: Judge
                 fix_applies=bool(excerpt) and not match.fix_is_malformed if _offers_fix(finding) else None,
             )
         )
-    return Score(
-        case=case.id,
-        job=receipt.job,
-        clean=not case.defects,
-        verdict=verdict_of(state),
-        comments=comments,
-        cost_usd=None if receipt.unpriced else receipt.cost_usd,
-        judge_cost_usd=judge_cost,
-        seconds=receipt.seconds,
-    )
+    return comments, judge_cost
 
 
 def _offers_fix(finding: Finding) -> bool:

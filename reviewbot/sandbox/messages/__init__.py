@@ -19,6 +19,7 @@ from reviewbot.sandbox.messages.faults import (
 from reviewbot.sandbox.messages.messages_server import MessagesServer
 from reviewbot.sandbox.messages.models import MODELS, ModelSpec, Prices, Usage
 from reviewbot.sandbox.messages.relay import Relay
+from reviewbot.sandbox.messages.relay_server import RelayServer
 from reviewbot.sandbox.messages.request import Call, Reply, Request
 from reviewbot.sandbox.messages.scripting.scripted import ScriptedModel
 
@@ -36,6 +37,7 @@ __all__ = [
     "Prose",
     "Refusal",
     "Relay",
+    "RelayServer",
     "Reply",
     "Request",
     "ScriptedModel",

@@ -2,6 +2,7 @@
 
 import threading
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from reviewbot.sandbox.messages.models import Usage
@@ -17,7 +18,8 @@ class Entry:
 
 
 class Cache:
-    def __init__(self) -> None:
+    def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
+        self._clock = clock
         self._entries: dict[bytes, Entry] = {}
         self._skipped = 0.0
         self._lock = threading.Lock()
@@ -30,7 +32,7 @@ class Cache:
         """Split a prompt's tokens by price, and return the entries to `write` when its response begins."""
         marks = [mark for mark in prompt.breakpoints if mark.tokens >= min_prefix]
         with self._lock:
-            now = time.monotonic() + self._skipped
+            now = self._clock() + self._skipped
             hits = [hit for mark in marks if (hit := self._look_back(prompt, mark, now))]
             for hit in hits:
                 ttl = self._entries[hit.key].ttl

@@ -14,7 +14,7 @@ from reviewbot.sandbox.messages.faults import Fault, Status, can_strike
 from reviewbot.sandbox.messages.models import MODELS, ModelSpec, Prices
 from reviewbot.sandbox.messages.prompt import Prompt
 from reviewbot.sandbox.messages.request import Call, Json, Model, Request
-from reviewbot.sandbox.messages.response import Response
+from reviewbot.sandbox.messages.response import PING_SECONDS, Response
 from reviewbot.sandbox.messages.signatures import bindings, check_signatures
 from reviewbot.sandbox.messages.validation.rules import check_rules
 from reviewbot.sandbox.messages.validation.shapes import CountBody, CreateBody, check_shape
@@ -43,6 +43,7 @@ class MessagesServer(LoopbackServer):
 
     _models: Mapping[str, ModelSpec] = MODELS
     _framing = ServerSentEvents()
+    _ping_seconds = PING_SECONDS
 
     def __init__(
         self,
@@ -138,7 +139,7 @@ class MessagesServer(LoopbackServer):
             raise ApiError(fault.message, fault.status, fault.code, fault.retry_after)
         call.usage, entries = self._cache.read(prompt, spec.min_prefix)
         write_cache = partial(self._cache.write, entries)
-        Response(exchange, call, spec, self.pace, self._framing).send(
+        Response(exchange, call, spec, self.pace, self._framing, self._ping_seconds).send(
             self.model, conversation[-1], write_cache
         )
 

@@ -14,6 +14,7 @@ from reviewbot.sandbox.messages.signatures import bindings
 from reviewbot.sandbox.messages.transcript import render
 
 POLL_SECONDS = 0.05
+SLOWEST_POLL_SECONDS = 1.0  # hundreds of requests may wait for minutes
 SETTLE_SECONDS = 0.5  # a bad answer younger than this may be only half written
 _STAMP = re.compile(r"<!-- (\w+) (\w+) -->")
 
@@ -48,8 +49,10 @@ class Relay:
     def __call__(self, request: Request) -> Reply:
         with self._lock:
             path = self.folder / f"{self._file(request)}.request.md"
+        pause = POLL_SECONDS
         while (reply := _collect(path, request.tools)) is None:
-            request.wait(POLL_SECONDS)
+            request.wait(pause)
+            pause = min(pause * 1.1, SLOWEST_POLL_SECONDS)
         return reply
 
     def _file(self, request: Request) -> str:

@@ -21,8 +21,15 @@ _BREAKS_STREAM = faults.StreamError | faults.ConnectionCut | faults.EndsEarly
 
 class Response:
     def __init__(
-        self, exchange: Exchange, call: Call, spec: ModelSpec, pace: float, framing: wire.ServerSentEvents
+        self,
+        exchange: Exchange,
+        call: Call,
+        spec: ModelSpec,
+        pace: float,
+        framing: wire.ServerSentEvents,
+        ping_seconds: float,
     ) -> None:
+        self._ping_seconds = ping_seconds
         self._framing = framing
         self._exchange = exchange
         self._call = call
@@ -130,10 +137,10 @@ class Response:
     def _wait(self, seconds: float) -> None:
         until = time.monotonic() + seconds
         while True:
-            if not self._frames and time.monotonic() - self._last_sent >= PING_SECONDS:
+            if not self._frames and time.monotonic() - self._last_sent >= self._ping_seconds:
                 self._queue({"type": "ping"})
             self._flush()
-            self._exchange.pause(max(0, min(PING_SECONDS, until - time.monotonic())))
+            self._exchange.pause(max(0, min(self._ping_seconds, until - time.monotonic())))
             if time.monotonic() >= until:
                 return
 
