@@ -92,7 +92,7 @@ _TOOL_RULES = re.compile(
     rf"|(?:{'|'.join(map(re.escape, TOOL_GUIDES))}|\.(?:claude|cursor|github|gitlab|gitlab/duo))$)",
     re.IGNORECASE,
 )
-_TEST_FOLDERS = _set("test tests __tests__ __mocks__ __snapshots__ spec testdata testsuite e2e")
+_TEST_FOLDERS = _set("test tests __tests__ __mocks__ __snapshots__ testdata testsuite e2e")
 _MANIFESTS = _set("""
     package.json pyproject.toml setup.py setup.cfg cargo.toml pom.xml build.gradle build.gradle.kts build.sbt
     gradle.properties composer.json chart.yaml pubspec.yaml mix.exs deno.json jsr.json directory.build.props
@@ -115,7 +115,14 @@ _TOOLING_NAME = re.compile(
     r"|(?:[jt]sconfig|requirements|constraints|taskfile|docker-compose|compose).*\.(?:json|txt|in|ya?ml)$"
     r"|settings\.gradle|dockerfile|containerfile"
 )
-_TEST_NAME = re.compile(r"^(?:test_|tests?\.|conftest\.py$)|[._-](?:tests?|spec)\.|[a-z0-9]Tests?\.")
+# Each convention holds only in its own languages: cargo_test.rs and pkg/spec/load.go are product code.
+_TEST_PATH = re.compile(
+    r"(?:^|/)(?:test_[^/]+\.py|conftest\.py|tests\.(?:py|rs))$"
+    r"|_test\.(?:go|py|rb|exs|dart|cc|cpp)$"
+    r"|\.(?:test|spec)\.[cm]?[jt]sx?$"
+    r"|(?:^|/)spec/.*\.rb$"
+    r"|^(?!(?:.*/)?src/main/).*[a-z0-9]Tests?\.(?:java|kt|scala|groovy|cs|swift|php)$"
+)
 _DOCUMENT_NAME = re.compile(r"(?:readme|contributing|licen[cs]e|authors|changelog|install|usage)(?:\.txt)?")
 _RELEASE_NAME = re.compile(
     r"(?:change(?:log|s)|history|news|releases?|release[_-]?notes)(?:[_-][\w.-]{1,20})?\.(?:md|rst|txt|adoc)"
@@ -208,8 +215,7 @@ def is_ci(path: str) -> bool:
 
 
 def is_test(path: str) -> bool:
-    named = is_code(path) and _TEST_NAME.search(path.rpartition("/")[2])
-    return bool(named or _folders(path) & _TEST_FOLDERS)
+    return bool(_TEST_PATH.search(path) or _folders(path) & _TEST_FOLDERS)
 
 
 def is_product_code(path: str) -> bool:

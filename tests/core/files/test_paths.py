@@ -25,7 +25,14 @@ CASES = [
         " .reviewbot.toml .reviewbot/a.md a/AGENTS.md REVIEW.md a/.gitattributes CODEOWNERS",
         "author.py AUTHORS tokenizer.rs secretary.go README.md",
     ),
-    (paths.is_test, "tests/a.py a_test.go a.spec.ts UserTest.java test_a.py", "latest.py Contest.java"),
+    (
+        paths.is_test,
+        "tests/a.py a_test.go a.spec.ts a.test.mjs UserTest.java test_a.py app/tests.py src/a/tests.rs"
+        " spec/models/a_spec.rb",
+        "latest.py Contest.java ops/cargo_test.rs commands/test.rs crate_spec.rs commands/test.py"
+        " test_runner.go create-test.js pkg/spec/load.go spec/openapi.yaml lib/gem_spec.rb"
+        " app/src/main/java/LabTest.java",
+    ),
     (paths.is_documentation, "README a.md docs/a.txt", "docs/conf.py requirements.txt"),
     (paths.is_code, "a.py a.sh a.sql a.tf a.j2 Dockerfile Makefile", "a.md a.json a.png go"),
     (paths.is_agent_guide, "AGENTS.md a/CLAUDE.md", "agents.py"),
