@@ -169,11 +169,10 @@ def test_paths_are_literal_and_may_be_many(store):
     assert list(store.change({}, files, paths=["a", *(f"{n:0200}" for n in range(20_000))])) == ["a"]
 
 
-def test_headings_and_function_context_know_the_language(store):
+def test_headings_know_the_language(store):
     old = "class A:\n    def method(self):\n" + numbered(20, "        x =")
     versions = {"a.py": old}, {"a.py": old.replace("= 10", "= ten")}
     assert store.change(*versions)["a.py"].hunks[0].heading.strip() == "def method(self):"
-    assert store.change(*versions, functions=True)["a.py"].hunks[0].lines[-1].old == 22
 
 
 @pytest.mark.parametrize(

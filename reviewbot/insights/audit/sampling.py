@@ -140,7 +140,7 @@ def _patches(change: str) -> list[str]:
 
 
 def _plain(patch: str) -> str:
-    """With git's usual context and no hunk headings, whether or not reviewers were shown whole functions."""
+    """With git's usual context and no hunk headings, since an older stored review shows whole functions."""
     title, *hunks = re.split(r"\n@@.*", patch)
     lines = [title]
     for hunk in hunks:
