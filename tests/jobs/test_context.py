@@ -23,6 +23,12 @@ def test_the_patch_comes_with_the_uses_of_its_functions_name(world):
     assert re.findall(r"(?m)^- `total_price`.*", sent) == ["- `total_price`: checkout.py:1,3"]
 
 
+def test_a_definition_of_the_same_name_in_another_file_is_listed(world):
+    world.review(world.merge_request(EDIT, {"price.py": MODULE, "sale.py": "def total_price(cart): ...\n"}))
+
+    assert "- `total_price`: sale.py:1\n" in world.api.calls[0].request.text + "\n"
+
+
 def test_context_can_be_turned_off(world):
     world.review(world.merge_request(EDIT, PROJECT | {".reviewbot.toml": "context = false"}))
 

@@ -4,14 +4,13 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from reviewbot.core.files import paths
 from reviewbot.core.files.definitions import defined_name
 from reviewbot.core.files.diff import FilePatch
 from reviewbot.core.files.paths import is_product_code
 from reviewbot.core.prompting.prefix import listing
 from reviewbot.core.quoting import shown
 
-MOST_NAMES = 10
+_MOST_NAMES = 10
 _MOST_PLACES = 10
 
 
@@ -29,7 +28,7 @@ def changed_names(files: Sequence[FilePatch]) -> list[str]:
                     enclosing = None
                 elif line.kind != " " and enclosing:
                     names[enclosing] = None
-    return list(names)[:MOST_NAMES]
+    return list(names)[:_MOST_NAMES]
 
 
 def uses_block(names: Sequence[str], hits: Iterable[tuple[str, int, str]], files: Sequence[FilePatch]) -> str:
@@ -41,10 +40,12 @@ def uses_block(names: Sequence[str], hits: Iterable[tuple[str, int, str]], files
         for line in hunk.lines
         if line.kind != "-"
     }
+    changed = {file.path for file in files}
     places: dict[str, dict[str, list[int]]] = {name: defaultdict(list) for name in names}
     for path, line, text in hits:
-        if (path, line) not in seen and not paths.is_test(path):
-            for name in places.keys() & set(re.findall(r"\w+", text)) - {defined_name(text)}:
+        if (path, line) not in seen:
+            own_definition = defined_name(text) if path in changed else None
+            for name in places.keys() & set(re.findall(r"\w+", text)) - {own_definition}:
                 places[name][path].append(line)
     entries = [
         f"`{name}`: "
