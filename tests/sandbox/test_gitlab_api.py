@@ -359,6 +359,39 @@ def test_commits_are_listed_newest_first(mr, remote):
     assert commits[0].id == head
 
 
+def test_an_edited_note_falls_between_the_commits_pushed_before_and_after_it(mr, remote):
+    note = remote.notes.create({"body": "One"})
+    mr.push({"app.py": "x\n"})
+    note.body = "Two"
+    note.save()
+    mr.push({"app.py": "y\n"})
+    third, second, first = (commit.committed_date for commit in remote.commits())
+    note = remote.notes.get(note.id)
+    assert first < note.created_at < second < note.updated_at < third
+
+
+def test_a_comparison_has_only_what_was_pushed_since(mr, client):
+    project, before = client.projects.get(mr.project.path), mr.head
+    pushed = [mr.push({"app.py": EDITED + "more\n"}), mr.push({"late.py": "x\n"})]
+    found = project.repository_compare(before, "feature")
+    assert [commit["id"] for commit in found["commits"]] == pushed
+    assert found["commit"]["id"] == mr.head
+    assert mr.project.comparisons == [(before, mr.head)]
+    assert [diff["new_path"] for diff in found["diffs"]] == ["app.py", "late.py"]
+    assert [line for line in found["diffs"][0]["diff"].splitlines() if line[0] in "+-"] == ["+more"]
+    assert not found["compare_timeout"] and not found["compare_same_ref"]
+    same = project.repository_compare(mr.head, "feature")
+    assert [same[key] for key in ("compare_same_ref", "commit", "diffs")] == [True, None, []]
+    assert refusal(project.repository_compare, "missing", "feature") == 404
+
+
+@pytest.mark.parametrize("straight", [False, True])
+def test_only_a_straight_comparison_shows_what_the_target_gained(mr, client, straight):
+    mr.project.commit("main", {"target.py": "only on the target\n"})
+    found = client.projects.get(mr.project.path).repository_compare("main", "feature", straight=straight)
+    assert ("target.py" in [diff["old_path"] for diff in found["diffs"]]) == straight
+
+
 def test_an_update_changes_labels_and_nothing_else(mr, remote):
     mr.labels = ["kept", "old"]
     remote.add_labels, remote.remove_labels = "new", "old"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from datetime import datetime
 from pathlib import Path, PurePosixPath
 
 from reviewbot.sandbox.gitlab.merge_request import MergeRequest
@@ -37,6 +38,8 @@ class Project:
         self.invited_groups: dict[Group, int] = {}
         self.archived = False
         self.merge_requests: list[MergeRequest] = []
+        # The two commits of each comparison that was asked for.
+        self.comparisons: list[tuple[str, str]] = []
         self.hooks: list[Json] = []
         for group in map(str, PurePosixPath(path).parents[:-1]):
             site.groups.setdefault(group, Group(site.next_id(), group))
@@ -87,6 +90,23 @@ class Project:
 
     def find_commit(self, ref: str) -> str | None:
         return self.branches.get(ref) or self.repository.resolve(f"{ref}^{{commit}}")
+
+    def commits(self, old: str, new: str) -> list[tuple[str, datetime, str]]:
+        """The SHA, date and message of each commit after `old`, newest first.
+
+        GitLab shows git's own date, and people commit just before they push. The commits here are
+        borrowed or have fixed dates, so each is dated by the push that first put it in a merge request.
+        """
+        versions = [version for mr in self.merge_requests for version in mr.versions]
+        pushed_at = {
+            sha: version.created_at
+            for version in sorted(versions, key=lambda version: version.created_at, reverse=True)
+            for sha, _, _ in self.repository.log(version.refs["base_sha"], version.refs["head_sha"])
+        }
+        return [
+            (sha, pushed_at.get(sha) or datetime.fromisoformat(date), message)
+            for sha, date, message in self.repository.log(old, new)
+        ]
 
     @locked
     def fork(self, path: str) -> Project:

@@ -101,14 +101,14 @@ def file_diff(shown: FileDiff) -> Json:
     }
 
 
-def commit(owner: Project, sha: str, date: str, message: str) -> Json:
+def commit(owner: Project, sha: str, date: datetime, message: str) -> Json:
     return {
         "id": sha,
         "short_id": sha[:8],
         "title": message.partition("\n")[0],
         "message": message,
-        "created_at": date,
-        "committed_date": date,
+        "created_at": timestamp(date),
+        "committed_date": timestamp(date),
         "web_url": f"{owner.url}/-/commit/{sha}",
     }
 

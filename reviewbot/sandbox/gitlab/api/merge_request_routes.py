@@ -85,7 +85,7 @@ def list_diffs(call: Call) -> Reply:
 
 def list_commits(call: Call) -> Reply:
     mr = call.mr
-    commits = mr.project.repository.log(mr.diff_refs["base_sha"], mr.head)
+    commits = mr.project.commits(mr.diff_refs["base_sha"], mr.head)
     return call.page(commits, lambda commit: entities.commit(mr.project, *commit))
 
 

@@ -87,6 +87,29 @@ def get_raw_file(call: Call) -> Reply:
     return Reply(200, _file_content(call), {"Content-Type": "text/plain; charset=utf-8"})
 
 
+def compare(call: Call) -> Reply:
+    """The diff starts at the merge base, unless `straight` is set. Its limits on size are not modelled."""
+    project = call.project_as(REPORTER)
+    if "from_project_id" in call.params or call.flag("unidiff"):
+        raise Unsupported
+    old, new = (project.find_commit(call.required(end)) for end in ("from", "to"))
+    if old is None or new is None:
+        raise not_found("Ref")
+    project.comparisons.append((old, new))
+    start = old if call.flag("straight") else project.repository.merge_base(old, new)
+    commits = [entities.commit(project, *commit) for commit in reversed(project.commits(old, new))]
+    return reply(
+        {
+            "commit": commits[-1] if commits else None,
+            "commits": commits,
+            "diffs": [entities.file_diff(each) for each in project.repository.diff(start, new)],
+            "compare_timeout": False,
+            "compare_same_ref": old == new,
+            "web_url": f"{project.url}/-/compare/{old}...{new}",
+        }
+    )
+
+
 def create_commit(call: Call) -> Reply:
     project = call.project_as(DEVELOPER)
     branch, message = call.required("branch"), call.required("commit_message")
@@ -129,6 +152,7 @@ ROUTES: list[Route] = [
     ("GET", f"{PROJECT}/languages", get_languages),
     ("GET", f"{PROJECT}/members/all/:member", get_member),
     ("GET", f"{PROJECT}/repository/branches/:branch", get_branch),
+    ("GET", f"{PROJECT}/repository/compare", compare),
     ("GET", f"{PROJECT}/repository/files/:file/raw", get_raw_file),
     ("GET", f"{PROJECT}/repository/files/:file", get_file),
     ("POST", f"{PROJECT}/repository/commits", create_commit),
