@@ -10,7 +10,8 @@ from statistics import mean
 
 COLOURS = {"writes": "#3b6fd4", "reads": "#8fb4f2", "input": "#9aa3af", "output": "#f0a030"}
 NAMES = {"writes": "cache writes", "reads": "cache reads", "input": "plain input", "output": "output"}
-LEFT, WIDTH, ROW = 190, 440, 36
+LABELS = {"reference": "reference (computed)", "PR-Agent -i": "PR-Agent, incremental"}
+LEFT, WIDTH, ROW = 200, 440, 36
 
 
 def chart(systems):
@@ -24,7 +25,7 @@ def chart(systems):
     ]
     for number, (name, bar) in enumerate(sorted(bars.items(), key=lambda item: sum(item[1].values()))):
         x, y = LEFT, 48 + ROW * number
-        label = "reference (computed)" if name == "reference" else name
+        label = LABELS.get(name, name)
         shapes.append(f'<text x="{LEFT - 10}" y="{y + 17}" text-anchor="end">{label}</text>')
         for kind, usd in bar.items():
             shapes.append(

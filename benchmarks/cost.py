@@ -1,24 +1,26 @@
 """Cost and time of a job on real pushes, beside the reference design and the peers.
 
     python -m benchmarks.cost REPOSITORIES [--workload FILE] [--provider KIND] [--real-pace] [--json FILE]
+                                           [--only NAME]... [--reuse FILE] [--processes N]
 
 REPOSITORIES holds a clone of each repository that the workload names, at OWNER/NAME.
 """
 
 import argparse
 import json
+import re
+from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
-from statistics import mean, median
 
 from benchmarks import peers
+from benchmarks.cost_report import KINDS, report
 from benchmarks.reference import reference_job
 from benchmarks.replay import replay, review_here
-from reviewbot.cli.terminal import console, table
 from reviewbot.sandbox.providers import STAND_INS
 
-KINDS = ("writes", "reads", "input", "output")
+LEADS = ("general reviewer", "code quality reviewer")
 # A job at the real pace mostly waits, so many can run side by side.
 PACED_PROCESSES = 14
 # Where a warming call must have a reply, it asks for at most this many tokens.
@@ -39,6 +41,23 @@ def is_warm_up(call):
     return call.request.body.get("max_tokens", WARM_UP_TOKENS + 1) <= WARM_UP_TOKENS
 
 
+def role_of(request):
+    """The brief decides before the tools do, since conversations that share a cache share their tools."""
+    named = re.match(r"# Your role: (.+)", request.brief)
+    if not named:
+        return "coordinator" if "submit_rulings" in request.tools else "other"
+    if named[1] in ("router", "coordinator"):
+        return named[1]
+    return "lead" if named[1] in LEADS else "specialists"
+
+
+def cost_by_role(calls):
+    roles = Counter()
+    for call in calls:
+        roles["other" if is_warm_up(call) else role_of(call.request)] += call.cost
+    return dict(roles)
+
+
 def row_of(job):
     billed = [split(call.usage, job.prices_of(call)) for call in job.calls if call.status == 200]
     opening = [
@@ -47,10 +66,13 @@ def row_of(job):
     firsts = [call for call in opening if not is_warm_up(call)]
     shared = firsts if len(firsts) > 1 else []
     return {
+        "head": job.head,
         "first": job.first,
         "tier": job.result.get("tier"),
         **{kind: sum(each[kind] for each in billed) / 1e6 for kind in KINDS},
+        "roles": cost_by_role(job.calls),
         "calls": len(job.calls),
+        "not_incremental": job.result.get("not_incremental", 0),
         "warm_ups": sum(is_warm_up(call) for call in job.calls),
         "refused": sum(call.status != 200 for call in job.calls),
         "first_calls": len(shared),
@@ -77,57 +99,18 @@ def computed(pull, repositories):
     rows = []
     for number, head in enumerate(pull["pushes"]):
         tier, figures = reference_job(repositories / pull["repo"], pull["base"], head, number == 0)
-        rows.append({"first": number == 0, "tier": tier, "input": 0, **figures._asdict()})
+        rows.append({"head": head, "first": number == 0, "tier": tier, "input": 0, **figures._asdict()})
     return rows
 
 
-def cost(rows):
-    return mean(sum(row[kind] for kind in KINDS) for row in rows)
-
-
-def report(systems):
-    grid = table(
-        "System",
-        "Jobs",
-        ">Count",
-        ">Cost",
-        *(f">{kind.capitalize()}" for kind in KINDS),
-        ">Calls",
-        ">Hits",
-        ">Median s",
-    )
+def reused(path, pulls, measured_now):
+    """The rows that an earlier run kept of the other systems."""
+    systems = {name: rows for name, rows in json.loads(path.read_text()).items() if name not in measured_now}
+    heads = sorted(head for pull in pulls for head in pull["pushes"])
     for name, rows in systems.items():
-        groups = {
-            "all": rows,
-            "first review": [row for row in rows if row["first"]],
-            "re-review": [row for row in rows if not row["first"]],
-        }
-        groups |= {tier: [row for row in rows if row["tier"] == tier] for tier in ("trivial", "lite", "full")}
-        for label, group in groups.items():
-            if group:
-                firsts = sum(row.get("first_calls", 0) for row in group)
-                grid.add_row(
-                    name if label == "all" else "",
-                    label,
-                    str(len(group)),
-                    f"${cost(group):.4f}",
-                    *(f"{mean(row[kind] for row in group):.4f}" for kind in KINDS),
-                    f"{mean(row['calls'] for row in group):.1f}",
-                    f"{sum(row['hits'] for row in group)}/{firsts}" if firsts else "",
-                    f"{median(row['seconds'] for row in group):.2f}",
-                )
-    console().print(grid)
-    for name, rows in systems.items():
-        if name != "reference":
-            refused, lost = (sum(row[key] for row in rows) for key in ("refused", "lost_findings"))
-            share = cost(rows) / cost(systems["reference"])
-            print(
-                f"{name}: {share:.3f} of the reference's cost, {refused} requests refused, {lost} findings not posted."
-            )
-    print(f"reviewbot made {sum(row['warm_ups'] for row in systems['reviewbot'])} warming calls.")
-    print(
-        f"The ledger differs from the bill by at most ${max(row['ledger_error'] for row in systems['reviewbot']):.8f} a job."
-    )
+        if sorted(row.get("head", "") for row in rows) != heads:
+            raise ValueError(f"its rows for {name} are not those of this workload")
+    return systems
 
 
 def main():
@@ -141,6 +124,14 @@ def main():
         "--real-pace", action="store_true", help="time reviewbot with the model at its real pace"
     )
     parser.add_argument("--json", type=Path, help="keep every job's figures in this file")
+    parser.add_argument(
+        "--only",
+        action="append",
+        choices=["reviewbot", *peers.PEERS],
+        help="run this system; may be repeated",
+    )
+    parser.add_argument("--reuse", type=Path, help="take the systems that are not run from this --json file")
+    parser.add_argument("--processes", type=int, help="how many pull requests to replay at once")
     options = parser.parse_args()
     pulls = json.loads(options.workload.read_text())
     if missing := sorted(
@@ -151,13 +142,21 @@ def main():
     clients = {"reviewbot": (ours, None)} | (
         {} if options.real_pace or options.provider else peers.installed()
     )
-    systems = {}
-    with ProcessPoolExecutor(PACED_PROCESSES if options.real_pace else 2) as pool:
-        systems["reference"] = [
-            row
-            for rows in pool.map(partial(computed, repositories=options.repositories), pulls)
-            for row in rows
-        ]
+    if absent := sorted(set(options.only or []) - set(clients)):
+        parser.error(
+            f"cannot run {', '.join(absent)}: a peer must be on PATH, and takes neither --provider nor --real-pace"
+        )
+    clients = {name: clients[name] for name in options.only or clients}
+    try:
+        systems = reused(options.reuse, pulls, clients) if options.reuse else {}
+    except (OSError, ValueError) as error:
+        parser.error(f"cannot reuse {options.reuse}: {error}")
+    if systems:
+        print(f"From {options.reuse}, not run again: {', '.join(systems)}.")
+    with ProcessPoolExecutor(options.processes or (PACED_PROCESSES if options.real_pace else 2)) as pool:
+        if "reference" not in systems:
+            work = partial(computed, repositories=options.repositories)
+            systems["reference"] = [row for rows in pool.map(work, pulls) for row in rows]
         for name, (review, dialect) in clients.items():
             work = partial(
                 measure,
@@ -168,13 +167,13 @@ def main():
                 provider=options.provider,
             )
             systems[name] = [row for rows in pool.map(work, pulls) for row in rows]
+            if options.json:  # after each system, so that one that fails does not lose the others
+                options.json.write_text(json.dumps(systems))
     report(systems)
     pace = "real pace" if options.real_pace else "no time"
     print(
         f"The model is scripted and takes {pace}. The reference is computed, at the real pace. None of this is a real bill."
     )
-    if options.json:
-        options.json.write_text(json.dumps(systems))
 
 
 if __name__ == "__main__":

@@ -10,10 +10,21 @@ from benchmarks.peers.common import MODEL, SUMMARY, PeerDialect, count_findings,
 from reviewbot.sandbox.messages import Reply
 
 PROGRAM = "pr-agent"
+COMMANDS = ("review", "improve")
 SCORES = {"warning": 8, "suggestion": 5}
 
 
-def review(merge_request, environment):
+def review_incrementally(merge_request, environment):
+    """With `-i`, which both commands take, on every push but the first."""
+    if len(merge_request.versions) == 1:
+        return review(merge_request, environment)
+    result = review(merge_request, environment, flags=["-i"])
+    # A command that cannot place its last note among the commits reads all or nothing, and still succeeds.
+    push = tuple(version.refs["head_sha"] for version in merge_request.versions[-2:])
+    return result | {"not_incremental": len(COMMANDS) - merge_request.project.comparisons.count(push)}
+
+
+def review(merge_request, environment, flags=()):
     settings = {
         "CONFIG__GIT_PROVIDER": "gitlab",
         "CONFIG__MODEL": f"anthropic/{MODEL}",
@@ -32,8 +43,8 @@ def review(merge_request, environment):
     }
     before = {note.id: note.body for note in merge_request.bot_notes}
     with TemporaryDirectory() as folder:
-        for command in ("review", "improve"):
-            run([PROGRAM, "--pr_url", merge_request.url, command], folder, environment, settings)
+        for command in COMMANDS:
+            run([PROGRAM, "--pr_url", merge_request.url, command, *flags], folder, environment, settings)
     written = [note.body for note in merge_request.bot_notes if note.body != before.get(note.id)]
     return {"new_findings": count_findings(map(_without_history, written))}
 
