@@ -93,13 +93,13 @@ def score(case, done, judge):
         )
         for comment in done.comments
     ]
-    comments, judge_cost = match_comments(case, findings, {}, judge)
+    comments, judge_cost = match_comments(case, findings, findings, {}, judge)
     return Score(
         case=case.id,
         job=0,
         clean=not case.defects,
         verdict="reviewed",  # it gives no verdict
-        comments=[comment.model_copy(update={"thread": True}) for comment in comments],
+        comments=comments,
         cost_usd=done.spending.cost_usd,
         judge_cost_usd=judge_cost,
         seconds=done.seconds,

@@ -268,7 +268,7 @@ def test_the_relay_keeps_confirmations_and_cases_of_one_title_apart(world, clone
     assert (ran.status, world.api.calls) == (0, [])
     assert len(list(relay.glob("confirm/*.request.md"))) == 3
     for number, case in enumerate(cases_of(clone), 1):
-        text = "".join(path.read_text() for path in (relay / f"reviews/{number:03}").rglob("*.md"))
+        text = "".join(path.read_text() for path in relay.glob(f"reviews/*/{number:03}/**/*.md"))
         assert [f"{name}.py" for name in clone.bugs if f"def {name}(" in text] == [
             bug.path for bug in case.defects
         ]

@@ -110,7 +110,7 @@ class _Run:
         out: Path,
         found: folder.Search,
         past: Past,
-        services: Services,
+        services: eval_run.CaseServices,
         judge: str,
         relays: "Relays | None",
         stop: threading.Event,

@@ -10,6 +10,7 @@ from typer import Argument, Option
 from reviewbot.cli.shared_options import Listing
 
 JUDGE = "claude-opus-5-5"
+_PARALLEL = 4
 
 
 def evaluate(
@@ -20,7 +21,10 @@ def evaluate(
     ] = Path(),
     settings: Annotated[Path | None, Option(help="Settings to try, as in .reviewbot.toml.")] = None,
     only: Annotated[list[str] | None, Option(metavar="ID", help="Run this case; may be repeated.")] = None,
-    parallel: Annotated[int, Option(min=1, max=64, help="Cases to run at once.")] = 4,
+    parallel: Annotated[
+        int | None,
+        Option(min=1, max=64, help="Cases to run at once.", show_default=f"{_PARALLEL}, or all with --relay"),
+    ] = None,
     judge: Annotated[
         str | None,
         Option(
@@ -45,6 +49,7 @@ def evaluate(
     projects = [case.project for case in chosen]
     judge = judge or eval_run.choose_judge(projects, tried, JUDGE)
     earlier = read_scores(compare) if compare else None
+    parallel = parallel or (len(chosen) if relay else _PARALLEL)
     with ExitStack() as stack:
         relays = None
         if relay:

@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 
+from rich.table import Table
 from rich.text import Text
 
 from reviewbot.cli.shared_options import Listing
 from reviewbot.cli.terminal import coloured, console, plain, print_json, table
 from reviewbot.core.notes import wording
 from reviewbot.insights.evaluation.scoring import Score, totals
+from reviewbot.insights.evaluation.spending import Spending, mean_of_a_case
 
 
 def print_scores(scores: Sequence[Score], earlier: Sequence[Score] | None, format: Listing) -> None:
@@ -16,6 +18,7 @@ def print_scores(scores: Sequence[Score], earlier: Sequence[Score] | None, forma
     shared = [each for each in scores if each.case in before]
     then = totals([before[each.case] for each in shared])
     now = totals(shared)
+    means = mean_of_a_case(each.spending for each in scores)
     if format == Listing.JSON:
         changed = [
             {"case": each.case, "before": _summary(before[each.case]), "after": _summary(each)}
@@ -26,7 +29,11 @@ def print_scores(scores: Sequence[Score], earlier: Sequence[Score] | None, forma
             {"difference": {"before": then, "after": now, "cases": changed}} if earlier is not None else {}
         )
         print_json(
-            {"totals": totals(scores), "cases": [each.model_dump() | _summary(each) for each in scores]}
+            {
+                "totals": totals(scores),
+                "mean_of_a_case": {role: mean.model_dump() for role, mean in means.items()},
+                "cases": [each.model_dump() | _summary(each) for each in scores],
+            }
             | difference
         )
         return
@@ -34,6 +41,7 @@ def print_scores(scores: Sequence[Score], earlier: Sequence[Score] | None, forma
         "Case",
         "Bug",
         ">Comments",
+        ">Threads",
         ">Duplicates",
         "Verdict",
         ">Cost",
@@ -48,7 +56,8 @@ def print_scores(scores: Sequence[Score], earlier: Sequence[Score] | None, forma
             else []
         )
         cost = "unpriced" if each.cost_usd is None else wording.dollars(each.cost_usd)
-        counts = (str(len(each.comments)), str(sum(comment.duplicate for comment in each.comments)))
+        own = totals([each])
+        counts = (_figure(own[name]) for name in ("comments", "threads", "duplicates"))
         cases.add_row(
             plain(each.case),
             _bug_cell(each),
@@ -63,10 +72,24 @@ def print_scores(scores: Sequence[Score], earlier: Sequence[Score] | None, forma
     )
     for name, value in totals(scores).items():
         figures = (value, *((then[name], now[name]) if before else ()))
-        totals_table.add_row(
-            name.replace("_", " "), *("-" if figure is None else f"{figure:g}" for figure in figures)
+        totals_table.add_row(name.replace("_", " "), *map(_figure, figures))
+    spending = [_spending_table(means), ""] if means else []
+    console().print(cases, "", totals_table, "", *spending, "Matches are model-labelled.")
+
+
+def _spending_table(means: dict[str, Spending]) -> Table:
+    rows = table("Mean of a case", ">Calls", ">Input tokens", ">Cached", ">Output", ">Cost")
+    for role, mean in means.items():
+        tokens = (mean.input_tokens, mean.cached_tokens, mean.output_tokens)
+        cost = "unpriced" if mean.cost_usd is None else f"${mean.cost_usd:.4f}"
+        rows.add_row(
+            plain(role.replace("_", " ")), f"{mean.calls:.1f}", *(f"{each:,.0f}" for each in tokens), cost
         )
-    console().print(cases, "", totals_table, "", "Matches are model-labelled.")
+    return rows
+
+
+def _figure(value: float | None) -> str:
+    return "-" if value is None else f"{value:g}"
 
 
 def _summary(score: Score) -> dict[str, object]:

@@ -21,6 +21,7 @@ from reviewbot.insights.evaluation.run_folder import scores_of, unscored
 from reviewbot.insights.evaluation.scoring import Score
 from reviewbot.insights.judge import Judge
 from reviewbot.jobs.services import Services
+from reviewbot.llm.model_client import ModelClient
 from reviewbot.settings import Settings
 from reviewbot.store import jobs, setting_changes
 from reviewbot.store.schema import Job
@@ -30,19 +31,44 @@ if TYPE_CHECKING:
     from reviewbot.cli.evaluate.relaying import Relays
 
 _THREADS_FOR_A_CASE = 12
+# Each tick of each waiting case queries the database.
+_RELAYED_TICK_SECONDS = 2
 
 # Is entered before each review, which it may refuse, and gives the job's budget if that must be lower.
 Allowance = Callable[[Case, Source], AbstractContextManager[float | None]]
 
 
+class CaseServices(Services):
+    """A relayed case's calls go to an endpoint of its own."""
+
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(settings)
+        self._clients: dict[tuple[str, ...], ModelClient] = {}
+
+    @contextmanager
+    def relayed(self, project: str, relays: "Relays", number: int) -> Iterator[None]:
+        with relays.reviewing(number, self.settings) as settings:
+            self._clients[project,] = ModelClient(settings)
+            try:
+                yield
+            finally:
+                del self._clients[project,]
+
+    def model_for(self, *projects: str) -> ModelClient:
+        shared = super().model_for(*projects)
+        own = self._clients.get(projects)
+        return own.restricted(shared.refusal) if own else shared
+
+
 def choose_judge(projects: list[str], settings: Settings, preferred: str) -> str:
     services = Services(settings)
     routings = [services.routing(project) for project in projects or [""]]
-    return default_judge(preferred, routings, setting_changes.overrides(services.db), "--judge")
+    overrides = setting_changes.overrides(services.db)
+    return overrides.usable(default_judge(preferred, routings, overrides, "--judge"), settings.catalogue)
 
 
-def services_for(settings: Settings, parallel: int) -> Services:
-    return Services(settings.model_copy(update={"threads": parallel * _THREADS_FOR_A_CASE}))
+def services_for(settings: Settings, parallel: int) -> CaseServices:
+    return CaseServices(settings.model_copy(update={"threads": parallel * _THREADS_FOR_A_CASE}))
 
 
 def run_cases(
@@ -70,7 +96,7 @@ def run_cases(
 
 @contextmanager
 def reviewing(
-    services: Services,
+    services: CaseServices,
     cases: list[Case],
     stop: threading.Event,
     relays: "Relays | None",
@@ -80,11 +106,15 @@ def reviewing(
     with embedded_worker(services) as worker:
 
         def run_review(case: Case, source: Source) -> Job:
-            relayed = relays.reviewing(cases.index(case) + 1, source) if relays else nullcontext()
+            relayed = (
+                services.relayed(case.project, relays, cases.index(case) + 1) if relays else nullcontext()
+            )
             with relayed, allowance(case, source) as budget_usd:
                 ref = ChangeRef(LOCAL, case.project, None)
                 request = ReviewRequest(post=False, local=source, budget_usd=budget_usd)
                 job = jobs.start(services.db, ref, Origin.CLI, request, services.settings.lease_seconds)
+                if relays:
+                    return run_job(worker.canvas, job, stop, tick_seconds=_RELAYED_TICK_SECONDS)
                 return run_job(worker.canvas, job, stop)
 
         yield run_review

@@ -1,5 +1,6 @@
 """`--relay`: hands the requests of an evaluation or a backtest to files."""
 
+import re
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -8,15 +9,17 @@ from pathlib import Path
 from pydantic import SecretStr
 
 from reviewbot.core.errors import SetupError
-from reviewbot.core.plan import Source
-from reviewbot.core.prompting.prefix import author_text
-from reviewbot.insights.judge import TOOL
 from reviewbot.resources import prompt
-from reviewbot.sandbox.messages import MessagesServer, Relay, Reply, Request
+from reviewbot.sandbox.messages import Relay, RelayServer, Reply, Request
+from reviewbot.sandbox.messages.relay import FINISHED
 from reviewbot.sandbox.messages.request import text_of
 from reviewbot.settings import Settings
 
 _A_DAY = 86_400
+# Many cases wait at once, on a machine that their answerers keep busy. A lapsed lease would repeat a call.
+_PATIENCE = {"run_seconds": _A_DAY, "warm_seconds": _A_DAY, "lease_seconds": 300}
+_ROLE_LINE = re.compile(r"^# Your role: (.+)", re.MULTILINE)
+_LEADS = ("code-quality", "general")
 
 
 class Relays:
@@ -24,42 +27,58 @@ class Relays:
 
     def __init__(self, folder: Path, parts: Sequence[str]) -> None:
         self._folder = folder
-        self._parts = parts
+        self._parts = ["", *parts]
         try:
-            for name in parts:
+            for name in self._parts:
                 (folder / name).mkdir(parents=True, exist_ok=True)
-                (folder / name / "finished").unlink(missing_ok=True)
+                (folder / name / FINISHED).unlink(missing_ok=True)
         except OSError as error:
             raise SetupError(f"{error.filename} cannot be used: {error.strerror}.") from None
-        self._judges = {name: Relay(folder / name) for name in parts if name != "reviews"}
-        self._reviews: dict[str, Relay] = {}
-        self._turns: dict[str, threading.Lock] = {}
+        self._relays: dict[str, Relay] = {}
+        self._lock = threading.Lock()
 
     def serve(self, stack: ExitStack, settings: Settings) -> Settings:
-        """The settings that send every call here."""
+        """The settings that send the judge's calls here."""
         for name in self._parts:
             stack.callback(self.finish, name)
-        server = stack.enter_context(MessagesServer(self._route))
-        return settings.model_copy(
-            update={"base_url": server.url, "api_key": SecretStr(server.key), "run_seconds": _A_DAY}
-        )
+        return _sent_to(stack.enter_context(RelayServer(self._ask_judge)), settings)
 
     def finish(self, part: str) -> None:
-        (self._folder / part / "finished").touch()
+        (self._folder / part / FINISHED).touch()
 
     @contextmanager
-    def reviewing(self, number: int, source: Source) -> Iterator[None]:
-        """A request shows its case by the title alone, so cases with one title take turns."""
-        heading, title, *_ = author_text(source).split("\n")
-        key = f"\n{heading}\n{title}\n"
-        with self._turns.setdefault(key, threading.Lock()):
-            # Numbered, so that a folder's name gives nothing away.
-            self._reviews[key] = Relay(self._folder / f"reviews/{number:03}")
-            yield
+    def reviewing(self, number: int, settings: Settings) -> Iterator[Settings]:
+        """The settings for one case, which has a server of its own. A number gives nothing away, as an id would."""
 
-    def _route(self, request: Request) -> Reply:
-        if TOOL in request.tools:
-            confirms = prompt("confirmer").strip() in text_of(request.body.get("system"))
-            return self._judges["confirm" if confirms else "judge"](request)
-        text = f"\n{request.text}\n"
-        return next(relay for key, relay in list(self._reviews.items()) if key in text)(request)
+        def ask(request: Request) -> Reply:
+            return self._relay(f"reviews/{role_of(request)}/{number:03}")(request)
+
+        with RelayServer(ask) as server:
+            yield _sent_to(server, settings)
+
+    def _ask_judge(self, request: Request) -> Reply:
+        confirms = prompt("confirmer").strip() in text_of(request.body.get("system"))
+        return self._relay("confirm" if confirms else "judge")(request)
+
+    def _relay(self, name: str) -> Relay:
+        with self._lock:
+            if name not in self._relays:
+                self._relays[name] = Relay(self._folder / name)
+            return self._relays[name]
+
+
+def role_of(request: Request) -> str:
+    """Roles have folders apart, so that whoever answers one need not see another's findings."""
+    if "submit_risks" in request.tools:
+        return "router"
+    if "submit_rulings" in request.tools:
+        return "coordinator"
+    line = _ROLE_LINE.search(request.brief)
+    # An operator's own prompt need not name its role.
+    words = re.findall(r"\w+", line[1].removesuffix(" reviewer").lower()) if line else []
+    name = "-".join(words)[:60] or "other"
+    return "lead" if name in _LEADS else name
+
+
+def _sent_to(server: RelayServer, settings: Settings) -> Settings:
+    return settings.model_copy(update={"base_url": server.url, "api_key": SecretStr(server.key), **_PATIENCE})

@@ -18,6 +18,7 @@ from reviewbot.git.synthetic import write_change
 from reviewbot.insights.evaluation.cases import Case
 from reviewbot.insights.evaluation.run_folder import write_score
 from reviewbot.insights.evaluation.scoring import Score, score
+from reviewbot.insights.evaluation.spending import by_role
 from reviewbot.insights.judge import Judge
 from reviewbot.insights.parallel import run_each
 from reviewbot.store import documents, jobs, runs
@@ -127,4 +128,4 @@ class Evaluator:
             path: (content or b"").decode(errors="replace")
             for path, content in zip(paths, contents, strict=True)
         }
-        return score(case, state, files, self._judge)
+        return score(case, state, files, by_role(self._db, state.receipt.job), self._judge)

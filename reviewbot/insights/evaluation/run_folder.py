@@ -29,6 +29,8 @@ def settings_for(out: Path, settings: Settings, file: Path | None) -> Settings:
         described = (
             f"{config.model_dump_json(indent=2)}\nprompts {hashlib.sha256(prompts).hexdigest()[:12]}\n"
         )
+        switches = parse_overrides(models).models
+        described += "".join(f"{name} is off\n" for name in sorted(switches) if not switches[name].enabled)
         (out / "cases").mkdir(parents=True, exist_ok=True)
         record = out / "settings.txt"
         if (
@@ -55,14 +57,14 @@ def _overridden(settings: Settings) -> dict[str, str]:
 
 
 def _fleet_models(settings: Settings, tried: ReviewConfig) -> dict[str, str]:
-    """The models from `reviewbot config set`, by dotted key, less those that the settings to try replace."""
+    """Models and their switches from `reviewbot config set`, by dotted key, less those that `tried` replaces."""
     replaced = set(models_of(tried))
     if "model" not in tried.model_fields_set:
         replaced.remove("model")
     return {
         key: model
         for key, model in _overridden(settings).items()
-        if fnmatchcase(key, "reviewers.*.model") or key == "model"
+        if fnmatchcase(key, "reviewers.*.model") or fnmatchcase(key, "models.*.enabled") or key == "model"
         if key not in replaced
     }
 

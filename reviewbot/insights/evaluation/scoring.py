@@ -54,8 +54,8 @@ class Score(BaseModel):
     cost_usd: float | None
     judge_cost_usd: float | None
     seconds: float
-    # By role. Empty in the folder of an older run.
-    spending: dict[str, Spending] = {}
+    # By role. None in the folder of an older run.
+    spending: dict[str, Spending] | None = None
 
     @property
     def caught(self) -> Severity | None:
@@ -63,9 +63,13 @@ class Score(BaseModel):
         return min((each.severity for each in self.comments if each.bugs), key=RANK.__getitem__, default=None)
 
 
-def score(case: Case, state: ReviewState, files: Mapping[str, str], judge: Judge) -> Score:
+def score(
+    case: Case, state: ReviewState, files: Mapping[str, str], spending: dict[str, Spending], judge: Judge
+) -> Score:
     """`files` holds the head's text of each file that has a finding."""
-    comments, judge_cost = match_comments(case, state.open, files, judge)
+    comments, judge_cost = match_comments(
+        case, state.open, [each for each in state.open if each.serious], files, judge
+    )
     receipt = state.receipt
     return Score(
         case=case.id,
@@ -76,13 +80,18 @@ def score(case: Case, state: ReviewState, files: Mapping[str, str], judge: Judge
         cost_usd=None if receipt.unpriced else receipt.cost_usd,
         judge_cost_usd=judge_cost,
         seconds=receipt.seconds,
+        spending=spending,
     )
 
 
 def match_comments(
-    case: Case, findings: Sequence[Finding], files: Mapping[str, str], judge: Judge
+    case: Case,
+    findings: Sequence[Finding],
+    threads: Sequence[Finding],
+    files: Mapping[str, str],
+    judge: Judge,
 ) -> tuple[list[Comment], float | None]:
-    """Each finding with the bugs that it gives, and what the judge cost."""
+    """Each finding with the bugs that it gives, and what the judge cost. `threads` are those that open one."""
     fixed = [_fixed_excerpt(finding, files.get(finding.path, "")) for finding in findings]
     matches: dict[int, Match] = {}
     judge_cost: float | None = 0
@@ -98,6 +107,7 @@ def match_comments(
             Comment(
                 **finding.model_dump(include=set(Comment.model_fields)),
                 bugs=bugs,
+                thread=finding in threads,
                 duplicate=again or 0 < (match.repeats or 0) < number,
                 fix_applies=bool(excerpt) and not match.fix_is_malformed if _offers_fix(finding) else None,
             )
@@ -146,6 +156,7 @@ def totals(scores: Sequence[Score]) -> dict[str, float | None]:
     buggy = [each for each in scores if not each.clean]
     clean = [each for each in scores if each.clean]
     comments = [comment for each in scores for comment in each.comments]
+    threads = [comment.thread for comment in comments]
 
     def usd(amounts: list[float | None]) -> float | None:
         return None if None in amounts else round(sum(filter(None, amounts)), 4)
@@ -160,6 +171,7 @@ def totals(scores: Sequence[Score]) -> dict[str, float | None]:
             each.verdict in (Verdict.SIGNIFICANT_CONCERNS, Verdict.MINOR_ISSUES) for each in clean
         ),
         "comments": len(comments),
+        "threads": None if None in threads else sum(map(bool, threads)),
         **{severity: sum(comment.severity == severity for comment in comments) for severity in RANK},
         "duplicates": sum(comment.duplicate for comment in comments),
         "one_click_fixes": sum(comment.fix_applies is not None for comment in comments),

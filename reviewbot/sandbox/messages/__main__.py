@@ -6,24 +6,24 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from reviewbot.sandbox.messages.messages_server import MessagesServer
-from reviewbot.sandbox.messages.relay import Relay, pending
+from reviewbot.sandbox.messages.relay import Relay, is_finished, pending
+from reviewbot.sandbox.messages.relay_server import RelayServer
 
-POLL_SECONDS = 0.25
+POLL_SECONDS = 1.0
 
 
 def serve(folder: Path, port: int) -> None:
-    with MessagesServer(Relay(folder), port=port) as server:
+    with RelayServer(Relay(folder), port=port) as server:
         print(f"ANTHROPIC_BASE_URL={server.url} ANTHROPIC_API_KEY={server.key}", flush=True)
         with suppress(KeyboardInterrupt):
             threading.Event().wait()
         print(f"{len(server.calls)} calls, {len(server.refused)} refused, ${server.bill:.4f}")
 
 
-def wait_for_requests(folder: Path, seconds: float) -> str:
+def wait_for_requests(folders: list[Path], seconds: float) -> str:
     deadline = time.monotonic() + seconds
-    while not (folder / "finished").exists():
-        if paths := pending(folder):
+    while running := [folder for folder in folders if not is_finished(folder)]:
+        if paths := [path for folder in running for path in pending(folder)]:
             return "\n".join(map(str, paths))
         if time.monotonic() >= deadline:
             return "nothing pending"
@@ -37,14 +37,18 @@ def main(arguments: list[str] | None = None) -> None:
     relay = commands.add_parser("relay", help="serve the Messages API from answer files, until Ctrl-C")
     relay.add_argument("folder", type=Path)
     relay.add_argument("--port", type=int, default=0)
-    waiting = commands.add_parser("pending", help="print the unanswered requests, or 'finished'")
-    waiting.add_argument("folder", type=Path)
-    waiting.add_argument("--wait", type=float, default=0, metavar="SECONDS")
+    waiting = commands.add_parser(
+        "pending", help="print the unanswered requests, or 'finished' once every run is over"
+    )
+    waiting.add_argument("folders", type=Path, nargs="+", metavar="FOLDER")
+    waiting.add_argument(
+        "--wait", type=float, default=0, metavar="SECONDS", help="how long to wait for a request"
+    )
     options = parser.parse_args(arguments)
     if options.command == "relay":
         serve(options.folder, options.port)
     else:
-        print(wait_for_requests(options.folder, options.wait))
+        print(wait_for_requests(options.folders, options.wait))
 
 
 if __name__ == "__main__":

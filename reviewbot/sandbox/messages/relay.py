@@ -13,6 +13,7 @@ from reviewbot.sandbox.messages.request import Json, Reply, Request
 from reviewbot.sandbox.messages.signatures import bindings
 from reviewbot.sandbox.messages.transcript import render
 
+FINISHED = "finished"  # a file that says that no more requests will come
 POLL_SECONDS = 0.05
 SLOWEST_POLL_SECONDS = 1.0  # hundreds of requests may wait for minutes
 SETTLE_SECONDS = 0.5  # a bad answer younger than this may be only half written
@@ -91,6 +92,11 @@ def pending(folder: Path) -> list[Path]:
         # A missing answer and a missing error are both of time 0.
         if _modified(_beside(path, "answer.json")) <= _modified(_beside(path, "error.txt"))
     ]
+
+
+def is_finished(folder: Path) -> bool:
+    """A role's folder, and a case's within that, end with the folder of all reviews."""
+    return any((each / FINISHED).exists() for each in (folder, *folder.absolute().parents[:2]))
 
 
 def _collect(path: Path, tools: list[str]) -> Reply | None:

@@ -70,14 +70,18 @@ def embedded_worker(
 
 
 def run_job(
-    canvas: Canvas, job: Job, interrupted: threading.Event, tick: Callable[[Job], None] = lambda job: None
+    canvas: Canvas,
+    job: Job,
+    interrupted: threading.Event,
+    tick: Callable[[Job], None] = lambda job: None,
+    tick_seconds: float = _TICK_SECONDS,
 ) -> Job:
     """Runs one job to its end, and sweeps no other."""
     db = canvas.services.db
     lease = canvas.services.settings.lease_seconds
     canvas.launch(job)
     while job.state not in ENDED:
-        canvas.job_ended.wait(_TICK_SECONDS)
+        canvas.job_ended.wait(tick_seconds)
         canvas.job_ended.clear()
         if interrupted.is_set():
             canvas.keeper.close()
