@@ -20,6 +20,7 @@ from reviewbot.sandbox.messages import ScriptedModel
 from reviewbot.sandbox.providers import STAND_INS
 
 MINUTES_BETWEEN_PUSHES = 20
+DECISIONS = Path(__file__).with_name("router_decisions.json")
 
 
 @dataclass
@@ -102,17 +103,23 @@ def review_here(merge_request, environment):
     return json.loads(out.getvalue())
 
 
-def replay(pull, repositories, *, pace=0.0, review=review_here, dialect=None, provider=None):
+def replay(pull, repositories, *, pace=0.0, review=review_here, dialect=None, provider=None, router=None):
     """Yields a job for each push. Each pull request starts with an empty cache and database.
 
     With a kind of `provider`, its stand-in's model is named. Without, every setting is the default.
+    `router` answers a push's router, given its head and request. Without it, recorded decisions are replayed.
     """
     clone = Path(repositories) / pull["repo"]
     git_dir = git(clone, "rev-parse", "--absolute-git-dir").strip()
     model = ScriptedModel(dialect)
+    decisions = json.loads(DECISIONS.read_text())
+
+    def answer(request):
+        return router(head, request) if router and "submit_risks" in request.tools else model(request)
+
     with (
         TemporaryDirectory() as folder,
-        STAND_INS[provider or "anthropic"](model, pace=pace) as api,
+        STAND_INS[provider or "anthropic"](answer, pace=pace) as api,
         GitLabServer(Path(folder) / "gitlab") as gitlab,
     ):
         project = gitlab.add_project(pull["repo"], borrow=Path(git_dir))
@@ -127,6 +134,7 @@ def replay(pull, repositories, *, pace=0.0, review=review_here, dialect=None, pr
             title = git(git_dir, "log", "-1", "--format=%s", head).strip()
             merge_request = merge_request or project.open_merge_request("feature", title=title)
             script = model.begin(head, added_lines(git_dir, previous, head))
+            script.risks = decisions.get(head)
             before, started = len(api.calls), time.monotonic()
             result = review(merge_request, environment)
             seconds = time.monotonic() - started

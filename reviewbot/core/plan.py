@@ -14,7 +14,7 @@ from reviewbot.core.findings.finding import Finding, Observed
 from reviewbot.core.job_states import Stage
 from reviewbot.core.models.catalogue import Effort
 from reviewbot.core.review_state import ReviewState, Tier, Version
-from reviewbot.core.roles import COORDINATOR, RESPONDER
+from reviewbot.core.roles import COORDINATOR, RESPONDER, ROUTER
 
 COORDINATOR_PART = -1
 
@@ -98,9 +98,14 @@ class Assignment(BaseModel):
     backup_model: str = ""
 
 
+def prefix_key(reviewer: str, part: int) -> str:
+    """A part's runs all read one prefix, but for its router."""
+    return f"{part}:{ROUTER}" if reviewer == ROUTER else str(part)
+
+
 @dataclass(frozen=True)
 class RunSpec:
-    """A run that a job asks for. Within a job, runs with the same `assignment.part` have the same prefix."""
+    """A run that a job asks for. Within a round, runs with the same `prefix_key` have the same prefix."""
 
     assignment: Assignment
     prefix: Prefix
@@ -172,5 +177,7 @@ class Plan(JobPlan):
     observed: list[Observed]
     # The job's arm in each experiment, by id.
     arms: dict[int, str] = {}
+    # The specialists that each part's router can wake.
+    standby: list[Assignment] = []
     # The guidance that reviewers get, by its headings.
     guidance: list[str] = []

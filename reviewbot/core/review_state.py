@@ -40,14 +40,6 @@ class OutstandingFiles(BaseModel):
     paths: list[str]
 
 
-class Backlog(BaseModel):
-    """What has been pushed since the security reviewer last ran."""
-
-    since: Version | None = None
-    lines: int = 0
-    paths: list[str] = []
-
-
 class Receipt(BaseModel):
     job: int = 0
     tier: Tier = "trivial"
@@ -115,7 +107,6 @@ class ReviewState(BaseModel, validate_by_name=True, serialize_by_alias=True):
     reviewable_files: int = 0
     outstanding: list[OutstandingFiles] = Field(default=[], alias="owed")
     outstanding_reviewers: list[str] = Field(default=[], alias="owed_reviewers")
-    security: Backlog = Backlog()
     # The new names of files that may never be sent.
     hidden: list[str] = []
     unfinished: list[str] = []

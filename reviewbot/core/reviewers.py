@@ -14,7 +14,7 @@ from reviewbot.core.files.diff import FilePatch
 from reviewbot.core.findings.citations import Standard
 from reviewbot.core.models.catalogue import Effort
 from reviewbot.core.review_state import Tier
-from reviewbot.core.roles import COORDINATOR, GENERALIST, SECURITY, STANDARDS
+from reviewbot.core.roles import FIRST_CHECK, GENERALIST, NOT_REVIEWERS, ROUTER, SECURITY, STANDARDS
 
 TRIVIAL_LINES = 10
 LITE_LINES = 100
@@ -46,11 +46,12 @@ class Signals:
     has_agent_guide: bool
     # Whether the docs mention a name from `interface_names`.
     documented: bool
-    # Whether the entire change is above the trivial tier, however small this push is.
-    larger_change: bool = False
-    unseen_by_security: int = 0
+    # Whether the job's files include a sensitive one.
+    sensitive: bool = False
     # Reviewers that an earlier job did not finish.
     outstanding: Sequence[str] = ()
+    # Reviewers that the operator has locked by name.
+    locked: Collection[str] = ()
     # Those that cover one of the files.
     standards: Sequence[Standard] = ()
     # The team's own reviewers whose prompts could be read.
@@ -58,6 +59,23 @@ class Signals:
 
     def any_path(self, test: Callable[[str], bool]) -> bool:
         return any(test(file.path) for file in self.files if _edited(file))
+
+    @property
+    def only_prose(self) -> bool:
+        return self._only(_is_prose)
+
+    @property
+    def no_product_code(self) -> bool:
+        """By what the files are known to be, so that a file of an unknown kind counts as product code."""
+        return self._only(lambda path: _is_prose(path) or paths.is_test(path))
+
+    def _only(self, test: Callable[[str], bool]) -> bool:
+        names = (name for file in self.files for name in (file.old_path, file.path))
+        return not self.sensitive and all(map(test, names))
+
+
+def _is_prose(path: str) -> bool:
+    return (paths.is_documentation(path) or paths.is_release(path)) and not paths.is_code(path)
 
 
 def in_scope(standards: Sequence[Standard], files: Sequence[FilePatch]) -> list[Standard]:
@@ -109,45 +127,51 @@ def _release(signals: Signals) -> bool:
 @dataclass(frozen=True)
 class Reviewer:
     effort: Effort
-    # Whether it runs on a part.
+    # Whether it must run on a part.
     gate: Callable[[Signals], bool]
     # A lead reads every line, and says what the change does. Each part has one.
     leads: bool = False
-    # Where it does not run, the lead is given `prompts/addenda/cover_<name>.md`.
-    covered_by_lead: bool = False
-    # What people read, where that is not its name with spaces.
-    label: str = ""
+    # The router can wake it. Unless it starts with the lead, the lead gets `prompts/addenda/cover_<name>.md`.
+    routed: bool = False
+    on_small_model: bool = False
 
 
 def _above_trivial(gate: Callable[[Signals], bool]) -> Callable[[Signals], bool]:
     return lambda signals: signals.tier != "trivial" and gate(signals)
 
 
-def _security(signals: Signals) -> bool:
-    return signals.tier == "full" or signals.unseen_by_security > LITE_LINES
-
-
-def _performance(signals: Signals) -> bool:
-    return signals.tier == "full" and signals.any_path(paths.is_product_code)
+def _never(signals: Signals) -> bool:
+    return False
 
 
 # The leads come first, since a part's first reviewer is its lead.
 REVIEWERS = {
-    GENERALIST: Reviewer("medium", lambda signals: signals.tier == "trivial", leads=True),
+    GENERALIST: Reviewer("high", lambda signals: signals.tier == "trivial", leads=True),
     "code_quality": Reviewer("high", lambda signals: signals.tier != "trivial", leads=True),
-    SECURITY: Reviewer("high", _security, covered_by_lead=True),
-    "performance": Reviewer("high", _performance, covered_by_lead=True),
+    SECURITY: Reviewer("high", lambda signals: signals.sensitive, routed=True),
+    "performance": Reviewer("high", _never, routed=True),
+    "second_pass": Reviewer("high", _never),
     STANDARDS: Reviewer("medium", lambda signals: bool(signals.standards)),
-    "documentation": Reviewer("low", _above_trivial(_documentation)),
-    "agents_md": Reviewer("low", _above_trivial(_agents_md), label="AGENTS.md"),
-    "release": Reviewer("low", _above_trivial(_release)),
+    "documentation": Reviewer("low", _above_trivial(_documentation), on_small_model=True),
+    "agents_md": Reviewer("low", _above_trivial(_agents_md), on_small_model=True),
+    "release": Reviewer("low", _above_trivial(_release), on_small_model=True),
 }
 LEADS = tuple(name for name, reviewer in REVIEWERS.items() if reviewer.leads)
-COVERED_BY_LEAD = tuple(name for name, reviewer in REVIEWERS.items() if reviewer.covered_by_lead)
+ROUTED = tuple(name for name, reviewer in REVIEWERS.items() if reviewer.routed)
+ON_SMALL_MODEL = (
+    *(name for name, reviewer in REVIEWERS.items() if reviewer.on_small_model),
+    ROUTER,
+    FIRST_CHECK,
+)
 # The names that settings know under `reviewers`.
-ROLES = (*REVIEWERS, COORDINATOR)
+ROLES = (*REVIEWERS, *NOT_REVIEWERS)
+_LABELS = {"agents_md": "AGENTS.md", ROUTER: "router"}
 
 
 def label(name: str) -> str:
-    own = REVIEWERS[name].label if name in REVIEWERS else ""
-    return own or name.replace("_", " ")
+    return _LABELS.get(name) or name.replace("_", " ")
+
+
+def title(name: str) -> str:
+    """What a sentence calls it, after "the"."""
+    return label(name) if name in NOT_REVIEWERS else f"{label(name)} reviewer"

@@ -65,7 +65,7 @@ def likely_cost(services: Services, candidates: Sequence[Snapshot]) -> tuple[flo
             made = plan_request(services, candidate.ref, request)
         except (SetupError, TransientError, Stopped):
             return None
-        return estimate(made.plan, made.prefixes, made.assignments, services.settings.catalogue)
+        return estimate(made.plan, made.first_round, services.settings.catalogue)
 
     size = min(_SAMPLE, len(candidates))
     sample = [candidates[step * len(candidates) // size] for step in range(size)]

@@ -1,4 +1,4 @@
-"""The run that rules on serious findings. It is the second round of a review or a reply."""
+"""The runs that rule on serious findings, after a review's reviewers or a reply's responder."""
 
 import sys
 from collections.abc import Mapping, Sequence
@@ -10,15 +10,15 @@ from reviewbot.core.config.review_config import ReviewConfig
 from reviewbot.core.findings.anchor import Sides
 from reviewbot.core.findings.finding import Finding
 from reviewbot.core.findings.submissions import Ruling, Rulings
-from reviewbot.core.job_states import Stage
-from reviewbot.core.plan import JobPlan, PossibleRun, Prefix, RunSpec, Source
+from reviewbot.core.job_states import RunState, Stage
+from reviewbot.core.plan import Assignment, JobPlan, PossibleRun, Prefix, RunSpec, Source
 from reviewbot.core.prompting import shortening, window
 from reviewbot.core.prompting.coordinator_input import coordinator_input
 from reviewbot.core.prompting.prefix import guidance_block
-from reviewbot.core.prompting.team import coordinator
+from reviewbot.core.prompting.team import coordinator, first_check
 from reviewbot.core.prompting.window import Window
 from reviewbot.core.quoting import quoted, sections
-from reviewbot.core.roles import COORDINATOR
+from reviewbot.core.roles import COORDINATOR, FIRST_CHECK
 from reviewbot.core.verdict.rulings import PendingFindings
 from reviewbot.jobs.rules.repository_rules import read_rules
 from reviewbot.jobs.runner.rounds import FinishedRun
@@ -29,32 +29,69 @@ from reviewbot.settings import Settings
 
 _PREFIX_TOKENS = 4_000
 _JOBS_WITH_A_SERIOUS_FINDING = 0.4
+_NOT_SETTLED_BY_A_FIRST_CHECK = 0.4
 
 
-def possible_run(config: ReviewConfig) -> PossibleRun:
-    return PossibleRun(
-        assignment=coordinator(config),
-        prefix_tokens=_PREFIX_TOKENS,
-        chance=_JOBS_WITH_A_SERIOUS_FINDING,
-    )
+def possible_run(assignment: Assignment, share: float = 1) -> PossibleRun:
+    chance = _JOBS_WITH_A_SERIOUS_FINDING * share
+    return PossibleRun(assignment=assignment, prefix_tokens=_PREFIX_TOKENS, chance=chance)
+
+
+def possible_runs(config: ReviewConfig) -> list[PossibleRun]:
+    if check := first_check(config):
+        return [possible_run(check), possible_run(coordinator(config), _NOT_SETTLED_BY_A_FIRST_CHECK)]
+    return [possible_run(coordinator(config))]
 
 
 def require_room(settings: Settings, config: ReviewConfig, prompts: Mapping[str, str]) -> None:
     """Raises SetupError if its window is too small, which must show before the reviewers are paid."""
     if config.reviewer(COORDINATOR).enabled:
-        _window(settings, config).required_room(_bare_prefix(prompts, cites=True), "")
+        for run in possible_runs(config):
+            _window(settings, run.assignment).required_room(_bare_prefix(prompts, cites=True), "")
+
+
+def next_runs(
+    services: Services,
+    plan: JobPlan,
+    pending: PendingFindings,
+    sides: Mapping[str, Sides],
+    finished: Sequence[FinishedRun],
+) -> list[RunSpec]:
+    """The small model may let new warnings stand. All else, and every doubt that it has, is for the coordinator."""
+    checks = [run for run, _ in finished if run.reviewer == FIRST_CHECK]
+    if checks:
+        finished_all = all(run.state == RunState.DONE for run in checks)
+        if finished_all and _all_stand(pending.cases, rulings_in(finished) or ()):
+            return []
+    elif not pending.rechecks and not any(case.binding for case in pending.cases):
+        return ask(services, plan, pending, sides, who=first_check(plan.config))
+    return ask(services, plan, pending, sides)
+
+
+def _all_stand(cases: Sequence[Finding], rulings: Sequence[Ruling]) -> bool:
+    severities = {number: case.severity for number, case in enumerate(cases, 1)}
+    return {ruling.finding for ruling in rulings} == severities.keys() and all(
+        ruling.ruling == "keep" and ruling.severity in (None, severities[ruling.finding])
+        for ruling in rulings
+    )
 
 
 def ask(
-    services: Services, plan: JobPlan, pending: PendingFindings, sides: Mapping[str, Sides], claim: str = ""
+    services: Services,
+    plan: JobPlan,
+    pending: PendingFindings,
+    sides: Mapping[str, Sides],
+    claim: str = "",
+    who: Assignment | None = None,
 ) -> list[RunSpec]:
     """Its runs: one if all fits its window, and none if it is turned off or has nothing to rule on."""
     if not pending.cases or not plan.config.reviewer(COORDINATOR).enabled:
         return []
+    who = who or coordinator(plan.config)
     bare = _bare_prefix(plan.prompts, cites=any(case.standard for case in pending.cases))
     documents, briefs = _guidance(services, plan, pending.cases)
     everything = range(1, len(pending.cases) + 1)
-    room = _window(services.settings, plan.config).room(bare, _brief(everything))
+    room = _window(services.settings, who).room(bare, _brief(everything))
     guidance = sections(guidance_block(documents), *briefs)
     inputs = {everything: coordinator_input(plan.source, pending, sides, claim)}
     if window.size(guidance, inputs[everything]) > room:
@@ -64,10 +101,8 @@ def ask(
         inputs = _batches(plan.source, pending, sides, claim, room - window.size(guidance))
     specs = []
     for numbers, change in inputs.items():
-        assignment = coordinator(plan.config)
         # Its part says where its cases start, so that `rulings_in` can tell which it was shown.
-        assignment.part = -numbers.start
-        assignment.brief = _brief(numbers)
+        assignment = who.model_copy(update={"part": -numbers.start, "brief": _brief(numbers)})
         prefix = bare.model_copy(update={"guidance": guidance, "change": change})
         specs.append(RunSpec(assignment, prefix, stage=Stage.COORDINATOR))
     return specs
@@ -79,7 +114,8 @@ def was_asked(finished: Sequence[FinishedRun]) -> bool:
 
 def rulings_in(finished: Sequence[FinishedRun]) -> list[Ruling] | None:
     """None if the coordinator failed, and empty if it was not asked."""
-    results = {-run.part: result for run, result in finished if run.reviewer == COORDINATOR}
+    last = COORDINATOR if was_asked(finished) else FIRST_CHECK
+    results = {-run.part: result for run, result in finished if run.reviewer == last}
     if any(result.state == "failed" for result in results.values()):
         return None
     return [
@@ -91,8 +127,8 @@ def rulings_in(finished: Sequence[FinishedRun]) -> list[Ruling] | None:
     ]
 
 
-def _window(settings: Settings, config: ReviewConfig) -> Window:
-    return Window.smallest(settings.catalogue, [coordinator(config).model], settings.max_tokens)
+def _window(settings: Settings, assignment: Assignment) -> Window:
+    return Window.smallest(settings.catalogue, [assignment.model], settings.max_tokens)
 
 
 def _bare_prefix(prompts: Mapping[str, str], *, cites: bool) -> Prefix:
@@ -107,7 +143,7 @@ def _bare_prefix(prompts: Mapping[str, str], *, cites: bool) -> Prefix:
 
 
 def _brief(numbers: range) -> str:
-    return f"Rule on each finding, from {numbers[0]} to {numbers[-1]}."
+    return f"# Your role: coordinator\n\nRule on each finding, from {numbers[0]} to {numbers[-1]}."
 
 
 def _batches(

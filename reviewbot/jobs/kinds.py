@@ -22,6 +22,9 @@ class JobKind(Protocol):
     def next_runs(self, finished: Sequence[FinishedRun]) -> list[RunSpec]:
         """The round that follows, given every run so far. Empty when the job needs no more."""
 
+    def woken_by(self, finished: FinishedRun) -> list[RunSpec]:
+        """Runs that need not wait for the rest of this run's round. After a crash, `next_runs` must give them."""
+
     def finish(self, finished: Sequence[FinishedRun]) -> None:
         """Acts on the results and ends the job. It is called again after a crash."""
 

@@ -7,7 +7,7 @@ from functools import partial
 
 from reviewbot.core.config.overrides import Overrides
 from reviewbot.core.config.review_config import ReviewConfig
-from reviewbot.core.config.routing import Routing
+from reviewbot.core.config.routing import SMALL_AT_ANTHROPIC, Routing
 from reviewbot.core.errors import SetupError
 from reviewbot.core.notes import wording
 from reviewbot.core.prompting.team import coordinator
@@ -29,6 +29,9 @@ def routings_in_use(services: Services) -> list[Routing]:
 
 def _chosen_models(config: ReviewConfig) -> Iterator[str]:
     yield config.model
+    # The default small model is not needed, since `model` stands in for it.
+    if config.small_model and config.small_model != SMALL_AT_ANTHROPIC:
+        yield config.small_model
     for reviewer in (*config.reviewers.values(), *config.extra_reviewers.values()):
         if reviewer.enabled and reviewer.model:
             yield reviewer.model

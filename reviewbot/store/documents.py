@@ -6,6 +6,7 @@ from pydantic import BaseModel
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from reviewbot.core.plan import prefix_key
 from reviewbot.store.database import Database
 from reviewbot.store.schema import Document
 
@@ -16,8 +17,8 @@ STARTING = "starting"
 OUTCOME = "outcome"
 
 
-def prefix_name(part: int) -> str:
-    return f"prefix:{part}"
+def prefix_name(reviewer: str, part: int) -> str:
+    return f"prefix:{prefix_key(reviewer, part)}"
 
 
 def run_name(kind: str, run_id: int) -> str:

@@ -133,9 +133,19 @@ def add_round(db: Database, job: Job, specs: Sequence[RunSpec], width: int) -> N
         _add_runs(db, session, job, specs)
 
 
-def _add_runs(db: Database, session: Session, job: Job, specs: Sequence[RunSpec]) -> None:
-    for part, prefix in {spec.assignment.part: spec.prefix for spec in specs}.items():
-        documents.put(db, session, job.id, documents.prefix_name(part), prefix)
+def add_runs(db: Database, job: Job, specs: Sequence[RunSpec]) -> list[Run]:
+    """To a round that is under way."""
+    with db.write() as session:
+        change(session, job, stage=Stage.REVIEW)
+        return _add_runs(db, session, job, specs)
+
+
+def _add_runs(db: Database, session: Session, job: Job, specs: Sequence[RunSpec]) -> list[Run]:
+    prefixes = {
+        documents.prefix_name(spec.assignment.reviewer, spec.assignment.part): spec.prefix for spec in specs
+    }
+    for name, prefix in prefixes.items():
+        documents.put(db, session, job.id, name, prefix)
     columns = set(Run.__table__.columns.keys())
     runs = [Run(job_id=job.id, **spec.assignment.model_dump(include=columns)) for spec in specs]
     session.add_all(runs)
@@ -148,6 +158,7 @@ def _add_runs(db: Database, session: Session, job: Job, specs: Sequence[RunSpec]
             stage=spec.stage,
         )
         documents.put(db, session, job.id, documents.run_name("assignment", run.id), stored)
+    return runs
 
 
 def set_stage(db: Database, job: Job, stage: Stage) -> None:

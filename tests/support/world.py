@@ -56,10 +56,17 @@ def rule(*rulings):
     return Reply(tool_calls=[("submit_rulings", {"rulings": list(rulings)})])
 
 
+def wake(*reviewers, path="app.py", **place):
+    risks = [{"reviewer": reviewer, "path": path, **place} for reviewer in reviewers]
+    return Reply(tool_calls=[("submit_risks", {"risks": risks})])
+
+
 def role_of(request):
     """The reviewer that sent a request."""
     if "submit_rulings" in request.tools:
         return "coordinator"
+    if "submit_risks" in request.tools:
+        return "router"
     names = (path.stem for path in (root() / "prompts").glob("*.md"))
     return next((name for name in names if request.brief.startswith(prompt(name))), "other")
 
@@ -67,6 +74,7 @@ def role_of(request):
 class Script:
     """By default the lead reviewer reports `findings` and `fixed`, and the coordinator rules `ruling` on each.
 
+    The router wakes nobody. The first check is answered as the coordinator.
     `answers[role]` replaces that with a Reply, or a function of the request.
     """
 
@@ -78,6 +86,8 @@ class Script:
         if role in self.answers:
             answer = self.answers[role]
             return answer(request) if callable(answer) else answer
+        if role == "router":
+            return wake()
         if role == "coordinator":
             numbers = re.findall(r"(?m)^## Finding (\d+)", request.text)
             return rule(*({"finding": int(number), "ruling": self.ruling} for number in numbers))

@@ -36,7 +36,7 @@ def print_estimate(days: int, until: datetime | None, sample: int, format: Listi
 
 def plan_review(services: Services, ref: ChangeRef, source: Source) -> PricedPlan:
     planned = plan_request(services, ref, ReviewRequest(post=False, local=source))
-    cost = estimate(planned.plan, planned.prefixes, planned.assignments, services.settings.catalogue)
+    cost = estimate(planned.plan, planned.first_round, services.settings.catalogue)
     return PricedPlan(planned.plan, planned.assignments, cost)
 
 

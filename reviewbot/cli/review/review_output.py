@@ -35,6 +35,8 @@ _FINDING_FIELDS = {
 }
 _CODE_QUALITY = {"critical": "critical", "warning": "major", "suggestion": "minor"}
 
+_MEMBER_KEYS = {"reviewer", "model", "effort", "part"}
+
 
 def print_review(job: Job, state: ReviewState, format: Format) -> None:
     if format == Format.JSON:
@@ -169,7 +171,7 @@ def _print_omissions(out: Console, state: ReviewState, warnings: Sequence[str]) 
 def print_plan(planned: Planned, settings: Settings, format: Format) -> None:
     plan = planned.plan
     team = planned.assignments
-    cost = estimate(plan, planned.prefixes, team, settings.catalogue)
+    cost = estimate(plan, planned.first_round, settings.catalogue)
     unpriced = sorted({member.model for member in team if settings.catalogue[member.model].price is None})
     files = list(dict.fromkeys(path for part in plan.parts for path in part))
     if format != Format.TEXT:
@@ -184,7 +186,8 @@ def print_plan(planned: Planned, settings: Settings, format: Format) -> None:
             "files": files,
             "guidance": plan.guidance,
             "parts": len(plan.parts),
-            "reviewers": [member.model_dump(exclude={"brief"}) for member in team],
+            "reviewers": [member.model_dump(include=_MEMBER_KEYS) for member in team],
+            "standby": [member.model_dump(include=_MEMBER_KEYS) for member in plan.standby],
             **coverage_json(plan.state),
             "notices": plan.state.notices,
             "estimated_cost_usd": round(cost, 4),
@@ -197,8 +200,9 @@ def print_plan(planned: Planned, settings: Settings, format: Format) -> None:
         size = f"{wording.count(plan.lines, 'line')} in {wording.count(len(files), 'file')}"
         out.print(plain(f"{plan.source.title}\n{plan.tier.capitalize()} tier: {size}\n", "bold"))
         grid = table("Reviewer", "Model", "Effort")
-        for member in team:
+        for member in (*team, *plan.standby):
             name = wording.run_label(member.reviewer, member.part, range(len(plan.parts)))
+            name += ", if woken" if member in plan.standby else ""
             grid.add_row(plain(name), plain(member.model), member.effort)
         out.print(grid)
     elif plan.state.unread:

@@ -10,7 +10,7 @@ from reviewbot.core.config.review_config import (
     known_role,
 )
 from reviewbot.core.config.toml import did_you_mean
-from reviewbot.core.reviewers import ROLES
+from reviewbot.core.reviewers import ON_SMALL_MODEL, ROLES
 from reviewbot.core.roles import COORDINATOR
 
 # For each section of reviewers: the check of a name, and the settings of one.
@@ -50,9 +50,14 @@ class OperatorConfig(ReviewConfig):
             **{name: getattr(config, name) for name in ReviewConfig.model_fields}, locked=locked
         )
 
+    @property
+    def locked_reviewers(self) -> list[str]:
+        """A lock on the whole table singles nobody out."""
+        return [name for name in ROLES if {f"reviewers.{name}", f"reviewers.{name}.enabled"} & {*self.locked}]
+
     def locks(self, key: str) -> bool:
         # Otherwise a repository could name another model for each reviewer.
-        if key.endswith(".model") and "model" in self.locked:
+        if key.endswith((".model", "small_model")) and "model" in self.locked:
             return True
         # Or it could leave a reviewer on, with nothing to read.
         table, _, name = key.rpartition(".")
@@ -73,9 +78,14 @@ class OperatorConfig(ReviewConfig):
                     ignored.append(f"{section}.{name}")
                     continue
                 ignored += self._restore(reviewer, self.reviewer(name).model_dump(), prefix)
-                follows_model = reviewer["model"] is None and name != COORDINATOR
-                if follows_model and merged["model"] != self.model and self.locks(f"{prefix}model"):
-                    reviewer["model"] = self.model
+                followed = ("small_model", "model") if name in ON_SMALL_MODEL else ("model",)
+                follows = reviewer["model"] is None and name != COORDINATOR
+                if (
+                    follows
+                    and any(merged[key] != ours[key] for key in followed)
+                    and self.locks(f"{prefix}model")
+                ):
+                    reviewer["model"] = next(filter(None, (ours[key] for key in followed)))
         return ReviewConfig.model_validate(merged).within(self), ignored
 
     def _restore(

@@ -6,10 +6,11 @@ from typing import Any
 from pydantic import ValidationError
 
 from reviewbot.core.config.policy import Dollars
-from reviewbot.core.config.review_config import Depth, ModelName, ReviewConfig, ReviewerConfig, Role, Section
+from reviewbot.core.config.review_config import ModelName, ReviewConfig, ReviewerConfig, Role, Section
 from reviewbot.core.config.toml import explain
 from reviewbot.core.errors import SetupError
 from reviewbot.core.models.catalogue import DEFAULT_PROVIDER, Catalogue
+from reviewbot.core.review_state import Depth
 
 
 class Switch(Section):

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
@@ -12,6 +12,7 @@ from reviewbot.core.files.globs import Globs, literal_pattern
 from reviewbot.core.findings.finding import Severity
 from reviewbot.core.masking.secrets import mask
 from reviewbot.core.models.catalogue import Effort
+from reviewbot.core.review_state import Depth
 from reviewbot.core.reviewers import ROLES
 from reviewbot.core.roles import BY_CODE, RESPONDER, STANDARDS
 
@@ -48,7 +49,6 @@ Masked = Annotated[str, AfterValidator(mask)]
 Role = Annotated[str, AfterValidator(known_role)]
 Patterns = Annotated[list[str], AfterValidator(_checked)]
 ModelName = Annotated[str, Field(pattern=r"^[\w.:@/-]{1,200}$")]
-Depth = Literal["standard", "thorough"]
 
 
 class Section(BaseModel):
@@ -90,7 +90,7 @@ class ReviewConfig(Section):
     instructions: Masked = Field("", description="Text that every reviewer reads.")
     exclude: Patterns = Field([], description="Paths to leave out of reviews.")
     sensitive: Patterns = Field([], description="More paths that always get a security review.")
-    context: bool = Field(True, description="Send enclosing functions, and where changed names are used.")
+    context: bool = Field(True, description="Send where the changed names are used.")
     min_severity: Severity = Field("suggestion", description="The least severity to post.")
     max_suggestions: int = Field(3, ge=0, description="New suggestions in one review, at most.")
     job_budget_usd: float = Field(5, gt=0, description="The most that one job may cost.")

@@ -8,9 +8,11 @@ from reviewbot.core.config.review_config import CONFIG_PATH, ReviewConfig, Revie
 from reviewbot.core.errors import SetupError
 from reviewbot.core.models.catalogue import DEFAULT_PROVIDER, Catalogue
 from reviewbot.core.models.providers import ProviderConfig
-from reviewbot.core.roles import COORDINATOR
+from reviewbot.core.roles import COORDINATOR, FIRST_CHECK
 
 _MODEL = "model"
+_SMALL_MODEL = "small_model"
+SMALL_AT_ANTHROPIC = "claude-haiku-5-5"
 _COORDINATORS_MODEL = f"reviewers.{COORDINATOR}.model"
 
 
@@ -25,7 +27,8 @@ def models_of(config: ReviewConfig) -> dict[str, str]:
         "reviewers": config.reviewers,
         "extra_reviewers": config.extra_reviewers,
     }
-    return {_MODEL: config.model} | {
+    small = {_SMALL_MODEL: config.small_model} if config.small_model else {}
+    return {_MODEL: config.model, **small} | {
         f"{section}.{name}.model": reviewer.model
         for section, reviewers in sections.items()
         for name, reviewer in reviewers.items()
@@ -84,12 +87,22 @@ class Routing:
                 notices.append(f"`{key}` was not used: {refusal}.")
                 instead = self._first_allowed([model, before_overrides.get(key), ours.get(key)])
                 config = _with_model(config, key, instead or (main if key == _MODEL else None))
-        # Without a model of its own the coordinator gets one of Anthropic's.
-        if _COORDINATORS_MODEL not in models_of(config):
-            lead = config.model if self.refusal(main) else main
-            if self.catalogue[lead].provider != DEFAULT_PROVIDER:
-                config = _with_model(config, _COORDINATORS_MODEL, lead)
-        return config, notices
+        return self._with_defaults(config, config.model if self.refusal(main) else main), notices
+
+    def _with_defaults(self, config: ReviewConfig, lead: str) -> ReviewConfig:
+        """The roles that have models of their own at Anthropic get the lead's model elsewhere."""
+        named = models_of(config)
+        if _SMALL_MODEL not in named:
+            small = default_for_role(SMALL_AT_ANTHROPIC, config.model, self.catalogue)
+            config = _with_model(config, _SMALL_MODEL, small)
+        # A first check saves nothing without a small model, and whoever names a coordinator expects it to rule.
+        needless = config.small_model == config.model or _COORDINATORS_MODEL in named
+        if needless and f"reviewers.{FIRST_CHECK}.model" not in named:
+            off = config.reviewer(FIRST_CHECK).model_copy(update={"enabled": False})
+            config = config.model_copy(update={"reviewers": config.reviewers | {FIRST_CHECK: off}})
+        if _COORDINATORS_MODEL not in named and self.catalogue[lead].provider != DEFAULT_PROVIDER:
+            config = _with_model(config, _COORDINATORS_MODEL, lead)
+        return config
 
     def place(self, model: str) -> str:
         """The model's provider, and its region where the name shows one."""
@@ -129,8 +142,8 @@ def default_judge(preferred: str, routings: Sequence[Routing], overrides: Overri
 
 
 def _with_model(config: ReviewConfig, key: str, model: str | None) -> ReviewConfig:
-    if key == _MODEL:
-        return config.model_copy(update={_MODEL: model})
+    if key in (_MODEL, _SMALL_MODEL):
+        return config.model_copy(update={key: model})
     section, name, _ = key.split(".")
     reviewer = config.reviewer(name).model_copy(update={_MODEL: model})
     return config.model_copy(update={section: getattr(config, section) | {name: reviewer}})

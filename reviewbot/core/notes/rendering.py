@@ -14,7 +14,7 @@ from reviewbot.core.notes.markers import Raised, Update, marked, read_marker
 from reviewbot.core.notes.summary_size import ever_smaller, with_skipped
 from reviewbot.core.quoting import sections
 from reviewbot.core.review_state import ReviewState, Skipped, Version
-from reviewbot.core.roles import COORDINATOR
+from reviewbot.core.roles import NOT_REVIEWERS
 from reviewbot.core.verdict.outcome import verdict_of
 from reviewbot.core.verdict.verdicts import Verdict
 
@@ -261,7 +261,7 @@ def _receipt(state: ReviewState, markup: Markup) -> str:
     receipt = state.receipt
     if state.version is None:
         return ""
-    reviewers = wording.count(len(set(receipt.reviewers) - {COORDINATOR}), "reviewer")
+    reviewers = wording.count(len(set(receipt.reviewers) - set(NOT_REVIEWERS)), "reviewer")
     line = f"{receipt.tier.capitalize()} tier · {reviewers} · {wording.duration(receipt.seconds)} · {wording.cost(receipt)}"
     details = [f"Job {receipt.job} reviewed {markdown.code(state.version.head[:8])}."]
     if state.reviews > 1:

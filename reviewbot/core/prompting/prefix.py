@@ -93,13 +93,6 @@ def patch(file: FilePatch) -> str:
     return "\n".join((f"### {describe(file)}", *_text_notes(file, lines), *note, *hunks))
 
 
-def patches_or_names(files: Sequence[FilePatch], room: int | None = None) -> str:
-    files = [file for file in files if not file.grouped]
-    if sum(file.size for file in files) > (limits.PART_BYTES // 4 if room is None else room):
-        return listing("Too large to show, so read them", [describe(file) for file in files], room)
-    return sections(*map(patch, files))
-
-
 def describe(file: FilePatch) -> str:
     status = f"renamed from {shown(file.old_path)}" if file.status == "renamed" else file.status
     if file.old_blob and file.new_blob and file.old_mode != file.new_mode:

@@ -1,47 +1,88 @@
 """Chooses who reviews a part, with which model and effort."""
 
+from dataclasses import dataclass, field
+
 from reviewbot.core.config.review_config import ReviewConfig
-from reviewbot.core.files import paths
 from reviewbot.core.files.globs import Globs
 from reviewbot.core.models.catalogue import Effort
 from reviewbot.core.plan import COORDINATOR_PART, Assignment
-from reviewbot.core.reviewers import LEADS, REVIEWERS, Signals
-from reviewbot.core.roles import COORDINATOR, GENERALIST, STANDARDS
+from reviewbot.core.reviewers import LEADS, ON_SMALL_MODEL, REVIEWERS, ROUTED, Signals
+from reviewbot.core.roles import COORDINATOR, FIRST_CHECK, ROUTER, STANDARDS
 
 
-def assign(signals: Signals, config: ReviewConfig, part: int) -> list[Assignment]:
-    """The reviewers of one part, the lead first. Empty if both leads are turned off."""
-    names = [
-        name
-        for name, reviewer in REVIEWERS.items()
-        if reviewer.gate(signals) or (name in signals.outstanding and name not in (*LEADS, STANDARDS))
-    ]
-    names += [name for name in signals.extras if signals.any_path(Globs(config.extra_reviewers[name].paths))]
-    leads = [name for name in (names[0], *LEADS) if config.reviewer(name).enabled]
-    if not leads:
-        return []
-    others = [name for name in names[1:] if config.reviewer(name).enabled]
-    return [
-        Assignment(
-            reviewer=name,
-            model=config.reviewer(name).model or config.model,
-            effort=config.reviewer(name).effort or _effort(name, signals),
-            part=part,
-        )
-        for name in (leads[0], *others)
-    ]
+@dataclass(frozen=True)
+class Team:
+    # Those that start at once, the lead first. Empty if both leads are turned off.
+    reviewers: list[Assignment] = field(default_factory=list)
+    # Those that run if the router wakes them, or fails.
+    standby: list[Assignment] = field(default_factory=list)
+    router: Assignment | None = None
+
+    @property
+    def members(self) -> list[Assignment]:
+        return [*self.reviewers, *self.standby, *([self.router] if self.router else [])]
 
 
-def _effort(name: str, signals: Signals) -> Effort:
-    if name not in REVIEWERS:
-        return "medium"
-    # A small push of prose needs no more effort, however large the whole change is.
-    only_prose = all(
-        paths.is_documentation(file.path) or paths.is_release(file.path) for file in signals.files
+def assign(signals: Signals, config: ReviewConfig, part: int) -> Team:
+    by_tier = next(name for name in LEADS if REVIEWERS[name].gate(signals))
+    lead = next((name for name in (by_tier, *LEADS) if config.reviewer(name).enabled), None)
+    if lead is None:
+        return Team()
+    others = [name for name in REVIEWERS if name not in LEADS and config.reviewer(name).enabled]
+    required = [name for name in others if _is_required(name, signals, config)]
+    for name in signals.extras:
+        if config.reviewer(name).enabled and signals.any_path(Globs(config.extra_reviewers[name].paths)):
+            required.append(name)
+    standby = [name for name in others if name in ROUTED and name not in required and not signals.only_prose]
+    return Team(
+        reviewers=[
+            _assignment(lead, config, part, _leads_effort(signals, config)),
+            *(_assignment(name, config, part) for name in required),
+        ],
+        standby=[_assignment(name, config, part) for name in standby],
+        router=_assignment(ROUTER, config, part) if standby else None,
     )
-    only_prose = only_prose and not signals.any_path(paths.is_code)
-    needs_care = signals.tier != "trivial" or (signals.larger_change and not only_prose)
-    return "high" if name == GENERALIST and needs_care else REVIEWERS[name].effort
+
+
+def _is_required(name: str, signals: Signals, config: ReviewConfig) -> bool:
+    if REVIEWERS[name].gate(signals):
+        return True
+    if name == STANDARDS:
+        return False
+    if config.depth == "thorough" or name in signals.outstanding:
+        return True
+    unrouted = name in signals.locked or not config.reviewer(ROUTER).enabled
+    return name in ROUTED and unrouted and not signals.only_prose
+
+
+def _leads_effort(signals: Signals, config: ReviewConfig) -> Effort:
+    if config.depth == "thorough" or not signals.no_product_code:
+        return "high"
+    return "low" if signals.only_prose else "medium"
+
+
+def default_effort(name: str) -> Effort:
+    if name in REVIEWERS:
+        return REVIEWERS[name].effort
+    return "low" if name in (ROUTER, FIRST_CHECK) else "medium"
+
+
+def _assignment(name: str, config: ReviewConfig, part: int, effort: Effort | None = None) -> Assignment:
+    chosen = config.reviewer(name)
+    small = config.small_model if name in ON_SMALL_MODEL and not chosen.model else None
+    return Assignment(
+        reviewer=name,
+        model=chosen.model or small or config.model,
+        # A gateway may not serve the small model. After a first check that fails, the coordinator rules.
+        backup_model=config.model if small and name != FIRST_CHECK else "",
+        effort=chosen.effort or effort or default_effort(name),
+        part=part,
+    )
+
+
+def first_check(config: ReviewConfig) -> Assignment | None:
+    is_wanted = config.reviewer(FIRST_CHECK).enabled and config.depth != "thorough"
+    return _assignment(FIRST_CHECK, config, COORDINATOR_PART) if is_wanted else None
 
 
 def coordinator(config: ReviewConfig) -> Assignment:
@@ -49,6 +90,6 @@ def coordinator(config: ReviewConfig) -> Assignment:
     return Assignment(
         reviewer=COORDINATOR,
         model=chosen.model or "claude-opus-5-5",
-        effort=chosen.effort or "medium",
+        effort=chosen.effort or default_effort(COORDINATOR),
         part=COORDINATOR_PART,
     )

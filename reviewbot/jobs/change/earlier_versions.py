@@ -13,7 +13,7 @@ from reviewbot.jobs.change.reopening import reopened
 
 
 def versions_in(state: ReviewState) -> list[Version]:
-    named = (state.version, state.security.since, *(group.since for group in state.outstanding))
+    named = (state.version, *(group.since for group in state.outstanding))
     return list(dict.fromkeys(version for version in named if version))
 
 

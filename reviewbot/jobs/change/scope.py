@@ -1,7 +1,7 @@
 """Works out what a job must review: the whole change, or what is new and what earlier jobs left outstanding."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 from reviewbot.core.change import increments, parts
 from reviewbot.core.change.filters import Filters
@@ -14,7 +14,7 @@ from reviewbot.core.findings.citations import Standard
 from reviewbot.core.findings.finding import Finding, Observed
 from reviewbot.core.plan import Source
 from reviewbot.core.prompting import prefix
-from reviewbot.core.review_state import Backlog, ReviewState, Skipped, Version
+from reviewbot.core.review_state import ReviewState, Skipped, Version
 from reviewbot.git.repository import Repository
 from reviewbot.jobs.change import earlier_versions
 from reviewbot.jobs.change.digesting import digested
@@ -37,8 +37,6 @@ class Scope:
     state: ReviewState
     raised: list[Finding]
     observed: list[Observed]
-    # Patches of earlier pushes that the security reviewer has not seen.
-    backlog: list[FilePatch] = field(default_factory=list)
 
 
 def find_scope(
@@ -93,21 +91,6 @@ def find_scope(
     files, unread = _sendable(repository, head, new.files, rules.filters, private)
 
     findings, observed = earlier_versions.follow_findings(repository, earlier, source.version, pushed)
-    before = earlier.security if incremental else Backlog()
-    security = Backlog(
-        since=before.since,
-        lines=before.lines + sum(file.changed for file in files),
-        paths=sorted({*before.paths, *(file.path for file in files)}),
-    )
-    unseen = whole.files
-    if (since := before.since) and since in deltas:
-        unseen = increments.new_patches(
-            whole.files, skipped, since, {}, {since: deltas[since]}, private
-        ).files
-    # The target may have renamed a file since, so paths cannot say which ones security has yet to see.
-    left_out = {item.path for item in unread}
-    backlog = [file for file in unseen if before.paths and file.path not in left_out]
-    backlog = _sendable(repository, head, backlog, rules.filters, private)[0]
     state = ReviewState(
         version=source.version,
         target_branch=source.target_branch,
@@ -122,7 +105,6 @@ def find_scope(
             dict.fromkeys(sorted(skipped)) | {item.path: new.since[item.path] for item in unread}
         ),
         outstanding_reviewers=earlier.outstanding_reviewers if incremental else [],
-        security=security,
         hidden=sorted(hidden),
         notices=[*rules.notices, *prefix.description_notices(source)],
         cast=earlier.cast,
@@ -142,7 +124,6 @@ def find_scope(
         state=state,
         raised=secret_file_warnings(changed),
         observed=observed,
-        backlog=backlog,
     )
 
 

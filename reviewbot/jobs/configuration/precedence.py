@@ -6,9 +6,9 @@ from typing import Any
 from reviewbot.core.config.overrides import Overrides
 from reviewbot.core.config.policy import Policy
 from reviewbot.core.config.review_config import ReviewConfig
-from reviewbot.core.config.routing import default_for_role
-from reviewbot.core.prompting.team import coordinator
-from reviewbot.core.reviewers import REVIEWERS
+from reviewbot.core.config.routing import SMALL_AT_ANTHROPIC, default_for_role
+from reviewbot.core.prompting.team import coordinator, default_effort
+from reviewbot.core.reviewers import ON_SMALL_MODEL, ROLES
 from reviewbot.core.roles import COORDINATOR
 from reviewbot.jobs.services import Services
 from reviewbot.settings import Settings
@@ -28,10 +28,14 @@ def settings_in_force(services: Services, project: str | None) -> dict[str, tupl
     if project and routing.refusal(found["model"][0]):
         main = routing.main_model(setting_changes.overrides(services.db))
         found["model"] = main, routing.refusal(main) or "kept within `providers`"
-    for name in REVIEWERS:
-        if found[f"reviewers.{name}.model"][0] is None:
-            found[f"reviewers.{name}.model"] = found["model"][0], "follows `model`"
     main = found["model"][0]
+    if found["small_model"][0] is None:
+        small = default_for_role(SMALL_AT_ANTHROPIC, main, routing.catalogue)
+        found["small_model"] = small, "follows `model`" if small == main else "default"
+    for name in ROLES:
+        followed = "small_model" if name in ON_SMALL_MODEL else "model"
+        if found[f"reviewers.{name}.model"][0] is None:
+            found[f"reviewers.{name}.model"] = found[followed][0], f"follows `{followed}`"
     key = f"reviewers.{COORDINATOR}.model"
     model, source = found[key]
     if source == "default" and default_for_role(model, main, routing.catalogue) != model:
@@ -64,11 +68,10 @@ def _of_project(policy: Policy, found: dict[str, tuple[Any, str]]) -> dict[str, 
 
 def _layers(services: Services, project: str | None) -> Iterator[tuple[str, dict[str, Any]]]:
     """Weakest first."""
-    team = {name: {"enabled": True, "model": None, "effort": one.effort} for name, one in REVIEWERS.items()}
-    team[COORDINATOR] = {
-        "enabled": True,
-        **coordinator(ReviewConfig()).model_dump(include={"model", "effort"}),
+    team: dict[str, dict[str, Any]] = {
+        name: {"enabled": True, "model": None, "effort": default_effort(name)} for name in ROLES
     }
+    team[COORDINATOR]["model"] = coordinator(ReviewConfig()).model
     shown = _SECTIONS | set(ReviewConfig.model_fields) if project else _SECTIONS
     defaults = {name: field.default for name, field in Settings.model_fields.items() if name in shown}
     yield "default", defaults | {"reviewers": team}

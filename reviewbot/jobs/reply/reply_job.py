@@ -61,6 +61,9 @@ class ReplyJob:
         sides = load_sides(self._services, self._plan, [finding.path])
         return coordinator.ask(self._services, self._plan, pending, sides, claim=response.answer)
 
+    def woken_by(self, finished: FinishedRun) -> list[RunSpec]:
+        return []
+
     def finish(self, finished: Sequence[FinishedRun]) -> None:
         response = _response_in(finished)
         if response is None:

@@ -72,7 +72,7 @@ def plan_reply(services: Services, ref: ChangeRef, question: Question) -> tuple[
             prompts=overrides.prompts,
             standards=reviewers.in_scope(standards, [*scope.whole, *scope.files]),
             oversize_guides=scope.rules.oversize,
-            possible_runs=[coordinator.possible_run(scope.rules.config)],
+            possible_runs=[coordinator.possible_run(team.coordinator(scope.rules.config))],
         )
     subject = subject_of(question, bot_notes, plan)
     notes = _notes(subject.discussion, question, bot, source.author)

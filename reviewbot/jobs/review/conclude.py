@@ -11,8 +11,8 @@ from reviewbot.core.findings.finding import Finding
 from reviewbot.core.findings.submissions import Review
 from reviewbot.core.job_states import RunState
 from reviewbot.core.plan import Plan
-from reviewbot.core.review_state import Backlog, ReviewState
-from reviewbot.core.roles import COORDINATOR, SECURITY
+from reviewbot.core.review_state import ReviewState
+from reviewbot.core.roles import COORDINATOR, FIRST_CHECK, NOT_REVIEWERS, ROUTER
 from reviewbot.core.verdict.rulings import (
     PendingFindings,
     apply_rulings,
@@ -47,7 +47,7 @@ def collect(services: Services, plan: Plan, finished: Sequence[FinishedRun]) -> 
     reviews = [
         (run, Review.model_validate(submission))
         for run, result in finished
-        if run.reviewer != COORDINATOR
+        if run.reviewer not in NOT_REVIEWERS
         for submission in result.submissions
     ]
     fixed = {key for _, review in reviews for key in review.fixed}
@@ -79,7 +79,8 @@ def outcome_of(
             state.findings = with_fingerprints(repository, plan.source.version.head, state.findings)
 
     state.overview = limits.clip(collected.overview, _OVERVIEW_CHARS)
-    all_runs = [run for run, _ in finished]
+    # Others did the work of a router or a first check that failed.
+    all_runs = [run for run, _ in finished if run.reviewer not in (ROUTER, FIRST_CHECK)]
     state.unfinished += [
         _why_unfinished(run, len(plan.parts)) for run in all_runs if run.state != RunState.DONE
     ]
@@ -99,13 +100,9 @@ def _record_unreviewed_files(state: ReviewState, plan: Plan, team: Sequence[Run]
     unread = {path for run in short for path in plan.parts[run.part]} if team else plan.since.keys()
     state.outstanding += group_outstanding({path: plan.since[path] for path in sorted(unread)})
     state.outstanding_reviewers = sorted({run.reviewer for run in short})
-    if {run.state for run in team if run.reviewer == SECURITY} == {RunState.DONE}:
-        state.security = Backlog(since=state.version)
 
 
 def _why_unfinished(run: Run, parts: int) -> str:
-    who = (
-        "The coordinator" if run.reviewer == COORDINATOR else f"The {reviewers.label(run.reviewer)} reviewer"
-    )
+    who = f"The {reviewers.title(run.reviewer)}"
     where = f" on part {run.part + 1} of {parts}" if parts > 1 and run.reviewer != COORDINATOR else ""
     return f"{who} {'was cut short' if run.state == RunState.CUT_SHORT else 'failed'}{where}: {run.detail.rstrip('.')}."

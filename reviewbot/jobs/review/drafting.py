@@ -11,12 +11,12 @@ from reviewbot.core.findings.citations import Standard
 from reviewbot.core.findings.finding import Finding
 from reviewbot.core.plan import Assignment, Prefix, Source
 from reviewbot.core.prompting import prefix, shortening, window
-from reviewbot.core.prompting.team import assign
+from reviewbot.core.prompting.team import Team, assign
 from reviewbot.core.prompting.window import Window
 from reviewbot.core.quoting import quoted, sections
 from reviewbot.core.review_state import Tier
-from reviewbot.core.reviewers import COVERED_BY_LEAD
-from reviewbot.core.roles import SECURITY, STANDARDS
+from reviewbot.core.reviewers import ROUTED
+from reviewbot.core.roles import STANDARDS
 from reviewbot.git.repository import Repository
 from reviewbot.jobs.change import surroundings
 from reviewbot.jobs.change.scope import Scope
@@ -31,7 +31,7 @@ _NAMES_SEARCHED = 50
 class Draft:
     files: Sequence[FilePatch]
     prefix: Prefix
-    team: list[Assignment]
+    team: Team
     # The bytes that it leaves of its room in the smallest window of its team. Negative if it does not fit.
     spare: int = 0
     # What was left out to make it fit.
@@ -58,8 +58,8 @@ class Drafter:
         guidance = self.scope.rules.guidance(file.path for file in files)
         change = self._change(self.source, files, earlier, context=True)
         block = self._prefix(guidance, change)
-        team = self._briefed(self._team(number, files), files)
-        spare = self._window(team).spare(block, _longest_brief(team)) if team else 0
+        team = self._team(number, files)
+        spare = self._window(team).spare(block, _longest_brief(team)) if team.members else 0
         return Draft(files, block, team, spare)
 
     def short(self, number: int, files: Sequence[FilePatch], earlier: Sequence[Finding]) -> Draft:
@@ -67,7 +67,6 @@ class Drafter:
         team = self._team(number, files)
         smallest = self._window(team)
         listing_room = int(smallest.room(self.bare, "") * window.LISTING_SHARE)
-        team = self._briefed(team, files, max(listing_room, 0))
         room = smallest.required_room(self.bare, _longest_brief(team))
         documents = self.scope.rules.documents(file.path for file in files)
         kept = shortening.guidance(documents, room)
@@ -96,8 +95,8 @@ class Drafter:
     def _prefix(self, guidance: str, change: str) -> Prefix:
         return self.bare.model_copy(update={"guidance": guidance, "change": change})
 
-    def _window(self, team: Sequence[Assignment]) -> Window:
-        models = [member.model for member in team]
+    def _window(self, team: Team) -> Window:
+        models = [member.model for member in team.members]
         return Window.smallest(self.settings.catalogue, models, self.settings.max_tokens)
 
     def _change(
@@ -128,7 +127,7 @@ class Drafter:
         overview = overview and f"## The last review's summary\n{quoted(overview)}"
         return sections(block, prompt("addenda/later_push"), entire, overview)
 
-    def _team(self, number: int, part: Sequence[FilePatch]) -> list[Assignment]:
+    def _team(self, number: int, part: Sequence[FilePatch]) -> Team:
         scope = self.scope
         rules = scope.rules
         signals = reviewers.Signals(
@@ -137,47 +136,35 @@ class Drafter:
             has_agent_guide=any(paths.is_agent_guide(guide.name) for guide in rules.guides),
             documented=self.tier != "trivial"
             and _documented(self.repository, self.source.version.head, part, scope.private),
-            larger_change=reviewers.tier_of(scope.whole, any(map(rules.filters.sensitive, scope.whole)))
-            != "trivial",
-            unseen_by_security=scope.state.security.lines,
+            sensitive=scope.sensitive,
             outstanding=scope.state.outstanding_reviewers,
+            locked=rules.locked,
             standards=reviewers.in_scope(self.standards, part),
             extras=rules.prompts,
         )
         team = assign(signals, rules.config, number)
-        for member in team:
+        for member in team.members:
             member.model = self.usable(member.model)
+            member.brief = self._brief(member, team, part)
         return team
 
-    def _briefed(
-        self, team: list[Assignment], part: Sequence[FilePatch], listing_room: int | None = None
-    ) -> list[Assignment]:
-        scope = self.scope
-        own = {**scope.rules.prompts, **self.prompts}
-        present = {member.reviewer for member in team}
-        lead = [
-            "addenda/lead",
-            *(f"addenda/cover_{name}" for name in COVERED_BY_LEAD if name not in present),
-        ]
-        for member in team:
-            texts = [own.get(member.reviewer) or prompt(member.reviewer)]
-            texts += map(prompt, lead if member is team[0] else ())
-            if member.reviewer == SECURITY and member.part == 0:
-                backlog = [file for file in scope.backlog if file not in scope.files]
-                texts += (
-                    [prompt("addenda/backlog"), prefix.patches_or_names(backlog, listing_room)]
-                    if backlog
-                    else []
-                )
-            if member.reviewer == STANDARDS:
-                ids = (standard.id for standard in reviewers.in_scope(self.standards, part))
-                texts.append(f"The standards in scope: {', '.join(ids)}.")
-            member.brief = sections(*texts)
-        return team
+    def _brief(self, member: Assignment, team: Team, part: Sequence[FilePatch]) -> str:
+        if member is team.router:
+            return prompt("addenda/route")
+        own = {**self.scope.rules.prompts, **self.prompts}
+        texts = [own.get(member.reviewer) or prompt(member.reviewer)]
+        if member is team.reviewers[0]:
+            present = {each.reviewer for each in team.reviewers}
+            texts.append(prompt("addenda/lead"))
+            texts += [prompt(f"addenda/cover_{name}") for name in ROUTED if name not in present]
+        if member.reviewer == STANDARDS:
+            ids = (standard.id for standard in reviewers.in_scope(self.standards, part))
+            texts.append(f"The standards in scope: {', '.join(ids)}.")
+        return sections(*texts)
 
 
-def _longest_brief(team: Sequence[Assignment]) -> str:
-    return max((member.brief for member in team), key=window.size)
+def _longest_brief(team: Team) -> str:
+    return max((member.brief for member in team.members), key=window.size)
 
 
 def _documented(repository: Repository, head: str, files: Sequence[FilePatch], private: Privacy) -> bool:

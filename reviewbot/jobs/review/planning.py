@@ -17,6 +17,7 @@ from reviewbot.core.review_state import UNTRACKED, Skipped
 from reviewbot.git.repository import Repository
 from reviewbot.jobs import coordinator
 from reviewbot.jobs.change.scope import Scope
+from reviewbot.jobs.review import waking
 from reviewbot.jobs.review.drafting import Draft, Drafter
 from reviewbot.jobs.rules.standards_folder import load_standards
 from reviewbot.llm.tools import definitions
@@ -25,24 +26,18 @@ from reviewbot.settings import Settings
 
 # A part is cut a little smaller than seems needed, since each piece gets headings of its own.
 _SPLIT_MARGIN = 0.9
-# The rest of a job's budget is kept for the coordinator.
-_REVIEWERS_SHARE = 0.9
 
 
 @dataclass(frozen=True)
 class Planned:
     plan: Plan
-    prefixes: dict[int, Prefix]
-    assignments: list[Assignment]
+    first_round: list[RunSpec]
     # What the job's shadows start from, by experiment id.
     shadows: dict[int, Starting] = field(default_factory=dict)
 
     @property
-    def first_round(self) -> list[RunSpec]:
-        return [
-            RunSpec(assignment, self.prefixes[assignment.part], _REVIEWERS_SHARE, shares_prefix=True)
-            for assignment in self.assignments
-        ]
+    def assignments(self) -> list[Assignment]:
+        return [spec.assignment for spec in self.first_round]
 
 
 def reviewers_prefix(settings: Settings, standards: Sequence[Standard], guidance: str, change: str) -> Prefix:
@@ -78,13 +73,12 @@ def plan_change(
     bare = reviewers_prefix(settings, standards, "", "")
     drafter = Drafter(repository, source, scope, settings, standards, bare, tier, prompts or {}, usable)
     drafts, too_large = _drafts(drafter, unreviewed=unreviewed)
-    prefixes = {number: draft.prefix for number, draft in enumerate(drafts)}
-    assignments = [member for draft in drafts for member in draft.team]
-    if assignments and not unreviewed:
+    first_round = [spec for draft in drafts for spec in _runs_of(draft, prompts or {})]
+    if first_round and not unreviewed:
         coordinator.require_room(settings, rules.config, prompts or {})
     state.notices += dict.fromkeys(notice for draft in drafts for notice in draft.notices)
     _leave_unread(too_large, scope)
-    if drafts and not assignments:
+    if drafts and not first_round:
         state.unfinished.append(
             "Nothing was read: both the code quality reviewer and the generalist are turned off."
         )
@@ -109,9 +103,19 @@ def plan_change(
         standards=reviewers.in_scope(standards, [*scope.whole, *scope.files]),
         guidance=list(rules.documents(file.path for file in scope.files)) if scope.files else [],
         oversize_guides=rules.oversize,
-        possible_runs=[coordinator.possible_run(rules.config)],
+        standby=[member for draft in drafts for member in draft.team.standby],
+        possible_runs=[
+            *(waking.possible_run(member, draft.prefix) for draft in drafts for member in draft.team.standby),
+            *coordinator.possible_runs(rules.config),
+        ],
     )
-    return Planned(plan, prefixes, assignments)
+    return Planned(plan, first_round)
+
+
+def _runs_of(draft: Draft, prompts: Mapping[str, str]) -> list[RunSpec]:
+    specs = [waking.reviewer_run(member, draft.prefix) for member in draft.team.reviewers]
+    router = draft.team.router
+    return [*specs, waking.router_run(router, draft.files, prompts)] if router else specs
 
 
 def _drafts(drafter: Drafter, *, unreviewed: bool) -> tuple[list[Draft], list[FilePatch]]:

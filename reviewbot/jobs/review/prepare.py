@@ -64,7 +64,7 @@ def plan_request(services: Services, ref: ChangeRef, request: ReviewRequest) -> 
     if not request.post:
         planned.plan.state.cleared_by = find_clearer(change, bot_notes, snapshot, planned.plan.state)
     # After break glass nothing is reviewed, so the next job reads all of it.
-    return Planned(planned.plan, {}, []) if unreviewed else planned
+    return Planned(planned.plan, []) if unreviewed else planned
 
 
 def _last_outcome(services: Services, ref: ChangeRef) -> ReviewState:

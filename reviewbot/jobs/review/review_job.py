@@ -1,4 +1,4 @@
-"""The review of a change: the reviewers, then the coordinator if a finding is serious, then the posting."""
+"""The review of a change: the reviewers and the router, then rulings on serious findings, then the posting."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -7,8 +7,10 @@ from reviewbot.core.job_requests import ReviewRequest
 from reviewbot.core.job_states import ONE_OFF
 from reviewbot.core.plan import Plan, RunSpec
 from reviewbot.core.review_state import ReviewState
+from reviewbot.core.roles import ROUTER
 from reviewbot.jobs import coordinator
 from reviewbot.jobs.posting.publish import publish
+from reviewbot.jobs.review import waking
 from reviewbot.jobs.review.conclude import Collected, collect, outcome_of
 from reviewbot.jobs.review.planning import Planned
 from reviewbot.jobs.review.prepare import plan_request
@@ -33,8 +35,13 @@ class ReviewJob:
     def next_runs(self, finished: Sequence[FinishedRun]) -> list[RunSpec]:
         if coordinator.was_asked(finished) or self._stored_outcome:
             return []
+        if woken := [spec for each in finished for spec in self.woken_by(each)]:
+            return woken
         collected = self._collect(finished)
-        return coordinator.ask(self._services, self._plan, collected.pending, collected.sides)
+        return coordinator.next_runs(self._services, self._plan, collected.pending, collected.sides, finished)
+
+    def woken_by(self, finished: FinishedRun) -> list[RunSpec]:
+        return waking.woken(self._db, self._plan, finished) if finished.run.reviewer == ROUTER else []
 
     def finish(self, finished: Sequence[FinishedRun]) -> None:
         job = self._job

@@ -20,8 +20,7 @@ from reviewbot.core.masking.secrets import mask
 from reviewbot.core.prompting import guidance
 from reviewbot.core.prompting.guide_formats import Guide
 from reviewbot.core.prompting.prefix import guidance_block
-from reviewbot.core.reviewers import ROLES, label
-from reviewbot.core.roles import COORDINATOR
+from reviewbot.core.reviewers import ROLES, label, title
 from reviewbot.git.repository import Repository
 from reviewbot.git.tree import Tree
 from reviewbot.jobs.rules.guides import find_guides, load_guides
@@ -44,11 +43,13 @@ class Rules:
     prompts: dict[str, str]
     # The reviewers that the operator leaves on and the repository's file turns off.
     turned_off: list[str]
+    # The reviewers that the operator has locked by name.
+    locked: list[str]
 
     def reviewer_notices(self) -> list[str]:
         """Ask once `config` has the fleet's overrides, which can turn a reviewer on again."""
         return [
-            f"`{CONFIG_PATH}` turns off the {label(name)}{'' if name == COORDINATOR else ' reviewer'}."
+            f"`{CONFIG_PATH}` turns off the {title(name)}."
             for name in self.turned_off
             if not self.config.reviewer(name).enabled
         ]
@@ -98,7 +99,8 @@ def read_rules(
     guides, oversize = _read_guides(files, changed, left_out, notices)
     prompts = _read_prompts(files, config, notices)
     filters = Filters(config, attributes, lambda path: files.is_followed(path) or enforced(path))
-    return Rules(config, filters, guides, oversize, [mask(notice) for notice in notices], prompts, turned_off)
+    notices = [mask(notice) for notice in notices]
+    return Rules(config, filters, guides, oversize, notices, prompts, turned_off, defaults.locked_reviewers)
 
 
 def _read_config(

@@ -1,31 +1,28 @@
 """The likely cost of a plan, computed from the size of its prefixes and typical conversations."""
 
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from reviewbot.core.cost.job_budget import LIKELY_OUTPUT_TOKENS
 from reviewbot.core.models.catalogue import CHARS_PER_TOKEN, Catalogue, Effort, Usage
-from reviewbot.core.plan import Assignment, JobPlan, Prefix
+from reviewbot.core.plan import Assignment, JobPlan, RunSpec, prefix_key
 
 _CALLS: dict[Effort, float] = {"low": 1.2, "medium": 1.7, "high": 3.4, "xhigh": 6, "max": 8}
 _TOKENS_READ_IN_A_CALL = 4_200
 
 
-def estimate(
-    plan: JobPlan, prefixes: Mapping[int, Prefix], assignments: Sequence[Assignment], catalogue: Catalogue
-) -> float:
+def estimate(plan: JobPlan, specs: Sequence[RunSpec], catalogue: Catalogue) -> float:
     """In USD, with an empty cache. A model with no price counts at the highest known one."""
-    if not assignments:
+    if not specs:
         return 0
+    written = set()
     total = 0.0
-    writers = Counter[tuple[int, str]]()
-    for assignment in assignments:
-        writers[assignment.part, assignment.model] += 1
-        tokens = prefixes[assignment.part].chars / CHARS_PER_TOKEN
-        total += _run(assignment, tokens, writers[assignment.part, assignment.model] == 1, catalogue)
-    return total + sum(
-        run.chance * _run(run.assignment, run.prefix_tokens, True, catalogue) for run in plan.possible_runs
-    )
+    runs = [(spec.assignment, spec.prefix.chars / CHARS_PER_TOKEN, 1.0) for spec in specs]
+    runs += [(run.assignment, run.prefix_tokens, run.chance) for run in plan.possible_runs]
+    for assignment, tokens, chance in runs:
+        cached_as = prefix_key(assignment.reviewer, assignment.part), assignment.model
+        total += chance * _run(assignment, tokens, cached_as not in written, catalogue)
+        written.add(cached_as)
+    return total
 
 
 def _run(assignment: Assignment, prefix_tokens: float, writes: bool, catalogue: Catalogue) -> float:

@@ -1,7 +1,9 @@
 """Lowers a job's reservation from the most that it may cost to what its plan is likely to cost."""
 
+from functools import cache
+
 from reviewbot.core.models.catalogue import Usage
-from reviewbot.core.plan import JobPlan, Prefix
+from reviewbot.core.plan import JobPlan, Prefix, RunSpec
 from reviewbot.jobs.runner.likely_cost import estimate
 from reviewbot.jobs.services import Services
 from reviewbot.store import documents, runs
@@ -17,12 +19,10 @@ def reserve_likely_cost(services: Services, job: Job) -> None:
     catalogue = services.settings.catalogue
     plan = documents.load(db, job.id, documents.PLAN, JobPlan)
     assignments = [runs.spec_of(db, run) for run in runs.of_job(db, job.id)]
-    prefixes = {
-        part: documents.load(db, job.id, documents.prefix_name(part), Prefix)
-        for part in {assignment.part for assignment in assignments}
-    }
+    prefix = cache(lambda name: documents.load(db, job.id, name, Prefix))
+    specs = [RunSpec(each, prefix(documents.prefix_name(each.reviewer, each.part))) for each in assignments]
     # One long reply costs many times a small job's whole estimate.
     longest = Usage(output_tokens=services.settings.max_tokens)
     reply = max((catalogue.budget_price(member.model).cost(longest) for member in assignments), default=0)
-    likely = _MARGIN * estimate(plan, prefixes, assignments, catalogue) + reply
+    likely = _MARGIN * estimate(plan, specs, catalogue) + reply
     queue.set_reservation(db, job, min(likely, plan.config.job_budget_usd))

@@ -32,8 +32,9 @@ def next_wave(services: Services, job: Job) -> list[Run]:
 
 def finished_runs(services: Services, job: Job) -> list[FinishedRun]:
     """Call it only when no run is left to start."""
-    db = services.db
-    return [
-        FinishedRun(run, documents.load(db, job.id, documents.run_name("result", run.id), Result))
-        for run in runs.of_job(db, job.id)
-    ]
+    return [with_result(services, run) for run in runs.of_job(services.db, job.id)]
+
+
+def with_result(services: Services, run: Run) -> FinishedRun:
+    name = documents.run_name("result", run.id)
+    return FinishedRun(run, documents.load(services.db, run.job_id, name, Result))

@@ -18,7 +18,7 @@ def complete_run(services: Services, job: Job, run: Run, stop: threading.Event) 
     db = services.db
     job_id = job.id
     plan = documents.load(db, job_id, documents.PLAN, JobPlan)
-    prefix = documents.load(db, job_id, documents.prefix_name(run.part), Prefix)
+    prefix = documents.load(db, job_id, documents.prefix_name(run.reviewer, run.part), Prefix)
     stored = documents.find(db, job_id, documents.run_name("conversation", run.id), Conversation)
     spec = runs.spec_of(db, run)
     budget = plan.config.job_budget_usd * spec.budget_share

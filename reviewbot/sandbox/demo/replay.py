@@ -24,4 +24,6 @@ class Replay:
     def _speaker(self, request: Request) -> str:
         if "submit_rulings" in request.tools:
             return "coordinator"
+        if "submit_risks" in request.tools:
+            return "risk_router"
         return next(name for name in self._turns if request.brief.startswith(prompt(name)))

@@ -56,6 +56,11 @@ class Relay:
             pause = min(pause * 1.1, SLOWEST_POLL_SECONDS)
         return reply
 
+    def answer_so_far(self, request: Request) -> Reply | None:
+        """Files the request, and does not wait."""
+        with self._lock:
+            return _collect(self.folder / f"{self._file(request)}.request.md", request.tools)
+
     def _file(self, request: Request) -> str:
         conversation, body = bindings(request), request.body
         output_format = body.get("output_config", {}).get("format")

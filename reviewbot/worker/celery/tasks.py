@@ -2,13 +2,14 @@
 
 `prepare` plans the job. Runs go in waves: `warm`, then a chord with a `review` task for each run. `conclude`
 starts the next wave or the next round, and finishes the job when there is none. A wave of one run needs no
-warming and no chord, so the task that finds it runs it.
+warming and no chord, so the task that finds it runs it. Runs that another wakes stay in its task, and so in its chord.
 """
 
 import logging
 import threading
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from typing import Any
 
@@ -22,9 +23,9 @@ from reviewbot.core.job_states import ONE_OFF, RUN_ENDED, JobState, Stage
 from reviewbot.core.plan import JobPlan
 from reviewbot.jobs.kinds import KINDS
 from reviewbot.jobs.runner.reservation import reserve_likely_cost
-from reviewbot.jobs.runner.rounds import WAVE_WIDTH, finished_runs, next_wave
+from reviewbot.jobs.runner.rounds import WAVE_WIDTH, finished_runs, next_wave, with_result
 from reviewbot.jobs.runner.run import complete_run, give_up
-from reviewbot.jobs.runner.warm import warm
+from reviewbot.jobs.runner.warm import await_first_write, warm
 from reviewbot.jobs.services import Services
 from reviewbot.jobs.starting import require_allowed
 from reviewbot.store import documents, jobs, runs
@@ -95,13 +96,28 @@ class Canvas:
                 callback.delay()
 
     def _on_review(self, job_id: int, epoch: int, run_id: int) -> None:
+        job = self._complete(job_id, epoch, run_id)
+        if job is None:
+            return
+        with self._guarded(job) as stop:
+            run = next(run for run in runs.of_job(self._db, job_id) if run.id == run_id)
+            specs = KINDS[job.kind](self.services, job).woken_by(with_result(self.services, run))
+            if not specs:
+                return
+            woken = jobs.add_runs(self._db, job, specs)
+            await_first_write(self.services, job, woken[0], stop)
+        with ThreadPoolExecutor(len(woken)) as pool:
+            list(pool.map(lambda run: self._complete(job_id, epoch, run.id), woken))
+
+    def _complete(self, job_id: int, epoch: int, run_id: int) -> Job | None:
+        """The job, if it was this call that ended the run."""
         while claim := leases.claim_run(self._db, job_id, epoch, run_id, self._lease):
             job, run, mine = claim
             if mine:
                 with self._guarded(job, run) as stop:
                     complete_run(self.services, job, run, stop)
             if mine or run.state in RUN_ENDED:
-                return
+                return job if mine else None
             # Another task has the run, but this chord is the one that counts. Wait for it.
             time.sleep(_OTHER_TASK_POLL_SECONDS)
         raise Stopped("the message is stale")
@@ -125,7 +141,7 @@ class Canvas:
                 self._warm.delay(job.id, job.epoch)
                 return False
             jobs.set_stage(self._db, job, runs.spec_of(self._db, wave[0]).stage)
-            self._on_review(job.id, job.epoch, wave[0].id)
+            self._complete(job.id, job.epoch, wave[0].id)
         return True
 
     @contextmanager

@@ -19,7 +19,16 @@ class ReviewbotDialect:
     def read(self, request: Request, windows: list[Window]) -> Reply:
         return Reply([("read_files", {"files": [asdict(window) for window in windows]})])
 
+    def route(self, request: Request, script: Script) -> Reply:
+        """The script never decides who runs. With no recorded decision the router fails, and so everyone runs."""
+        if script.risks is None:
+            return Reply(text="No decision was recorded for this push.")
+        risks = [risk for risk in script.risks if f"\n### {risk['path']} (" in request.text]
+        return Reply([("submit_risks", {"risks": risks})])
+
     def finish(self, request: Request, script: Script) -> Reply:
+        if "submit_risks" in request.tools:
+            return self.route(request, script)
         opening = text_of(request.user_messages[0]["content"])
         numbers = sorted({int(number) for number in _FINDING_HEADING.findall(opening)})
         if "submit_rulings" in request.tools and (numbers or "submit_findings" not in request.tools):

@@ -3,7 +3,7 @@
 import random
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 MEAN_CALLS = {"low": 1.2, "medium": 1.7, "high": 3.4, "xhigh": 3.4, "max": 3.4}
 TOKENS_PER_CALL = 600
@@ -40,6 +40,8 @@ class Script:
         self._added = [AddedLine(*line) for line in added]
         self._reporter: dict[str, str] = {}
         self.findings = self._draw_findings()
+        # What a real model, as the router, said of this push.
+        self.risks: list[dict[str, Any]] | None = None
 
     def calls(self, brief: str, effort: str | None) -> int:
         """The length of a conversation: one of the two whole numbers around its effort's mean."""

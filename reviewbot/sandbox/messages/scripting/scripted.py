@@ -26,7 +26,8 @@ class ScriptedModel:
         script = self._script_for(request)
         brief = self._dialect.brief(request)
         calls = script.calls(brief, request.effort)
-        if not request.tools:
+        # The router cannot read, so it is billed as a request with no tools is.
+        if request.tools in ([], ["submit_risks"]):
             return replace(self._dialect.finish(request, script), output_tokens=TOKENS_PER_CALL * calls)
         windows = script.windows(brief, request.turn) if request.turn < calls - 1 else []
         reply = self._dialect.read(request, windows) if windows else self._dialect.finish(request, script)
