@@ -1,7 +1,7 @@
 """The tools that models are offered. None of them writes."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
@@ -26,6 +26,7 @@ class Query(BaseModel):
     pattern: str = Field(min_length=1)
     regex: bool = Field(False, description="Perl syntax. Otherwise the pattern is literal.")
     path: str = Field("", description="A folder or glob to search in.")
+    find: Literal["definition", "uses"] | None = Field(None, description="Of a bare name, by syntax.")
 
 
 class SearchCode(BaseModel):

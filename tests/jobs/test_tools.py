@@ -79,7 +79,7 @@ def test_searching(ask):
     (text,) = ask(search("price", {"pattern": r"_149\b", "regex": True}, {"pattern": "value", "path": "src"}))
     assert text.split("\n\n") == [
         "## price\n### src/app.py\n1 price = 2",
-        "## _149\\b\n### long.py\n149 value_149 = 149",
+        "## _149\\b\n### long.py\n" + "\n".join(f"{n} value_{n} = {n}" for n in range(147, 152)),
         "## value\nNo match.",
     ]
 

@@ -1,6 +1,6 @@
-"""Masks lines of patches and searches as their whole files mask them.
+"""Masks lines of patches as their whole files mask them.
 
-A hunk or a hit may show a value without the line that makes it a credential.
+A hunk may show a value without the line that makes it a credential.
 """
 
 from collections.abc import Callable, Iterable, Sequence
@@ -27,12 +27,6 @@ def masked_patches(patches: list[FilePatch], read: Read) -> list[FilePatch]:
     )
     masks = _masks(blobs, read)
     return [_masked(patch, masks.get(patch.old_blob, {}), masks.get(patch.new_blob, {})) for patch in patches]
-
-
-def masked_hits(hits: Sequence[tuple[str, int, str]], rev: str, read: Read) -> list[str]:
-    """The text to show for each path, line number and text."""
-    masks = _masks((f"{rev}:{path}" for path, _, text in hits if may_depend_on_other_lines(text)), read)
-    return [masks.get(f"{rev}:{path}", {}).get((line, text.rstrip()), text) for path, line, text in hits]
 
 
 def _masked(patch: FilePatch, old: _Masks, new: _Masks) -> FilePatch:

@@ -2,34 +2,23 @@
 
 import json
 import posixpath
-import re
 from contextlib import suppress
-from functools import lru_cache
 from typing import Any
 
 from reviewbot.core import limits
 from reviewbot.core.change.selection import Privacy
-from reviewbot.core.digests.assets.notebooks import without_pictures
-from reviewbot.core.files.paths import is_notebook
-from reviewbot.core.files.text import UTF_8, Decoded, decode, decode_versions, utf_16_order
-from reviewbot.core.files.visible import encoding_note, mark
-from reviewbot.core.masking.secret_excerpts import masked_hits
+from reviewbot.core.files.text import utf_16_order
 from reviewbot.core.plan import JobPlan
-from reviewbot.core.prompting.prefix import sparsely_numbered
-from reviewbot.core.quoting import safe_lines, shown, text_lines
+from reviewbot.core.quoting import shown
 from reviewbot.git.repository import Repository
 from reviewbot.git.search import expand_braces
+from reviewbot.jobs.change.file_lines import file_of
+from reviewbot.jobs.change.name_search import search_name
+from reviewbot.jobs.change.shown_lines import ShownLines, heading_of
+from reviewbot.jobs.change.text_search import Searched, search_text
 from reviewbot.jobs.services import Services
+from reviewbot.llm.conversation import Conversation
 from reviewbot.llm.tools import Excerpt, Query, ReadFiles, ReadStandard, SearchCode
-
-_LINE_CHARS = 2_000
-_HIT_CHARS = 200
-_HITS_IN_A_FILE = 12
-# A job's reviewers read the same few files, and each read masks the whole file.
-_remembered_lines = lru_cache(maxsize=64)(text_lines)
-_REMEMBERED_BYTES = 200_000
-_REGEX_SIGNS = frozenset("|\\*+?^$[")
-_CLASS_OR_ESCAPE = re.compile(r"\[(?:\\.|[^\]\\])*+\]?|\\.")
 
 
 def normal_path(path: str) -> str:
@@ -41,7 +30,8 @@ def normal_path(path: str) -> str:
 
 
 class Explorer:
-    def __init__(self, services: Services, plan: JobPlan) -> None:
+    def __init__(self, services: Services, plan: JobPlan, conversation: Conversation) -> None:
+        self._conversation = conversation
         self._services = services
         self._source = plan.source
         self._private = Privacy(plan.never_send, plan.state.hidden)
@@ -67,9 +57,10 @@ class Explorer:
         excerpts = _merged(excerpts)
         wanted = [(version.base if item.base else version.head, normal_path(item.path)) for item in excerpts]
         contents = repository.read([f"{commit}:{path}" for commit, path in wanted])
+        earlier = ShownLines(self._conversation.turns)
         answers = []
         for excerpt, (commit, path), content in zip(excerpts, wanted, contents, strict=True):
-            heading = f"### {shown(path) or '/'}{' (base)' if excerpt.base else ''}"
+            heading = heading_of(path, base=excerpt.base)
             if self._private(path):
                 answers.append(f"{heading}\nThis file is withheld from reviews.")
             elif content is None:
@@ -80,20 +71,14 @@ class Explorer:
             elif content[:8_000].count(0) > 10 and not utf_16_order(content):
                 answers.append(f"{heading}\nThis file is binary.")
             else:
-                text, encoding = self._decoded(repository, path, content, base=excerpt.base)
-                lines = _remembered_lines(text) if len(text) <= _REMEMBERED_BYTES else text_lines(text)
-                if is_notebook(path):
-                    lines = [without_pictures(line) for line in lines]
-                answers.append(heading + _window(lines, excerpt, encoding))
+                file = file_of(repository, self._source, path, content, base=excerpt.base)
+                first = excerpt.first_line or 1
+                last = min(excerpt.last_line or len(file.lines), len(file.lines))
+                if first > last:
+                    answers.append(f"{heading}\nNo such lines: the file has {len(file.lines)}.")
+                else:
+                    answers.append(earlier.excerpt(file, first, last, base=excerpt.base))
         return answers
-
-    def _decoded(self, repository: Repository, path: str, content: bytes, *, base: bool) -> Decoded:
-        """A guess rests on both versions, as it does in the file's patch."""
-        if (alone := decode(content)).encoding in UTF_8:
-            return alone
-        version = self._source.version
-        both = repository.read([f"{version.base}:{path}", f"{version.head}:{path}"])
-        return decode_versions([each or b"" for each in both])[0 if base else 1]
 
     def _search_all(self, repository: Repository, queries: list[Query]) -> str:
         answers = []
@@ -111,48 +96,10 @@ class Explorer:
 
     def _search(self, repository: Repository, query: Query) -> str:
         within = normal_path(query.path)
-        globs = expand_braces(within) if within else []
-        matches = repository.search(
-            self._source.version.head,
-            [query.pattern],
-            regex=query.regex,
-            globs=globs,
-            limit=limits.SEARCH_HITS,
-            per_file=None if within else _HITS_IN_A_FILE,
-            hidden=self._private,
-        )
-        if matches.problem and not matches.hits:
-            raise ValueError(matches.problem)
-        if not matches.hits:
-            return self._no_match(repository, query, globs)
-        lines = []
-        current = None
-        texts = masked_hits(matches.hits, self._source.version.head, repository.read)
-        for hit, text in zip(matches.hits, safe_lines(texts), strict=False):
-            if hit.path != current:
-                current = hit.path
-                lines.append(f"### {shown(hit.path)}")
-            lines.append(f"{hit.line} {limits.clip(text.strip(), _HIT_CHARS)}")
-        if matches.more:
-            lines.append("There are more matches. Narrow the pattern or the path.")
-        return "\n".join([*lines, matches.problem]).rstrip()
-
-    def _no_match(self, repository: Repository, query: Query, globs: list[str]) -> str:
-        """A model takes "No match" for proof, so a search that could not have matched raises."""
-        if globs:
-            files = repository.files_named(self._source.version.head, globs)
-            if not files:
-                raise ValueError(
-                    f"The path `{shown(query.path)}` names no file, so nothing was searched. Give one folder, "
-                    "file or glob from the root, or no path. A glob may use *, **, ?, [abc] and {a,b}."
-                )
-            if all(map(self._private, files)):
-                raise ValueError("The files at this path are withheld from reviews, so nothing was searched.")
-        if query.regex and r"\n" in _CLASS_OR_ESCAPE.findall(query.pattern):
-            raise ValueError(r"A search sees one line at a time, so \n never matches. Search for one line.")
-        if not query.regex and _REGEX_SIGNS.intersection(query.pattern):
-            return "No match for this literal text. For a regular expression, set `regex`."
-        return "No match."
+        searched = Searched(repository, self._source, self._private, expand_braces(within) if within else [])
+        if query.find:
+            return search_name(searched, query, ShownLines(self._conversation.turns))
+        return search_text(searched, query)
 
 
 def _merged(excerpts: list[Excerpt]) -> list[Excerpt]:
@@ -172,16 +119,6 @@ def _merged(excerpts: list[Excerpt]) -> list[Excerpt]:
                 joined.append([first, last])
         merged += [Excerpt(path=path, base=base, first_line=first, last_line=last) for first, last in joined]
     return merged
-
-
-def _window(lines: list[str], excerpt: Excerpt, encoding: str) -> str:
-    first = max(excerpt.first_line or 1, 1)
-    last = min(excerpt.last_line or len(lines), len(lines))
-    if first > last:
-        return f"\nNo such lines: the file has {len(lines)}."
-    window = [limits.clip(line, _LINE_CHARS) for line in lines[first - 1 : last]]
-    note = f" {mark(words)}" if (words := encoding_note(encoding, window)) else ""
-    return f", lines {first}-{last} of {len(lines)}{note}\n{sparsely_numbered(window, first)}"
 
 
 def _bounded(answers: list[str]) -> str:

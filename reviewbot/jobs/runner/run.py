@@ -23,6 +23,8 @@ def complete_run(services: Services, job: Job, run: Run, stop: threading.Event) 
     spec = runs.spec_of(db, run)
     budget = plan.config.job_budget_usd * spec.budget_share
     meter = LedgerMeter(services, job_id, run, prefix.hash, budget, stop)
+    # A run that shares its prefix with nobody needs no beta to set its effort.
+    conversation = stored or Conversation(model=run.model, per_message_effort=spec.shares_prefix)
     result = loop.AgentLoop(
         client=services.model_for(job.project),
         settings=services.settings,
@@ -31,9 +33,8 @@ def complete_run(services: Services, job: Job, run: Run, stop: threading.Event) 
         stop=stop,
         prefix=prefix,
         assignment=spec,
-        # A run that shares its prefix with nobody needs no beta to set its effort.
-        conversation=stored or Conversation(model=run.model, per_message_effort=spec.shares_prefix),
-        read=Explorer(services, plan),
+        conversation=conversation,
+        read=Explorer(services, plan, conversation),
     ).finish()
     result = meter.explained(result)
     runs.finish(db, run, result.state, result.detail, result, result.end_reason)

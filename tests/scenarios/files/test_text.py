@@ -67,7 +67,7 @@ def test_the_tools_read_and_search_other_encodings(world):
     world.script.answers["generalist"] = lambda request: submit() if request.turn else Reply(tool_calls=calls)
     world.review(world.merge_request({"app.py": "x = 1\n"}, before))
     for answer in (
-        "a.sql\n2 EXEC ship_order;",
+        "a.sql\n1 GO\n2 EXEC ship_order;",
         'b.java\n1 s = "订单已取消";',
         "@1\nGO\nEXEC",
         '@1\ns = "订单已取消";',

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from reviewbot.core.masking.secrets import MASK
@@ -21,7 +23,7 @@ def test_a_value_is_masked_though_only_other_lines_make_it_a_credential(world, m
     mr = world.merge_request({"app.yaml": after}, {"app.yaml": before})
     number, line = next((n, text) for n, text in enumerate(after.split("\n"), 1) if NEW in text)
     calls = [
-        ("search_code", {"queries": [{"pattern": "Zr2"}]}),
+        ("search_code", {"queries": [{"pattern": line.split()[0]}]}),
         ("read_files", {"files": [{"path": "app.yaml", "first_line": number, "last_line": number}]}),
     ]
     replies = iter([Reply(tool_calls=calls)])
@@ -31,6 +33,6 @@ def test_a_value_is_masked_though_only_other_lines_make_it_a_credential(world, m
     )
     ran = world.review(mr)
     assert len(mr.threads) == 1
-    assert f"{number} {line.strip().replace(NEW, MASK)}" in sent(world)
+    assert re.search(f"{number} +{re.escape(line.strip().replace(NEW, MASK))}", sent(world))
     for text in (sent(world), stored(), ran.out, *(note.body for note in mr.bot_notes)):
         assert [value for value in (OLD, NEW, OTHER) if value in text] == []
