@@ -15,9 +15,13 @@ def move(old, new):
     return FilePatch(new, old, "renamed", "a", "a", "100644", "100644")
 
 
-def team(tier, *files, guide=False, documented=False, **reviewers):
-    members = assign(Signals(tier, files, guide, documented), ReviewConfig(reviewers=reviewers), 0)
-    return {member.reviewer: member.effort for member in members}
+def assigned(tier, *files, guide=False, documented=False, sensitive=False, locked=(), **reviewers):
+    signals = Signals(tier, files, guide, documented, sensitive, locked=locked)
+    return assign(signals, ReviewConfig(reviewers=reviewers, small_model="small"), 0)
+
+
+def team(*arguments, **facts):
+    return {member.reviewer: member.effort for member in assigned(*arguments, **facts).reviewers}
 
 
 @pytest.mark.parametrize(
@@ -36,15 +40,44 @@ def test_tiers(files, tier):
     assert (tier_of(files, sensitive=False), tier_of(files, sensitive=True)) == (tier, "full")
 
 
-def test_each_tiers_team_and_efforts():
-    assert team("trivial", edit("README.md"), edit("CHANGELOG.md")) == {"generalist": "medium"}
-    assert team("lite", edit("a.py")) == {"code_quality": "high"}
-    assert team("full", edit("a.py")) == {"code_quality": "high", "security": "high", "performance": "high"}
+@pytest.mark.parametrize(
+    ("files", "effort", "routed"),
+    [
+        ([edit("README.md"), edit("CHANGELOG.md")], "low", False),
+        ([edit("tests/test_a.py"), edit("README.md")], "medium", True),
+        ([edit("a.py"), edit("tests/test_a.py")], "high", True),
+        ([edit("src/main.unheard-of")], "high", True),
+        ([edit("settings.yaml")], "high", True),
+        ([edit("docs/conf.py")], "high", True),
+        ([move("a.py", "tests/a.py")], "high", True),
+    ],
+)
+def test_only_a_push_with_no_product_code_gets_less_effort(files, effort, routed):
+    assert team("trivial", *files) == {"generalist": effort}
+    assert bool(assigned("trivial", *files).router) == routed
 
 
-def test_tests_and_pure_renames_open_no_gate():
-    files = edit("tests/test_a.py"), move("a.py", "b.py"), move("a.md", "b.md")
-    assert list(team("full", *files)) == ["code_quality", "security"]
+def test_size_alone_starts_no_specialist():
+    chosen = assigned("full", edit("a.py", 5_000))
+    assert [member.reviewer for member in chosen.reviewers] == ["code_quality"]
+    assert {member.reviewer: member.effort for member in chosen.standby} == {
+        "security": "high",
+        "performance": "high",
+    }
+
+
+def test_the_floor_starts_without_the_router():
+    assert team("full", edit("REVIEW.md"), sensitive=True)["security"] == "high"
+    assert list(team("trivial", edit("a.py"), locked=["performance"])) == ["generalist", "performance"]
+    unrouted = assigned("trivial", edit("a.py"), risk_router={"enabled": False})
+    assert [member.reviewer for member in unrouted.members] == ["generalist", "security", "performance"]
+
+
+def test_light_reviewers_get_the_small_model_unless_they_name_another():
+    lead, docs, release = assigned(
+        "lite", edit("a.md"), edit("CHANGELOG.md"), release={"model": "own"}
+    ).reviewers
+    assert (docs.model, docs.backup_model, release.model) == ("small", lead.model, "own")
 
 
 @pytest.mark.parametrize(
@@ -62,7 +95,7 @@ def test_tests_and_pure_renames_open_no_gate():
     ],
 )
 def test_gates(file, facts, joins):
-    assert team("lite", file, **facts) == {"code_quality": "high", **({joins: "low"} if joins else {})}
+    assert list(team("lite", file, **facts).items())[1:] == ([(joins, "low")] if joins else [])
 
 
 def test_one_lead_stands_in_for_the_other():
@@ -73,7 +106,9 @@ def test_one_lead_stands_in_for_the_other():
 
 
 def test_configuration_changes_a_reviewer():
-    chosen = team("full", edit("a.py"), security={"effort": "low"}, performance={"enabled": False})
+    chosen = team(
+        "full", edit("a.py"), sensitive=True, security={"effort": "low"}, performance={"enabled": False}
+    )
     assert chosen == {"code_quality": "high", "security": "low"}
     judge = coordinator(ReviewConfig(model="other"))
     assert (judge.model, judge.effort) == ("claude-opus-5-5", "medium")
