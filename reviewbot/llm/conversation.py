@@ -6,8 +6,14 @@ from typing import Any, Literal
 from pydantic import AliasChoices, BaseModel, ConfigDict, Field, field_validator
 
 from reviewbot.core.job_states import EndReason
+from reviewbot.core.masking.secrets import mask_json
 from reviewbot.llm.anthropic.blocks import turn_of
-from reviewbot.llm.turns import Thinking, Turn
+from reviewbot.llm.held_findings import Held
+from reviewbot.llm.reply import PromptCount, Reply
+from reviewbot.llm.turns import Part, Text, Thinking, ToolCall, Turn
+from reviewbot.resources import prompt
+
+_MOST_INVALID_REPLIES = 3
 
 
 class Limit(StrEnum):
@@ -21,6 +27,14 @@ class Limit(StrEnum):
     @property
     def end_reason(self) -> EndReason:
         return EndReason.TIME_LIMIT if self is Limit.TIME else EndReason.OTHER
+
+
+class RunFailed(Exception):
+    """The run cannot go on. The message says why."""
+
+    def __init__(self, detail: str, reason: EndReason = EndReason.OTHER) -> None:
+        super().__init__(detail)
+        self.reason = reason
 
 
 class Conversation(BaseModel):
@@ -41,8 +55,10 @@ class Conversation(BaseModel):
     )
     refused: bool = False
     truncated: bool = False
-    # Whether a reply that was not accepted may have held findings. It outlasts a fresh start.
-    rejected_findings: bool = False
+    # The findings of replies that were not accepted. They outlast a fresh start.
+    held: list[Held] = []
+    # What a server that may cut prompts counted for the last reply.
+    last_count: PromptCount | None = None
     cut_short: Limit | Literal[""] = ""
     # Whether it was told to submit before the first reply, and so in the brief.
     told_in_brief: bool = False
@@ -62,6 +78,31 @@ class Conversation(BaseModel):
         """Whether the last turn is the model's."""
         return bool(self.turns) and self.turns[-1].role == "assistant"
 
+    def keep(self, reply: Reply) -> None:
+        """A turn is stored and sent again, so a credential in it is masked first."""
+        masked = Turn(role="assistant", parts=[_masked(part) for part in reply.turn.parts])
+        self.turns.append(masked)
+        self.thinking_tokens += reply.thinking_tokens
+        self.last_count = reply.count
+        if masked != reply.turn:
+            # Thinking is signed for the words as they were, so it has to go.
+            self.drop_thinking()
+
+    def tell_to_submit(self, limit: Limit) -> None:
+        if not self.cut_short:
+            self.cut_short = limit
+            self.told_in_brief = not self.turns
+            if self.turns:
+                self.turns[-1].parts.append(Text(text=prompt("addenda/submit_now")))
+
+    def count_invalid_reply(self, limit: Limit | None = None) -> None:
+        self.invalid_replies += 1
+        if self.invalid_replies < _MOST_INVALID_REPLIES:
+            return
+        if limit:
+            raise RunFailed(limit.value, limit.end_reason)
+        raise RunFailed("the model gave no valid submission")
+
     def switch_to(self, model: str, *, afresh: bool = False) -> None:
         """Keeps what was read, unless `afresh`: one provider cannot be trusted to take another's turns."""
         self.model = model
@@ -79,9 +120,18 @@ class Conversation(BaseModel):
             turn.parts = [part for part in turn.parts if not isinstance(part, Thinking)]
 
 
+def _masked(part: Part) -> Part:
+    if isinstance(part, ToolCall):
+        return part.model_copy(update={"arguments": mask_json(part.arguments)})
+    return part.model_copy(update={"text": mask_json(part.text)})
+
+
 class Result(BaseModel):
     state: Literal["done", "cut_short", "failed"]
     detail: str = ""
     # None for a run that is done.
     end_reason: EndReason | None = None
     submissions: list[dict[str, Any]] = []
+
+    def incomplete(self, detail: str, reason: EndReason = EndReason.OTHER) -> "Result":
+        return Result(state="cut_short", detail=detail, end_reason=reason, submissions=self.submissions)

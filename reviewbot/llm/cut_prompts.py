@@ -5,10 +5,12 @@ one token of each. So their number is a lower bound that follows the text, as no
 """
 
 import hashlib
+import json
 import re
 from functools import lru_cache
 
 from reviewbot.core.models.catalogue import CHARS_PER_TOKEN, Model
+from reviewbot.core.prompting.window import size
 from reviewbot.llm.provider import Caching, Request
 from reviewbot.llm.reply import Fault, Reply
 from reviewbot.llm.turns import Text, ToolResult, Turn
@@ -47,6 +49,16 @@ def discarded(reply: Reply, sign: str, model: Model) -> Reply:
         f"or set `context_tokens` of {model.provider} in REVIEWBOT_PROVIDERS to the window that it has."
     )
     return Reply(reply.usage, estimated=reply.estimated, fault=Fault.PROMPT_CUT, detail=detail)
+
+
+def text_bytes(request: Request) -> int:
+    """It leaves out reasoning, which many chat templates drop."""
+    prefix = request.prefix
+    texts = [prefix.first_block, prefix.guidance, prefix.change, request.brief]
+    for turn in request.turns:
+        texts += [part.text for part in turn.parts if isinstance(part, Text | ToolResult)]
+        texts += [json.dumps(call.arguments, ensure_ascii=False) for call in turn.calls]
+    return sum(map(size, texts))
 
 
 def _least_prompt_tokens(request: Request, first_count: int) -> int:

@@ -17,6 +17,7 @@ from reviewbot.llm import cut_prompts
 from reviewbot.llm.call_progress import CallProgress
 from reviewbot.llm.provider import Caching, Provider, Request
 from reviewbot.llm.reply import Fault, Reply
+from reviewbot.llm.shown_windows import ShownWindows
 from reviewbot.llm.waits import Waits
 from reviewbot.settings import Settings
 
@@ -63,6 +64,7 @@ class ModelClient:
         self._providers: dict[str, Provider] = {}
         self._lock = threading.Lock()
         self.waits = Waits()
+        self.shown_windows = ShownWindows()
         # Says why a model may not be sent anything.
         self.refusal: Callable[[str], str | None] = lambda model: None
 

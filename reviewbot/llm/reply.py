@@ -45,6 +45,15 @@ class Fault(StrEnum):
 
 
 @dataclass(frozen=True)
+class PromptCount:
+    """What a server that may cut a prompt in silence said of one."""
+
+    # 0 if it gave no count.
+    tokens: int
+    text_bytes: int
+
+
+@dataclass(frozen=True)
 class Reply:
     """It has either an ending or a fault."""
 
@@ -60,6 +69,8 @@ class Reply:
     fault: Fault | None = None
     detail: str = ""
     retry_after: float = 0
+    # None if the provider refuses what does not fit, or has told its window.
+    count: PromptCount | None = None
 
     @property
     def thinking_tokens(self) -> int:

@@ -29,6 +29,8 @@ class ToolCall(BaseModel):
     arguments: Any
     # Why the model's arguments are not JSON. They are then empty, since servers refuse to take broken ones back.
     syntax_error: str = ""
+    # How many findings those arguments seem to have held.
+    unread_severities: int = 0
     opaque: dict[str, Any] = {}
 
     @classmethod
@@ -39,6 +41,7 @@ class ToolCall(BaseModel):
             call.arguments = json.loads(arguments)
         except (ValueError, RecursionError) as error:
             call.syntax_error = str(error)
+            call.unread_severities = arguments.count('"severity"')
         return call
 
 

@@ -1,5 +1,6 @@
 """The waits that the API has asked for. Its limits are by model, so a wait binds all of this process's calls."""
 
+import random
 import threading
 import time
 
@@ -7,6 +8,10 @@ from reviewbot.core.notes import wording
 
 # Past this, another model is better than waiting.
 LONGEST_WAIT_SECONDS = 60
+
+
+def backoff_seconds(first: float, faults: int) -> float:
+    return min(first * 2.0**faults * random.uniform(0.75, 1.25), LONGEST_WAIT_SECONDS)
 
 
 class Waits:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from reviewbot.sandbox.messages import Reply, Usage
+from reviewbot.sandbox.messages import Reply, Status, Usage
 from reviewbot.sandbox.messages.prompt import Prompt
 from reviewbot.sandbox.openai.chat_server import ChatServer
 from reviewbot.sandbox.openai.responses_server import ResponsesServer
@@ -13,9 +13,9 @@ from tests.support.providers import OURS
 from tests.support.world import finding, numbered_lines, submit
 
 CRITICAL = finding("app.py", 2, "value_2 = 2", "critical")
+READ = Reply(tool_calls=[("read_files", {"files": [{"path": "app.py"}]})])
 INVALID = submit({**CRITICAL, "line": "two"})
 MISNAMED = Reply(tool_calls=[("submit_finding", {"findings": [CRITICAL]}), *submit().tool_calls])
-unnoticed = pytest.mark.xfail(strict=True, reason="The count of tokens does not show this cut.")
 
 
 def verdict(world, lines=200):
@@ -68,24 +68,97 @@ def test_a_cut_is_noticed_in_the_responses_format(world):
         assert server.calls[-1].usage.input_tokens == 100
 
 
-@pytest.mark.parametrize(("lines", "window"), [(200, 4_800), pytest.param(5, 2_900, marks=unnoticed)])
+@pytest.mark.parametrize(("lines", "window"), [(200, 4_800), (5, 2_900)])
 def test_a_small_window_that_cannot_be_read_gives_no_verdict(world, unnamed_ollama, lines, window):
     unnamed_ollama.window = window
 
     assert verdict(world, lines) == "no_verdict"
 
 
-@pytest.mark.parametrize(
-    ("kept", "no_usage"),
-    [(0.5, False), pytest.param(0.6, False, marks=unnoticed), pytest.param(0.3, True, marks=unnoticed)],
-)
-def test_a_prompt_read_in_part_gives_no_verdict(world, unnamed_ollama, kept, no_usage):
-    server = unnamed_ollama
-    server.flaws.no_usage = no_usage
-    server.window = 10
-    server._tokens_after_cut = lambda request: int(Prompt(request, server._spec).tokens * kept)
+def count_with(server, count):
+    """`count` turns the stand-in's own number of a prompt's tokens into the one that it reports."""
+    accept = server.accept
 
-    assert verdict(world) == "no_verdict"
+    def recounted(call, sent):
+        return replace(accept(call, sent), usage=Usage(int(count(Prompt(call.request, server._spec).tokens))))
+
+    server.accept = recounted
+
+
+def proofs(server):
+    return [call for call in server.calls if call.request.is_warm_up]
+
+
+CUTS = {
+    "to the window": lambda tokens, window: window,
+    "to half of it": lambda tokens, window: window // 2,
+    # The count still grows with the prompt.
+    "by blocks": lambda tokens, window: window // 2 + tokens % (window // 2),
+}
+
+
+@pytest.mark.parametrize("cut", CUTS)
+@pytest.mark.parametrize(("sparseness", "kept"), [(1, 0.5), (1, 0.6), (1, 0.8), (1.3, 0.98)])
+def test_a_prompt_read_in_part_gives_no_verdict(world, unnamed_ollama, cut, sparseness, kept):
+    windows = []
+
+    def count(tokens):
+        tokens /= sparseness
+        windows.append(int(tokens * kept))
+        return CUTS[cut](tokens, windows[0]) if tokens > windows[0] else tokens
+
+    count_with(unnamed_ollama, count)
+
+    assert verdict(world, 5) == "no_verdict"
+
+
+def test_a_server_that_neither_counts_nor_refuses_keeps_its_findings_but_cannot_approve(
+    world, unnamed_ollama
+):
+    unnamed_ollama.flaws.no_usage = True
+    unnamed_ollama.window = 10
+    world.script.findings = [finding("app.py", 2, "value_2 = 2")]
+
+    ran = world.review(world.merge_request({"app.py": numbered_lines(5)}))
+
+    assert (ran.json["verdict"], len(ran.json["findings"])) == ("no_verdict", 1)
+    assert "have it report usage" in ran.out
+
+
+def test_a_server_that_does_not_count_approves_once_it_has_refused_a_long_prompt(world):
+    with ChatServer(world.script, acts_as="llama.cpp", window=64_000) as server:
+        server.flaws.no_usage = True
+        world.set(**server.environment, REVIEWBOT_MODEL=server.model_name)
+
+        assert verdict(world) == "approved"
+        assert [call.status for call in proofs(server)] == [400]
+
+
+@pytest.mark.parametrize(("chars_per_token", "asked"), [(2.5, 0), (3.3, 1), (4, 1), (4.4, 1)])
+def test_an_honest_count_approves_after_at_most_one_proof(world, unnamed_ollama, chars_per_token, asked):
+    count_with(unnamed_ollama, lambda tokens: tokens * 2.5 / chars_per_token)
+    world.script.answers["generalist"] = lambda request: submit() if request.turn else READ
+
+    ran = world.review(world.merge_request({"app.py": numbered_lines(5)}))
+
+    assert (ran.json["verdict"], len(proofs(unnamed_ollama))) == ("approved", asked)
+    assert ran.json["cost_usd"] == pytest.approx(unnamed_ollama.bill)
+
+
+def test_reviewers_share_a_proof_and_a_passing_fault_does_not_spoil_it(world, unnamed_ollama):
+    count_with(unnamed_ollama, lambda tokens: tokens * 2.5 / 3.5)
+    unnamed_ollama.inject(Status(500), when=lambda request: request.is_warm_up)
+
+    assert verdict(world) == "approved"
+    assert [call.status for call in proofs(unnamed_ollama)] == [500, 200]
+    assert len(unnamed_ollama.calls) > 3
+
+
+def test_a_proof_that_fails_gives_no_verdict(world, unnamed_ollama):
+    count_with(unnamed_ollama, lambda tokens: tokens * 2.5 / 3.5)
+    unnamed_ollama.inject(Status(413), None, lambda request: request.is_warm_up)
+
+    assert verdict(world, 5) == "no_verdict"
 
 
 @pytest.mark.parametrize(("lost", "expected"), [((CRITICAL,), "no_verdict"), ((), "approved")])

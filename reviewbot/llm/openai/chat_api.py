@@ -17,7 +17,7 @@ from reviewbot.llm.openai.chat_stream import StreamedReply
 from reviewbot.llm.openai.errors import SettingNames, reply_to_error, reply_to_stream_error
 from reviewbot.llm.openai.sdk_client import build_client
 from reviewbot.llm.provider import Request
-from reviewbot.llm.reply import Ending, Fault, Reply
+from reviewbot.llm.reply import Ending, Fault, PromptCount, Reply
 from reviewbot.llm.turns import Turn
 from reviewbot.settings import Settings
 
@@ -71,9 +71,14 @@ class CompatibleProvider:
         if not streamed.finish_reason:
             return progress.broken(Fault.PROVIDER, "the stream ended early")
         reply = self._whole_reply(request, streamed, max_tokens, progress.shown_chars)
-        if problem := self._sign_of_ollama_cut(request, model, streamed):
+        is_ollama = streamed.fingerprint == ollama.FINGERPRINT
+        window = ollama.loaded_window(self._sdk, model.provider_name) if is_ollama else None
+        if is_ollama and (problem := self._sign_of_ollama_cut(request, model, streamed.usage, window)):
             return cut_prompts.discarded(reply, problem, model)
-        return reply
+        if window:
+            return reply
+        counted = streamed.usage.prompt_tokens if streamed.usage else 0
+        return replace(reply, count=PromptCount(counted, cut_prompts.text_bytes(request)))
 
     def _body(self, request: Request, model: Model) -> Json:
         if not self._is_openrouter:
@@ -127,16 +132,13 @@ class CompatibleProvider:
     def _chars(self, request: Request) -> int:
         return request.prefix.chars + len(request.brief) + sum(map(self.turn_chars, request.turns))
 
-    def _sign_of_ollama_cut(self, request: Request, model: Model, streamed: StreamedReply) -> str | None:
-        usage = streamed.usage
-        if streamed.fingerprint == ollama.FINGERPRINT:
-            window = ollama.loaded_window(self._sdk, model.provider_name)
-            if not window and not usage:
-                return "Ollama gave neither its window nor a count of tokens, so it may have cut the prompt."
-            # Ollama also drops the start of the prompt when the reply fills the window.
-            most = self._chars(request) / DENSEST_CHARS_PER_TOKEN + (usage.output_tokens if usage else 0)
-            if window and window < min(model.context_tokens, most):
-                return (
-                    f"Ollama runs {request.model} with a window of {window} tokens, and cuts longer prompts."
-                )
+    def _sign_of_ollama_cut(
+        self, request: Request, model: Model, usage: Usage | None, window: int | None
+    ) -> str | None:
+        if not window and not usage:
+            return "Ollama gave neither its window nor a count of tokens, so it may have cut the prompt."
+        # Ollama also drops the start of the prompt when the reply fills the window.
+        most = self._chars(request) / DENSEST_CHARS_PER_TOKEN + (usage.output_tokens if usage else 0)
+        if window and window < min(model.context_tokens, most):
+            return f"Ollama runs {request.model} with a window of {window} tokens, and cuts longer prompts."
         return None

@@ -1,0 +1,153 @@
+"""Our answer to a reply: the run's result if it submits, or else what it asked to read or did wrong."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from pydantic import ValidationError
+
+from reviewbot.core import limits
+from reviewbot.core.findings.submissions import Review
+from reviewbot.core.masking.secrets import mask
+from reviewbot.core.prompting import window
+from reviewbot.llm.conversation import Conversation, Limit, Result
+from reviewbot.llm.held_findings import SUBMIT_FINDINGS, Held, not_repeated, with_findings_of
+from reviewbot.llm.request_size import RequestSize
+from reviewbot.llm.tools import SUBMISSIONS
+from reviewbot.llm.turns import Part, Text, ToolCall, ToolResult, Turn
+from reviewbot.resources import prompt
+
+_TURN_CHARS = 3 * limits.TOOL_RESULT_CHARS
+# With fewer bytes left than this share of the window's tokens, nothing useful can be read.
+_NEARLY_FULL = 0.05
+_CUT = "\nThe rest does not fit in your context. Ask for less at a time."
+_EVERY_DEFECT = (
+    " Nobody sees your text, so list every defect that it described. "
+    "Send an empty list only if there is no defect."
+)
+
+
+@dataclass(frozen=True)
+class Answers:
+    conversation: Conversation
+    size: RequestSize
+    read: Callable[[str, Any], str]
+
+    @property
+    def _offered(self) -> list[str]:
+        return [tool["name"] for tool in self.size.prefix.tools]
+
+    @property
+    def _submit(self) -> str:
+        return next(name for name in self._offered if name in SUBMISSIONS)
+
+    def _reminder(self, when: str) -> Text:
+        ask = _EVERY_DEFECT if self._submit == SUBMIT_FINDINGS else ""
+        return Text(text=f"Call {self._submit} {when}.{ask}")
+
+    def answer(self) -> Result | None:
+        """Ends the run if the last reply submits; else adds our answer to it."""
+        conversation = self.conversation
+        submit = self._submit
+        calls = conversation.turns[-1].calls
+        problem = ""
+        try:
+            _require_readable(calls, self._offered)
+            submitted = [
+                SUBMISSIONS[submit].model_validate(call.arguments) for call in calls if call.name == submit
+            ]
+        except ValueError as error:
+            submitted = []
+            again = "Submit" if any(call.name == submit for call in calls) else "Ask for"
+            problem = f"Nothing was accepted. {again} everything again. {_complaint(error)}"
+        if submitted:
+            return self._result([submission.model_dump() for submission in submitted])
+        if problem or conversation.cut_short or not calls:
+            self.reject(conversation.turns[-1])
+            conversation.count_invalid_reply(conversation.cut_short or None)
+        problem = problem or (prompt("addenda/submit_now") if conversation.cut_short else "")
+        self._add_answers(calls, problem)
+        return None
+
+    def reject(self, turn: Turn) -> None:
+        if self._submit == SUBMIT_FINDINGS:
+            reading_tools = [name for name in self._offered if name not in SUBMISSIONS]
+            self.conversation.held = with_findings_of(turn, self.conversation.held, reading_tools)
+
+    def recall_text(self, cut_off: Turn) -> None:
+        """A reply that ran out of tokens may have described a defect, so the model is shown its text."""
+        text = mask("\n\n".join(part.text for part in cut_off.parts if isinstance(part, Text))).strip()
+        # Half, so that the model can still read.
+        room = self.size.free_bytes(self.size.window_of(self.conversation.model)) // 2
+        if text and window.size(text) < room:
+            self.conversation.turns += [
+                Turn(role="assistant", parts=[Text(text=text)]),
+                Turn(
+                    role="user",
+                    parts=[Text(text="That was cut off."), self._reminder("when you have finished")],
+                ),
+            ]
+
+    def _result(self, submissions: list[dict[str, Any]]) -> Result:
+        """Valid findings of a rejected reply are put back. The loss of any other leaves the run incomplete."""
+        repeated = [Held.of(item) for each in submissions for item in each.get("findings", ())]
+        dropped = not_repeated(self.conversation.held, repeated)
+        if whole := [held.whole for held in dropped if held.whole]:
+            submissions = [*submissions, Review(findings=whole).model_dump()]
+        result = Result(state="done", submissions=submissions)
+        if limit := self.conversation.cut_short:
+            return result.incomplete(limit.value, limit.end_reason)
+        if len(whole) < len(dropped):
+            return result.incomplete(
+                "the model's findings were malformed, and it did not submit them all again"
+            )
+        return result
+
+    def _add_answers(self, calls: list[ToolCall], problem: str) -> None:
+        """Reads only as much as fits in one turn, and in the model's context."""
+        its_window = self.size.window_of(self.conversation.model)
+        room = self.size.free_bytes(its_window)
+        is_full = room < its_window.tokens * _NEARLY_FULL
+        answers: list[Part] = []
+        size = 0
+        for call in calls:
+            answer = self._tool_result(call, problem)
+            needed = window.size(answer.text)
+            if not problem and size + needed > min(room, _TURN_CHARS):
+                problem = "Not read: that is too much at once."
+                if is_full or size + needed > _TURN_CHARS:
+                    answer = self._tool_result(call, problem)
+                else:
+                    # Half, so that a narrower read can follow.
+                    answer.text = window.clip(answer.text, (room - size) // 2) + _CUT
+            size += needed
+            answers.append(answer)
+        self.conversation.turns.append(Turn(role="user", parts=answers or [self._reminder("now")]))
+        if size > room and (is_full or self.size.free_bytes(its_window) < its_window.tokens * _NEARLY_FULL):
+            self.conversation.tell_to_submit(Limit.CONTEXT)
+
+    def _tool_result(self, call: ToolCall, problem: str) -> ToolResult:
+        if not problem:
+            try:
+                return ToolResult(call_id=call.id, text=self.read(call.name, call.arguments))
+            except ValueError as error:
+                problem = _complaint(error)
+        return ToolResult(call_id=call.id, text=problem, failed=True)
+
+
+def _require_readable(calls: list[ToolCall], offered: list[str]) -> None:
+    """A broken or misnamed call may hold findings, so nothing beside it is accepted."""
+    for call in calls:
+        if call.syntax_error:
+            raise ValueError(
+                f"The arguments of {call.name} are not valid JSON: {call.syntax_error}. "
+                "Send one JSON object, with quotes and line breaks in its strings escaped."
+            )
+        if call.name not in offered:
+            raise ValueError(f"There is no such tool as {call.name}. The tools are: {', '.join(offered)}.")
+
+
+def _complaint(error: ValueError) -> str:
+    if not isinstance(error, ValidationError):
+        return str(error)
+    return "; ".join(f"{'.'.join(map(str, item['loc']))}: {item['msg']}" for item in error.errors()[:5])
