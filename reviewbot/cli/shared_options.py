@@ -2,7 +2,7 @@
 
 import re
 from enum import StrEnum
-from typing import Annotated
+from typing import Annotated, Literal
 
 from typer import BadParameter, Option
 
@@ -25,6 +25,14 @@ Project = Annotated[str | None, Option(metavar="PATH", help="Only this project, 
 Since = Annotated[
     float | None,
     Option(parser=parse_age, metavar="AGE", help="Only jobs newer than this, such as 12h or 7d."),
+]
+AskedDepth = Annotated[
+    Literal["standard", "thorough"] | None,
+    Option(
+        "--depth",
+        metavar="DEPTH",
+        help="standard or thorough, in place of the setting. thorough reads the whole change.",
+    ),
 ]
 Host = Annotated[str, Option(help="The address to listen on. 0.0.0.0 is every interface.")]
 Port = Annotated[int, Option(min=0, max=65_535, help="The port to listen on. 0 takes a free one.")]

@@ -21,6 +21,8 @@ class ChangeEvent(BaseModel):
     # False if only those who were asked have a reason to look.
     code_changed: bool = True
     full: bool = False
+    # An event can raise the depth, and never lower it.
+    thorough: bool = False
 
 
 class JobProgress(BaseModel):

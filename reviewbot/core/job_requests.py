@@ -1,11 +1,12 @@
 """What a job is asked to do. The job's row holds the kind, which says which of these its request is."""
 
-from typing import ClassVar
+from typing import ClassVar, Self
 
-from pydantic import BaseModel
+from pydantic import BaseModel, model_validator
 
 from reviewbot.core.job_kinds import Kind
 from reviewbot.core.plan import Question, Source
+from reviewbot.core.review_state import Depth
 
 
 class BaseRequest(BaseModel):
@@ -20,9 +21,17 @@ class ReviewRequest(BaseRequest):
     kind = Kind.REVIEW
 
     full: bool = False
+    # In place of the one in the settings.
+    depth: Depth | None = None
     local: Source | None = None
     # For a local change: what its caller has left, if that is less than a job's budget.
     budget_usd: float | None = None
+
+    @model_validator(mode="after")
+    def _thorough_is_full(self) -> Self:
+        """Otherwise a head that was reviewed already would leave it nothing to read."""
+        self.full = self.full or self.depth == "thorough"
+        return self
 
 
 class ReplyRequest(BaseRequest):

@@ -7,6 +7,7 @@ from reviewbot.core.change_ref import ChangeRef
 from reviewbot.core.change_request import Discussion, Note, Role, Snapshot
 from reviewbot.core.comments import answers, commands, verdict_commands
 from reviewbot.core.comments.dismissals import People
+from reviewbot.core.config.asked_depth import depth_refusal
 from reviewbot.core.errors import SetupError
 from reviewbot.core.findings.finding import Finding
 from reviewbot.core.inbox_events import ChangeEvent, CommentEvent, RefreshEvent
@@ -23,7 +24,7 @@ from reviewbot.jobs.posting.answering import answers_in, say
 from reviewbot.jobs.posting.break_glass import break_glass_refusal, written_since
 from reviewbot.jobs.posting.lookups import read_people
 from reviewbot.jobs.services import Services
-from reviewbot.store import events, feedback, jobs
+from reviewbot.store import events, feedback, jobs, setting_changes
 from reviewbot.store.scheduling import queue
 
 ACKNOWLEDGED = "eyes"
@@ -162,13 +163,23 @@ class _CommentHandler:
         elif not self.snapshot.is_open:
             self._say(answers.NOT_OPEN, "refusal")
         else:
-            asked = ChangeEvent(
-                origin=Origin.COMMENT,
-                actor=user,
-                asked=[self.change.forge.bot.username],
-                full=command.verb == "full review",
-            )
-            events.add(db, self.ref, asked, delivery=f"command:{self.ref.project}:{self.note.id}")
+            self._ask_for_review(command.verb)
+
+    def _ask_for_review(self, verb: commands.Verb) -> None:
+        db = self.services.db
+        thorough = verb == "thorough review"
+        defaults = self.services.policy(self.ref.project).defaults
+        refusal = depth_refusal("thorough", defaults, setting_changes.overrides(db)) if thorough else None
+        if refusal:
+            self._say(refusal)
+        asked = ChangeEvent(
+            origin=Origin.COMMENT,
+            actor=self.note.author.username,
+            asked=[self.change.forge.bot.username],
+            full=verb != "review",
+            thorough=thorough and not refusal,
+        )
+        events.add(db, self.ref, asked, delivery=f"command:{self.ref.project}:{self.note.id}")
 
     def _remember(self, rule: str) -> None:
         markup = self.change.forge.markup

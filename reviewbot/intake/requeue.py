@@ -9,6 +9,9 @@ from reviewbot.core.change_request import Snapshot
 from reviewbot.core.errors import SetupError, Stopped, TransientError
 from reviewbot.core.job_requests import ReviewRequest
 from reviewbot.core.job_states import JobState, Origin
+from reviewbot.core.review_state import Depth
+from reviewbot.core.verdict.verdicts import Verdict
+from reviewbot.jobs.job_history import asked_thorough
 from reviewbot.jobs.review.prepare import plan_request
 from reviewbot.jobs.runner.likely_cost import estimate
 from reviewbot.jobs.services import Services
@@ -56,11 +59,11 @@ def select_open(services: Services, wanted: job_search.JobFilter) -> tuple[list[
     return still, sorted(left_out)
 
 
-def likely_cost(services: Services, candidates: Sequence[Snapshot]) -> tuple[float, int]:
+def likely_cost(services: Services, candidates: Sequence[Snapshot], depth: Depth | None) -> tuple[float, int]:
     """USD for all, and the number of plans behind it. A plan takes a fetch, so many are sampled."""
 
     def cost(candidate: Snapshot) -> float | None:
-        request = ReviewRequest(post=False, full=True)
+        request = ReviewRequest(post=False, full=True, depth=depth or _owed_depth(services, candidate.ref))
         try:
             made = plan_request(services, candidate.ref, request)
         except (SetupError, TransientError, Stopped):
@@ -74,10 +77,23 @@ def likely_cost(services: Services, candidates: Sequence[Snapshot]) -> tuple[flo
     return (fmean(costs) * len(candidates) if costs else 0), len(costs)
 
 
-def requeue(services: Services, snapshot: Snapshot) -> tuple[Job, bool]:
+def _owed_depth(services: Services, ref: ChangeRef) -> Depth | None:
+    """A thorough review that still waits, or that gave no verdict, is queued again as one."""
+    latest = next(iter(queue.history(services.db, ref)), None)
+    if latest is None or latest.cancelled_by or latest.state == JobState.RUNNING:
+        return None
+    return "thorough" if asked_thorough(latest) and latest.verdict in (None, Verdict.NO_VERDICT) else None
+
+
+def requeue(services: Services, snapshot: Snapshot, depth: Depth | None) -> tuple[Job, bool]:
     """The job, and whether it is new. One that has yet to start the very same review is enough."""
     ref = snapshot.ref
-    wanted = ReviewRequest(post=services.policy(ref.project).mode != "silent", full=True, head=snapshot.head)
+    wanted = ReviewRequest(
+        post=services.policy(ref.project).mode != "silent",
+        full=True,
+        head=snapshot.head,
+        depth=depth or _owed_depth(services, ref),
+    )
     for job in job_search.unfinished(services.db, ref):
         same = (job.kind, job.target_branch) == (wanted.kind, snapshot.target_branch)
         if same and ReviewRequest.model_validate(job.request) == wanted and job.state != JobState.RUNNING:

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Sequence
+from itertools import takewhile
 
 from reviewbot.core.change_request import Snapshot
 from reviewbot.core.config.policy import TURNED_OFF
@@ -11,7 +12,7 @@ from reviewbot.core.job_requests import ReviewRequest
 from reviewbot.core.job_states import ENDED, JobState, Origin
 from reviewbot.forge.base import ChangeRequest
 from reviewbot.intake.feedback_collection import collect_feedback
-from reviewbot.jobs.job_history import is_current, job_history
+from reviewbot.jobs.job_history import asked_thorough, is_current, job_history
 from reviewbot.jobs.posting.lookups import read_notes
 from reviewbot.jobs.posting.publish import write_summary
 from reviewbot.jobs.services import Services
@@ -82,16 +83,17 @@ def _enqueue_or_skip(
     policy = services.policy(event.project)
     covering = _covering(history, snapshot)
     origin = details.origin
-    full = False
+    owed = _still_owed(history)
+    full = any(job.request["full"] for job in owed)
+    thorough = any(map(asked_thorough, owed))
     if bot.username in details.asked and details.actor != bot.username:
-        under_way = covering and covering.state not in ENDED and covering.request["full"] >= details.full
-        skip = "it is being reviewed" if under_way else None
+        skip = "it is being reviewed" if covering and _will_do(covering, details) else None
         origin = Origin.REQUEST
-        full = details.full
-    elif history and _still_owed(history[0]):
+        full = full or details.full
+        thorough = thorough or details.thorough
+    elif owed:
         skip = None
-        origin = history[0].origin
-        full = history[0].request["full"]
+        origin = owed[0].origin
     elif details.actor == bot.username or snapshot.author.id == bot.id:
         skip = "the bot caused it"
     elif covering or not details.code_changed:
@@ -103,14 +105,26 @@ def _enqueue_or_skip(
     if skip:
         log.info("No review of %s: %s.", event.ref, skip)
     else:
-        wanted = ReviewRequest(post=policy.mode != "silent", head=snapshot.head, full=full)
+        wanted = ReviewRequest(
+            post=policy.mode != "silent",
+            head=snapshot.head,
+            full=full,
+            depth="thorough" if thorough else None,
+        )
         queue.enqueue(services.db, event.ref, origin, wanted, snapshot.target_branch, snapshot.base)
     return not skip
 
 
-def _still_owed(job: Job) -> bool:
-    """A person asked for this review, and it was overtaken."""
-    return job.origin not in _UNASKED and job.state == JobState.CANCELLED and not job.cancelled_by
+def _will_do(job: Job, asked: ChangeEvent) -> bool:
+    """Whether the job is under way, and does at least what is asked."""
+    enough = job.request["full"] >= asked.full and asked_thorough(job) >= asked.thorough
+    return job.state not in ENDED and bool(enough)
+
+
+def _still_owed(history: Sequence[Job]) -> list[Job]:
+    """The reviews that people asked for and that were overtaken. One push can overtake several."""
+    overtaken = takewhile(lambda job: job.state == JobState.CANCELLED and not job.cancelled_by, history)
+    return [job for job in overtaken if job.origin not in _UNASKED]
 
 
 def _may_stay_approved(history: Sequence[Job], snapshot: Snapshot) -> bool:

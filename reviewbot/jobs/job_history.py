@@ -37,6 +37,10 @@ def left_files_unread(db: Database, history: Sequence[Job]) -> bool:
     return False
 
 
+def asked_thorough(job: Job) -> bool:
+    return job.request.get("depth") == "thorough"
+
+
 def is_current(job: Job, snapshot: Snapshot) -> bool:
     """A job that has not started may name no head, target or base, and takes what it finds."""
     return (

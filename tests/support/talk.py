@@ -73,10 +73,11 @@ class Talk:
 
 @pytest.fixture
 def talking(world, start, tmp_path):
-    """Starts the service, with approvals on. `files` are on the default branch."""
-    (rules := tmp_path / "rules.toml").write_text('[[projects]]\nmatch = "acme"\nmode = "approve"\n')
+    """Starts the service, with approvals on. `files` are on the default branch. `rule` adds to the operator's."""
+    rules = tmp_path / "rules.toml"
 
-    def begin(files=None, **variables):
+    def begin(files=None, rule="", **variables):
+        rules.write_text(f'[[projects]]\nmatch = "acme"\nmode = "approve"\n{rule}\n')
         service = start(REVIEWBOT_CONFIG=rules, REVIEWBOT_WEBHOOK_SECRET=SECRET, **variables)
         services = service.services
         app = build_web_app(

@@ -10,18 +10,22 @@ from reviewbot.cli.terminal import console, plain, printable
 from reviewbot.core import limits
 from reviewbot.core.change_ref import GITLAB
 from reviewbot.core.change_request import Snapshot
+from reviewbot.core.config.asked_depth import depth_refusal
 from reviewbot.core.errors import SetupError
 from reviewbot.core.job_kinds import Kind
 from reviewbot.core.job_states import JobState
 from reviewbot.core.notes import wording
+from reviewbot.core.review_state import Depth
 from reviewbot.intake.requeue import likely_cost, look_up, requeue, select_open
 from reviewbot.jobs.services import Services
 from reviewbot.settings import load_settings
-from reviewbot.store import job_search, jobs
+from reviewbot.store import job_search, jobs, setting_changes
 from reviewbot.store.scheduling import workers
 
 
-def queue_again(urls: Sequence[str], wanted: job_search.JobFilter, *, dry_run: bool, yes: bool) -> None:
+def queue_again(
+    urls: Sequence[str], wanted: job_search.JobFilter, depth: Depth | None, *, dry_run: bool, yes: bool
+) -> None:
     bulk = wanted != job_search.JobFilter()
     if bulk == bool(urls):
         raise SetupError(
@@ -32,13 +36,17 @@ def queue_again(urls: Sequence[str], wanted: job_search.JobFilter, *, dry_run: b
     if not candidates:
         print("No open merge request has a latest job that matches. `reviewbot jobs` lists the jobs.")
         return
+    overrides = setting_changes.overrides(services.db)
+    for project in dict.fromkeys(candidate.ref.project for candidate in candidates):
+        if refusal := depth_refusal(depth, services.policy(project).defaults, overrides):
+            print(printable(f"{project}: {refusal}"))
     if bulk or dry_run:
-        _preview(services, candidates)
+        _preview(services, candidates, depth)
     if dry_run or (bulk and not yes and not _agreed()):
         print("Nothing was queued.")
         return
     for candidate in candidates:
-        job, new = requeue(services, candidate)
+        job, new = requeue(services, candidate, depth)
         print(f"{candidate.ref}: {'queued as' if new else 'already waiting as'} job {job.id}.")
     if not any(worker.threads for worker in workers.alive(services.db)):
         print(
@@ -62,10 +70,10 @@ def _chosen(services: Services, wanted: job_search.JobFilter) -> list[Snapshot]:
     return candidates
 
 
-def _preview(services: Services, candidates: Sequence[Snapshot]) -> None:
+def _preview(services: Services, candidates: Sequence[Snapshot], depth: Depth | None) -> None:
     for candidate in candidates:
         print(printable(f"{candidate.ref} {limits.clip(candidate.title, 80)}"), flush=True)
-    usd, plans = likely_cost(services, candidates)
+    usd, plans = likely_cost(services, candidates, depth)
     cost = (
         f"Estimated cost: about {wording.dollars(usd)}, from the plans of {plans}."
         if plans

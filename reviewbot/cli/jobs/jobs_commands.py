@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from reviewbot.cli.shared_options import Listing, Project, Since
+from reviewbot.cli.shared_options import AskedDepth, Listing, Project, Since
 from reviewbot.core.job_states import JobState
 from reviewbot.core.verdict.verdicts import Verdict
 
@@ -39,6 +39,7 @@ def rereview(
     project: Project = None,
     since: Since = None,
     failed: Annotated[bool, Option("--failed", help="Only where the latest job gave no verdict.")] = False,
+    depth: AskedDepth = None,
     dry_run: Annotated[bool, Option("--dry-run", help="List them, with an estimate; queue nothing.")] = False,
     yes: Annotated[bool, Option("--yes", "-y", help="Queue in bulk without asking.")] = False,
 ) -> None:
@@ -46,7 +47,7 @@ def rereview(
     from reviewbot.cli.jobs.job_control import queue_again
     from reviewbot.store.job_search import JobFilter
 
-    queue_again(urls or [], JobFilter(project, since, failed=failed), dry_run=dry_run, yes=yes)
+    queue_again(urls or [], JobFilter(project, since, failed=failed), depth, dry_run=dry_run, yes=yes)
 
 
 def cancel(target: Annotated[str, Argument(metavar="JOB_OR_URL")]) -> None:

@@ -80,7 +80,8 @@ def print_job(job_id: int, format: Listing) -> None:
     receipt = receipt_of(db, job)
     out.print(plain(f"Job {job.id}: {_change(job)}", "bold"))
     what = job.tier and f"{job.tier} tier" if job.kind in REVIEWS else job.kind
-    facts = [what, job.head and job.head[:8], _duration(job), wording.cost(receipt)]
+    thorough = "thorough" if job.kind in REVIEWS and receipt.depth == "thorough" else None
+    facts = [what, thorough, job.head and job.head[:8], _duration(job), wording.cost(receipt)]
     outcome = coloured(job.verdict or job.state)
     if job.state == JobState.DONE and state and wording.only_needs_person(state):
         outcome = plain("needs a person's review", "yellow")

@@ -6,6 +6,7 @@ import typer
 from typer import Argument, Option
 
 from reviewbot.cli.review.review_options import Format, Options
+from reviewbot.cli.shared_options import AskedDepth
 
 
 def review(
@@ -25,6 +26,7 @@ def review(
         bool, Option("--try-rules", help="Use this work's own settings and guidance, committed or not.")
     ] = False,
     full: Annotated[bool, Option("--full", help="Review the whole change.")] = False,
+    depth: AskedDepth = None,
     no_post: Annotated[bool, Option("--no-post", help="Write nothing to GitLab.")] = False,
     dry_run: Annotated[
         bool, Option("--dry-run", help="Show the plan and its likely cost. Needs no key.")
@@ -41,5 +43,5 @@ def review(
     from reviewbot.cli.review.review_run import review_change
     from reviewbot.settings import load_settings
 
-    options = Options(url, base, head, full, not no_post, dry_run, yes, format, untracked, try_rules)
+    options = Options(url, base, head, full, not no_post, dry_run, yes, format, untracked, try_rules, depth)
     raise typer.Exit(review_change(load_settings(), options))

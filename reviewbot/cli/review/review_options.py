@@ -2,6 +2,10 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from reviewbot.core.review_state import Depth
 
 
 class Format(StrEnum):
@@ -22,6 +26,7 @@ class Options:
     format: Format = Format.TEXT
     untracked: bool = False
     try_rules: bool = False
+    depth: "Depth | None" = None
 
     @property
     def names_local_work(self) -> bool:

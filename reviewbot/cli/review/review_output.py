@@ -56,6 +56,7 @@ def review_json(job: Job, state: ReviewState) -> dict[str, Any]:
         "state": job.state,
         "verdict": job.verdict or Verdict.NO_VERDICT,
         "tier": job.tier,
+        "depth": receipt.depth,
         "summary": state.overview,
         "cost_usd": None if receipt.unpriced else round(receipt.cost_usd, 10),
         "unpriced_models": receipt.unpriced,
@@ -128,6 +129,7 @@ def _review_text(out: Console, job: Job, state: ReviewState) -> None:
         wording.count(len(state.open), "finding"),
         *([f"{wording.count(unread, 'file')} not reviewed"] if unread else []),
         f"{receipt.tier} tier",
+        *(["thorough"] if receipt.depth == "thorough" else []),
         wording.duration(receipt.seconds),
         wording.cost(receipt),
     ]
@@ -182,6 +184,7 @@ def print_plan(planned: Planned, settings: Settings, format: Format) -> None:
             "cost_usd": 0,
             "findings": [],
             "tier": plan.tier,
+            "depth": plan.config.depth,
             "lines": plan.lines,
             "files": files,
             "guidance": plan.guidance,
@@ -198,7 +201,8 @@ def print_plan(planned: Planned, settings: Settings, format: Format) -> None:
     out = console()
     if files:
         size = f"{wording.count(plan.lines, 'line')} in {wording.count(len(files), 'file')}"
-        out.print(plain(f"{plan.source.title}\n{plan.tier.capitalize()} tier: {size}\n", "bold"))
+        depth = ", thorough" if plan.config.depth == "thorough" else ""
+        out.print(plain(f"{plan.source.title}\n{plan.tier.capitalize()} tier{depth}: {size}\n", "bold"))
         grid = table("Reviewer", "Model", "Effort")
         for member in (*team, *plan.standby):
             name = wording.run_label(member.reviewer, member.part, range(len(plan.parts)))

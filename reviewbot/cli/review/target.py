@@ -42,10 +42,16 @@ def find_target(settings: Settings, options: Options, scratch: Path) -> Target:
             raise SetupError("Give a merge request's whole address, or name a local branch with --head.")
         origin = Origin.CI if forge.in_own_ci(os.environ) else Origin.CLI
         return Target(
-            forge.parse_url(options.url), ReviewRequest(post=options.post, full=options.full), origin
+            forge.parse_url(options.url),
+            ReviewRequest(post=options.post, full=options.full, depth=options.depth),
+            origin,
         )
     if not options.names_local_work and (run := _ci_run(forge)):
-        return Target(run.ref, ReviewRequest(post=options.post, full=options.full, head=run.head), Origin.CI)
+        return Target(
+            run.ref,
+            ReviewRequest(post=options.post, full=options.full, depth=options.depth, head=run.head),
+            Origin.CI,
+        )
     if options.head and options.untracked:
         raise SetupError("--untracked is for the working tree. Leave it out with --head.")
     local = snapshot(
@@ -66,7 +72,9 @@ def find_target(settings: Settings, options: Options, scratch: Path) -> Target:
         untracked=local.untracked,
         notices=local_notices(local),
     )
-    return Target(ChangeRef(LOCAL, local.name, None), ReviewRequest(post=False, local=source))
+    return Target(
+        ChangeRef(LOCAL, local.name, None), ReviewRequest(post=False, local=source, depth=options.depth)
+    )
 
 
 def _ci_run(forge: Forge) -> CiRun | None:

@@ -48,6 +48,10 @@ def help_text(username: str) -> str:
     rows = (
         row("review", "Review what is new"),
         row("full review", "Review the whole change again"),
+        row(
+            "thorough review",
+            "Review the whole change with more reviewers and a second pass, which costs more",
+        ),
         row("pause", "Stop reviewing pushes to this merge request"),
         row("resume", "Start again"),
         row("cancel", "Stop the review that is under way"),

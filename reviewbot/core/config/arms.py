@@ -18,4 +18,4 @@ def arm_for(experiment: str, arms: Sequence[str], ref: ChangeRef) -> str:
 
 
 def models_in(settings: Mapping[str, str]) -> set[str]:
-    return {value for key, value in settings.items() if key.rpartition(".")[2] == "model"}
+    return {value for key, value in settings.items() if key.rpartition(".")[2] in ("model", "small_model")}

@@ -53,9 +53,9 @@ def end_experiment(db: Database, name: str, promoted: str | None, by: str) -> di
 def _candidate(texts: list[str]) -> dict[str, str]:
     settings = _pairs(texts)
     for key in settings:
-        if key.partition(".")[0] not in ("model", "reviewers", "prompts", "context"):
+        if key.partition(".")[0] not in ("model", "small_model", "reviewers", "prompts", "context", "depth"):
             raise SetupError(
-                f"A shadow cannot set `{key}`. Its keys are model, context, prompts.NAME, "
+                f"A shadow cannot set `{key}`. Its keys are model, small_model, context, depth, prompts.NAME, "
                 "and reviewers.NAME.model, .effort and .enabled."
             )
     return {key: _checked(key, value) for key, value in settings.items()}

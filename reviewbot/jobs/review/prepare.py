@@ -4,12 +4,13 @@ from dataclasses import replace
 from functools import partial
 
 from reviewbot.core.change_ref import ChangeRef
+from reviewbot.core.config.asked_depth import depth_refusal
 from reviewbot.core.errors import JobObsolete, SetupError
 from reviewbot.core.job_kinds import REVIEWS
 from reviewbot.core.job_requests import ReviewRequest
 from reviewbot.core.job_states import JobState
 from reviewbot.core.plan import Starting
-from reviewbot.core.review_state import ReviewState
+from reviewbot.core.review_state import Depth, ReviewState
 from reviewbot.core.verdict.validity import describes
 from reviewbot.jobs.change.scope import Scope
 from reviewbot.jobs.enrolment import Placement, place
@@ -29,7 +30,7 @@ def plan_request(services: Services, ref: ChangeRef, request: ReviewRequest) -> 
     if request.local:
         start = Starting(source=request.local, earlier=ReviewState(hidden=request.local.withheld))
         placed = place(services.db, ref, services.routing(ref.project))
-        planned = plan_from(services, ref, start, placed, full=request.full)
+        planned = plan_from(services, ref, start, placed, full=request.full, depth=request.depth)
         config = planned.plan.config
         if request.budget_usd is not None and request.budget_usd < config.job_budget_usd:
             planned.plan.config = config.model_copy(update={"job_budget_usd": request.budget_usd})
@@ -58,7 +59,9 @@ def plan_request(services: Services, ref: ChangeRef, request: ReviewRequest) -> 
     unreviewed = break_glass is not None and not request.full
     start = Starting(source=change.source(snapshot), earlier=earlier)
     placed = place(services.db, ref, services.routing(ref.project))
-    planned = plan_from(services, ref, start, placed, full=request.full, unreviewed=unreviewed)
+    planned = plan_from(
+        services, ref, start, placed, full=request.full, depth=request.depth, unreviewed=unreviewed
+    )
     planned.plan.state.break_glass = break_glass
     # A job that posts looks when it does so.
     if not request.post:
@@ -81,6 +84,7 @@ def plan_from(
     placed: Placement,
     *,
     full: bool,
+    depth: Depth | None,
     unreviewed: bool = False,
 ) -> Planned:
     settings = services.settings
@@ -89,9 +93,15 @@ def plan_from(
         settings = settings.model_copy(update={"standards_dir": None})
     earlier = start.earlier
     overrides = placed.overrides
-    casts = services.policy(ref.project).mode == "approve"
+    policy = services.policy(ref.project)
+    casts = policy.mode == "approve"
     standards = load_standards(settings.standards_dir, settings.standards_url)
     with open_change(services, ref, start, overrides, standards, full=full) as (repository, source, scope):
+        if refusal := depth_refusal(depth, policy.defaults, overrides):
+            scope.state.notices.append(refusal)
+        elif depth:
+            config = scope.rules.config.model_copy(update={"depth": depth})
+            scope = replace(scope, rules=replace(scope.rules, config=config))
         usable = partial(overrides.usable, catalogue=settings.catalogue)
         planned = plan_change(
             repository, source, scope, settings, casts, overrides.prompts, usable, unreviewed=unreviewed

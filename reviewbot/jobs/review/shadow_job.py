@@ -6,7 +6,7 @@ from reviewbot.jobs.enrolment import place
 from reviewbot.jobs.review.planning import Planned
 from reviewbot.jobs.review.prepare import plan_from
 from reviewbot.jobs.review.review_job import ReviewJob
-from reviewbot.store import documents
+from reviewbot.store import documents, jobs
 
 
 class ShadowJob(ReviewJob):
@@ -17,7 +17,9 @@ class ShadowJob(ReviewJob):
         placed = place(
             self._db, job.ref, self._services.routing(job.project), shadow_for=request.shadow.experiment
         )
-        planned = plan_from(self._services, job.ref, start, placed, full=request.full)
+        live = jobs.get(self._db, job.shadow_of) if job.shadow_of else None
+        depth = live.request.get("depth") if live else None
+        planned = plan_from(self._services, job.ref, start, placed, full=request.full, depth=depth)
         # The live job has recorded them.
         planned.plan.observed = []
         return planned

@@ -1,7 +1,8 @@
 """What a job cost, from its ledger."""
 
+from reviewbot.core.plan import JobPlan
 from reviewbot.core.review_state import Receipt
-from reviewbot.store import jobs, runs
+from reviewbot.store import documents, jobs, runs
 from reviewbot.store.database import Database
 from reviewbot.store.ledger.call_rows import calls_of, usage_of
 from reviewbot.store.schema import Job
@@ -10,10 +11,12 @@ from reviewbot.store.schema import Job
 def receipt_of(db: Database, job: Job) -> Receipt:
     calls = calls_of(db, job.id)
     prompt_tokens = sum(usage_of(call).prompt_tokens for call in calls)
+    plan = documents.find(db, job.id, documents.PLAN, JobPlan)
     return Receipt.model_validate(
         {
             "job": job.id,
             "tier": job.tier or "trivial",
+            "depth": plan.config.depth if plan else "standard",
             "reviewers": list(dict.fromkeys(run.reviewer for run in runs.of_job(db, job.id))),
             "seconds": jobs.age(db, job),
             "cost_usd": sum(call.cost_usd or 0 for call in calls),
