@@ -45,6 +45,8 @@ FINDING_CHARS = 4_000
 COMMENT_CHARS = 20_000
 RULE_CHARS = 500
 NOTE_CHARS = 1_000_000
+# Open at once on a merge request. Criticals and broken MUSTs do not count.
+WARNING_THREADS = 8
 
 
 def clip(text: str, limit: int) -> str:

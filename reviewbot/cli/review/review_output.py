@@ -11,7 +11,8 @@ from rich.text import Text
 from reviewbot.cli.coverage import coverage_json, print_coverage
 from reviewbot.cli.review.review_options import Format
 from reviewbot.cli.terminal import COLOURS, console, plain, print_json, table
-from reviewbot.core.findings.finding import Finding, in_order
+from reviewbot.core.findings.finding import Finding
+from reviewbot.core.findings.ranking import in_order
 from reviewbot.core.job_states import JobState
 from reviewbot.core.notes import wording
 from reviewbot.core.review_state import ReviewState
@@ -27,6 +28,7 @@ _FINDING_FIELDS = {
     "line",
     "side",
     "severity",
+    "defect",
     "title",
     "explanation",
     "suggestion",
@@ -143,7 +145,8 @@ def _review_text(out: Console, job: Job, state: ReviewState) -> None:
 
 def _finding_text(out: Console, finding: Finding) -> None:
     removed = " (removed code)" if finding.side == "base" else ""
-    severity = plain(finding.severity, f"bold {COLOURS[finding.severity]}")
+    label = finding.severity + (" (latent defect)" if finding.defect else "")
+    severity = plain(label, f"bold {COLOURS[finding.severity]}")
     out.print(
         Text.assemble(
             "\n", severity, "  ", plain(finding.title, "bold"), "\n  ", plain(finding.place + removed, "dim")

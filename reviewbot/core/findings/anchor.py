@@ -5,7 +5,6 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate
-from typing import Literal
 
 from reviewbot.core import limits
 from reviewbot.core.files.diff import FilePatch
@@ -139,14 +138,8 @@ def _placed_in_earlier_version(finding: Finding, spans: list[tuple[int, int]], s
         first=line,
         last=line,
         code=code[: limits.FINDING_CHARS],
-        position=_position(sides, "head", line),
+        position=Position.at(sides.patch, "head", line),
     )
-
-
-def _position(sides: Sides, side: Literal["head", "base"], line: int) -> Position | None:
-    if not (sides.patch and (pair := sides.patch.position(side, line))):
-        return None
-    return Position(old_path=sides.patch.old_path, new_path=sides.path, old_line=pair[0], new_line=pair[1])
 
 
 def _means_removed_code(
@@ -173,7 +166,7 @@ def _placed(finding: Finding, spans: list[tuple[int, int]], sides: Sides, *, hea
         first=first,
         last=last,
         code=code[: limits.FINDING_CHARS],
-        position=_position(sides, "head" if head else "base", line),
+        position=Position.at(sides.patch, "head" if head else "base", line),
     )
 
 

@@ -5,6 +5,8 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
+from reviewbot.core.files.diff import FilePatch, Side
+
 Severity = Literal["critical", "warning", "suggestion"]
 RANK: dict[Severity, int] = {"critical": 0, "warning": 1, "suggestion": 2}
 
@@ -20,6 +22,12 @@ class Position(BaseModel):
     new_path: str
     old_line: int | None = None
     new_line: int | None = None
+
+    @classmethod
+    def at(cls, patch: FilePatch | None, side: Side, line: int) -> "Position | None":
+        if not (patch and (pair := patch.position(side, line))):
+            return None
+        return cls(old_path=patch.old_path, new_path=patch.path, old_line=pair[0], new_line=pair[1])
 
 
 class Statement(BaseModel):
@@ -49,6 +57,9 @@ class Finding(BaseModel, validate_by_name=True, serialize_by_alias=True):
     title: str
     explanation: str = ""
     standard: Statement | None = None
+    # Its place among its reviewer's findings, from 0, and the other reviewers who reported it. See `ranking`.
+    rank: int = 0
+    also_by: list[str] = []
 
     path: str
     line: int
@@ -76,6 +87,8 @@ class Finding(BaseModel, validate_by_name=True, serialize_by_alias=True):
     from_thread_only: bool = Field(default=False, alias="stray")
     # Its thread does not yet say what became of it.
     thread_outdated: bool = Field(default=False, alias="thread_owed")
+    # The limit on open threads left no room for its own.
+    waiting: bool = False
     thumbs_down: int = 0
     # The coordinator failed before it could rule.
     unruled: bool = False
@@ -116,13 +129,20 @@ class Finding(BaseModel, validate_by_name=True, serialize_by_alias=True):
 
     def rated(self, severity: Severity) -> "Finding":
         """A broken MUST is at least a warning."""
-        return self.changed(severity="warning" if self.breaks_must and severity == "suggestion" else severity)
+        severity = "warning" if self.breaks_must and severity == "suggestion" else severity
+        return self.changed(severity=severity, defect=self.defect and severity == "suggestion")
 
     def absorbing(self, other: "Finding") -> "Finding":
         """Takes over the broken MUST of a duplicate that is dropped."""
         if self.breaks_must or not other.breaks_must:
             return self
         return self.changed(standard=other.standard).rated(self.severity)
+
+    def joined(self, other: "Finding") -> "Finding":
+        """With a duplicate from the same review."""
+        also_by = sorted({*self.also_by, other.reviewer, *other.also_by} - {self.reviewer})
+        defect = not self.serious and (self.defect or not other.optional)
+        return self.changed(also_by=also_by, defect=defect).absorbing(other)
 
     def dropped(self, reason: str) -> "Finding":
         return self.changed(status="dropped", event=None, reason=reason)
@@ -158,9 +178,3 @@ def change_in(before: Finding, now: Finding) -> FindingNews | None:
         return "back"
     more_severe = RANK[now.severity] < RANK[before.severity] or (now.binding and not before.binding)
     return "worse" if now.standing and more_severe else None
-
-
-def in_order(findings: list[Finding]) -> list[Finding]:
-    return sorted(
-        findings, key=lambda finding: (RANK[finding.severity], finding.optional, finding.path, finding.line)
-    )

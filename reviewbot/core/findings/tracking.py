@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from reviewbot.core.files.diff import FilePatch
 from reviewbot.core.findings.anchor import locate, nearest
-from reviewbot.core.findings.finding import Finding, Observed
+from reviewbot.core.findings.finding import Finding, Observed, Position
 
 _CONTROL_LINES = (30, 40)
 
@@ -43,6 +43,18 @@ def search(findings: Sequence[Finding], head: Mapping[str, Sequence[str]]) -> li
         else:
             found.append(finding.changed(needs_check=finding.standing))
     return found
+
+
+def positioned(finding: Finding, patch: FilePatch | None) -> Finding:
+    """With a place for a thread in `patch`, which is the whole change to its file."""
+    position = Position.at(patch, "head", finding.first if finding.side == "base" else finding.line)
+    if patch and finding.side == "base":
+        # Its line is one of an earlier base.
+        removed = [line for hunk in patch.hunks for line in hunk.lines if line.kind == "-"]
+        if spans := locate(finding.code, [line.text for line in removed]):
+            lines = [(removed[first - 1].old, removed[last - 1].old) for first, last in spans]
+            position = Position.at(patch, "base", nearest(lines, finding.line)[0])
+    return finding.changed(position=position)
 
 
 def _through(finding: Finding, patch: FilePatch | None) -> tuple[Finding, bool]:

@@ -7,7 +7,8 @@ from urllib.parse import quote
 
 from reviewbot.core import limits
 from reviewbot.core.files import paths
-from reviewbot.core.findings.finding import Finding, Severity, Statement, in_order
+from reviewbot.core.findings.finding import Finding, Severity, Statement
+from reviewbot.core.findings.ranking import in_order
 from reviewbot.core.notes import markdown, wording
 from reviewbot.core.notes.markdown import Markup
 from reviewbot.core.notes.markers import Raised, Update, marked, read_marker
@@ -28,6 +29,7 @@ _VERDICT_ICONS: dict[Verdict, str] = {
 _SEVERITY_ICONS: dict[Severity, str] = {"critical": "🔴", "warning": "🟠", "suggestion": "💡"}
 _SKIPPED_IN_MARKER = 200
 _PATHS_SHOWN = 20
+_UNFOLDED_CHARS = 300
 
 
 def thread_note(finding: Finding, version: Version, markup: Markup) -> str:
@@ -65,7 +67,7 @@ def update_note(update: Update, markup: Markup) -> str:
 def summary_note(state: ReviewState, links: Mapping[str, int], markup: Markup) -> str:
     """`links` gives the note that opens each finding's thread."""
     most_bytes = min(limits.NOTE_CHARS, markup.note_bytes)
-    for smaller in ever_smaller(state, most_bytes):
+    for smaller in ever_smaller(state, most_bytes, links):
         carried = _carried_state(smaller)
         note = marked(summary_text(smaller, links, markup), carried)
         # A marker that unpacks to too much is not read back.
@@ -103,6 +105,7 @@ def _review(state: ReviewState, links: Mapping[str, int], markup: Markup) -> str
         *(f"⚠️ {markup.inline(notice)}" for notice in state.notices),
         _section("Critical", by_severity.get("critical", [])),
         _section("Warnings", by_severity.get("warning", [])),
+        _waiting(state),
         _folded(wording.count(len(suggestions), "suggestion"), "\n".join(suggestions)),
         _section(
             "Fixed",
@@ -160,6 +163,15 @@ def _news(state: ReviewState) -> str:
     return f"Since the last review: {new} new, {fixed} fixed, {len(state.open) - new} still open."
 
 
+def _waiting(state: ReviewState) -> str:
+    if not (number := sum(finding.waiting for finding in state.open)):
+        return ""
+    return (
+        f"Waiting for a thread: {wording.count(number, 'warning')}. At most {limits.WARNING_THREADS} are open "
+        "at once; as they are fixed or dismissed, the next review opens more, from the top of this list."
+    )
+
+
 def _closed(finding: Finding, links: Mapping[str, int], markup: Markup) -> str:
     by = f" · {finding.severity}, by {markdown.code(finding.dismissed_by)}" if finding.standing else ""
     if finding.standing and finding.dismissal_reason:
@@ -171,6 +183,7 @@ def _closed(finding: Finding, links: Mapping[str, int], markup: Markup) -> str:
 def _item(finding: Finding, links: Mapping[str, int], later: bool, markup: Markup) -> str:
     tag = f"**{finding.event.capitalize()}:** " if later and finding.event else ""
     line = f"- {tag}{markup.inline(finding.title)} · {_place(finding)}"
+    line += " · latent defect" if finding.defect else ""
     if finding.dismissed_by:
         who = markdown.code(finding.dismissed_by)
         line += (
@@ -178,11 +191,13 @@ def _item(finding: Finding, links: Mapping[str, int], later: bool, markup: Marku
             "or an unedited `dismiss REASON` command there"
         )
         line += ", from a Maintainer or a Developer who is not the author" if finding.binding else ""
-    if finding.key in links:
+    if finding.key in links and not finding.waiting:
         line += f" · {_link(finding.standard)}" if finding.standard else ""
         return f"{line} · [thread]({markup.note_link(links[finding.key])})"
     # With no thread, the summary is the only place that has the whole finding.
     body = sections(_explanation(finding, markup), _fix(finding, markup))
+    if finding.waiting and len(body) > _UNFOLDED_CHARS:
+        body = _folded("Explanation and fix" if finding.suggestion else "Explanation", body)
     return sections(line, "\n".join(f"  {text}" if text else "" for text in body.split("\n"))) + "\n"
 
 
@@ -262,7 +277,8 @@ def _receipt(state: ReviewState, markup: Markup) -> str:
     if state.version is None:
         return ""
     reviewers = wording.count(len(set(receipt.reviewers) - set(NOT_REVIEWERS)), "reviewer")
-    line = f"{receipt.tier.capitalize()} tier · {reviewers} · {wording.duration(receipt.seconds)} · {wording.cost(receipt)}"
+    depth = " · thorough" if receipt.depth == "thorough" else ""
+    line = f"{receipt.tier.capitalize()} tier{depth} · {reviewers} · {wording.duration(receipt.seconds)} · {wording.cost(receipt)}"
     details = [f"Job {receipt.job} reviewed {markdown.code(state.version.head[:8])}."]
     if state.reviews > 1:
         total = wording.dollars(state.earlier_cost_usd + receipt.cost_usd)

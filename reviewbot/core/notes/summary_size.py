@@ -1,13 +1,13 @@
 """Makes a state small enough for one note. What it leaves out can only make a later review stricter."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import islice
 
 from pydantic_core import to_json
 
 from reviewbot.core import limits
-from reviewbot.core.findings.finding import RANK
+from reviewbot.core.findings.ranking import in_order
 from reviewbot.core.review_state import ReviewState
 
 # Of a note. Together they leave room for findings, even in a text that does not compress.
@@ -18,18 +18,23 @@ _ENTRY_CHARS = 500
 _CODE_CHARS = 200
 
 
-def ever_smaller(state: ReviewState, note_bytes: int) -> Iterator[ReviewState]:
+def ever_smaller(state: ReviewState, note_bytes: int, threaded: Collection[str]) -> Iterator[ReviewState]:
     """The state itself, and then forms of it that each give up more. The last has a fixed size."""
     yield state
     state = _with_short_lists(state, note_bytes)
     yield state
-    brief = [
-        finding.changed(explanation="", suggestion="", code=finding.code[:_CODE_CHARS])
-        for finding in state.findings
+    # The summary is the only place that explains these, so their text goes last, from the end of the list.
+    whole = [
+        finding.key
+        for finding in in_order(state.open)
+        if finding.explanation and (finding.waiting or finding.key not in threaded)
     ]
-    state = state.model_copy(update={"findings": brief})
+    while whole:
+        yield _with_texts(state, set(whole))
+        whole = whole[: len(whole) // 2]
+    state = _with_texts(state, ())
     yield state
-    kept = len(brief)
+    kept = len(state.findings)
     while kept:
         kept = kept * 3 // 4
         yield _with_findings(state, kept)
@@ -86,8 +91,15 @@ def _with_short_lists(state: ReviewState, note_bytes: int) -> ReviewState:
     return state
 
 
+def _with_texts(state: ReviewState, keys: Collection[str]) -> ReviewState:
+    """Only these findings keep their explanation and fix."""
+    cut = (finding.changed(code=finding.code[:_CODE_CHARS]) for finding in state.findings)
+    findings = [each if each.key in keys else each.changed(explanation="", suggestion="") for each in cut]
+    return state.model_copy(update={"findings": findings})
+
+
 def _with_findings(state: ReviewState, most: int) -> ReviewState:
-    ordered = sorted(state.findings, key=lambda finding: (finding.status != "open", RANK[finding.severity]))
+    ordered = sorted(in_order(state.findings), key=lambda finding: finding.status != "open")
     lost = sum(
         finding.status == "open" and (finding.serious or finding.breaks_must) for finding in ordered[most:]
     )

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 
 from reviewbot.core.config.review_config import ReviewConfig
 from reviewbot.core.findings.finding import RANK, Finding, change_in, key_for, without_spaces
+from reviewbot.core.findings.ranking import in_order, ranked
 from reviewbot.core.findings.submissions import Ruling
 from reviewbot.core.roles import BY_CODE
 
@@ -47,9 +48,10 @@ def classify_findings(
             pending.earlier[known.key] = pending.earlier[known.key].absorbing(finding)
             pending.dropped.append(finding.dropped(f"raised before, as {known.key}"))
         elif same := _repeat_of(finding, pending.serious):
-            pending.serious[pending.serious.index(same)] = same.absorbing(finding)
+            pending.serious[pending.serious.index(same)] = same.joined(finding)
             pending.dropped.append(finding.dropped("another reviewer reported the same"))
-        elif _repeat_of(finding, pending.suggestions):
+        elif same := _repeat_of(finding, pending.suggestions):
+            pending.suggestions[pending.suggestions.index(same)] = same.joined(finding)
             pending.dropped.append(finding.dropped("another reviewer reported the same"))
         else:
             (pending.serious if finding.serious else pending.suggestions).append(finding)
@@ -99,6 +101,7 @@ def apply_rulings(
     dropped = list(pending.dropped)
     reports = _ruled_reports(pending, by_number, dropped, unruled=rulings is None)
     reports += [(finding, None) for finding in pending.suggestions]
+    reports = list(zip(ranked([finding for finding, _ in reports]), (key for _, key in reports), strict=True))
 
     findings = dict(pending.earlier)
     fresh = []
@@ -124,7 +127,7 @@ def apply_rulings(
             findings[key] = _rechecked(findings[key], ruling, said_fixed=key in pending.said_fixed)
         findings[key] = findings[key].changed(unruled=rulings is None)
 
-    for finding in _within_caps(fresh, config, dropped):
+    for finding in _within_caps(in_order(fresh), config, dropped):
         key = finding.key
         while key in findings:
             key = key_for(finding.path, key)
@@ -156,7 +159,7 @@ def _ruled_reports(
             reports[number] = _ruled(finding, ruling), original
     for number, finding in merged:
         kept, key = reports[number]
-        reports[number] = kept.absorbing(finding), key
+        reports[number] = kept.joined(finding), key
         dropped.append(finding.dropped(f"the coordinator merged it into: {kept.title}"))
     return list(reports.values())
 

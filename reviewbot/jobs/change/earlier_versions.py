@@ -102,4 +102,15 @@ def follow_findings(
         lost = tracking.search(
             lost, {path: file_lines(text or b"") for path, text in zip(paths, contents, strict=True)}
         )
-    return reopened(repository, current.head, [*tracked, *lost]), observed
+    followed = reopened(repository, current.head, [*tracked, *lost])
+    return _with_positions(repository, current, followed), observed
+
+
+def _with_positions(repository: Repository, current: Version, findings: list[Finding]) -> list[Finding]:
+    """A warning that waits for a thread may get it from this job."""
+    wanted = {finding.path for finding in findings if finding.waiting}
+    if not wanted:
+        return findings
+    changed = repository.diff(current.base, current.head, skip=lambda _, new: new not in wanted)
+    patches = {file.path: file for file in changed}
+    return [tracking.positioned(each, patches.get(each.path)) if each.waiting else each for each in findings]

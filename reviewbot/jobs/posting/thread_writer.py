@@ -7,6 +7,7 @@ from contextlib import suppress
 from reviewbot.core.change_request import Discussion
 from reviewbot.core.errors import SetupError, TransientError
 from reviewbot.core.findings.finding import Finding, Position, change_in
+from reviewbot.core.findings.threads import is_limited, without_room
 from reviewbot.core.notes import rendering
 from reviewbot.core.notes.bot_notes import BotNotes, Thread, with_news
 from reviewbot.core.notes.markers import Raised, Update, read_marker
@@ -30,20 +31,55 @@ class ThreadWriter:
         self._confirm_job = confirm_job
         self._tried = Counter[str]()
         self._tried_batch = False
+        self._refused: set[str] = set()
 
     def write(self, bot_notes: BotNotes, state: ReviewState, merged: bool) -> BotNotes:
-        """Returns the notes as they are afterwards. `state` is told which threads are still out of date."""
+        """Returns the notes as they are afterwards. `state` is told which threads are out of date or wait."""
         for index, finding in enumerate(state.findings):
             if finding.key in bot_notes.threads and _needs_update(finding):
                 state.findings[index] = finding.changed(thread_outdated=True)
         if not self._tried_batch:
             self._tried_batch = True
-            bot_notes = self._write_batch(bot_notes, state, merged)
+            bot_notes = self._while_room_frees(self._write_batch, bot_notes, state, merged)
         # What the batch did not bring about is done singly, where the forge says what it refuses.
-        if self._write_singly(bot_notes, state.findings, merged):
-            bot_notes = read_notes(self._change)
+        bot_notes = self._while_room_frees(self._write_singly, bot_notes, state, merged)
         self._delete_duplicates(bot_notes)
         return bot_notes
+
+    def _while_room_frees(
+        self,
+        write: Callable[[BotNotes, ReviewState, bool], BotNotes],
+        bot_notes: BotNotes,
+        state: ReviewState,
+        merged: bool,
+    ) -> BotNotes:
+        """A thread's room is given away only once the forge shows it resolved, so no crash passes the limit."""
+        held = self._hold_back(bot_notes, state, merged)
+        while True:
+            bot_notes = write(bot_notes, state, merged)
+            before = held
+            held = self._hold_back(bot_notes, state, merged)
+            if not held < before:
+                return bot_notes
+
+    def _hold_back(self, bot_notes: BotNotes, state: ReviewState, merged: bool) -> set[str]:
+        """The keys of the warnings whose thread may not be opened, or opened again. `state` marks them."""
+        wanting = []
+        open_threads = 0
+        for finding in state.findings:
+            thread = bot_notes.threads.get(finding.key)
+            if thread is None:
+                wanting += [finding] if self._new_position(finding, merged) else []
+            elif not thread.opening.resolved:
+                open_threads += is_limited(finding) and finding.status != "dismissed"
+            elif finding.status == "open" and finding.thread_outdated and change_in(thread.latest, finding):
+                wanting.append(finding)
+        held = {finding.key for finding in without_room(wanting, open_threads)}
+        for index, finding in enumerate(state.findings):
+            settled = merged or finding.key in bot_notes.threads or finding.key in self._refused
+            waiting = finding.key in held or (finding.waiting and not settled)
+            state.findings[index] = finding.changed(waiting=waiting)
+        return held
 
     def _write_batch(self, bot_notes: BotNotes, state: ReviewState, merged: bool) -> BotNotes:
         """As one review, which sends one notification."""
@@ -66,7 +102,10 @@ class ThreadWriter:
 
     def _batch(self, bot_notes: BotNotes, state: ReviewState, merged: bool) -> list[NewNote]:
         batch: list[NewNote] = []
+        held = self._hold_back(bot_notes, state, merged)
         for finding in state.findings:
+            if finding.key in held:
+                continue
             thread = bot_notes.threads.get(finding.key)
             if thread and finding.thread_outdated and (body := self._update_note(thread, finding)):
                 if self._reopen(thread, finding):
@@ -80,16 +119,20 @@ class ThreadWriter:
             batch.append(NewComment(rendering.summary_note(first, bot_notes.links, self._markup)))
         return batch
 
-    def _write_singly(self, bot_notes: BotNotes, findings: list[Finding], merged: bool) -> bool:
-        """Whether it opened a thread."""
+    def _write_singly(self, bot_notes: BotNotes, state: ReviewState, merged: bool) -> BotNotes:
+        findings = state.findings
+        held = self._hold_back(bot_notes, state, merged)
         failures = []
-        opened = False
+        look_again = False
         for index, finding in enumerate(findings):
+            if finding.key in held:
+                continue
             thread = bot_notes.threads.get(finding.key)
             try:
                 if thread and finding.thread_outdated:
                     if self._may_try(finding) and self._update(thread, finding):
                         findings[index] = finding.changed(thread_outdated=False)
+                        look_again |= bool(held)
                 elif (
                     not thread
                     and (position := self._new_position(finding, merged))
@@ -97,12 +140,15 @@ class ThreadWriter:
                 ):
                     self._confirm_job()
                     body = rendering.thread_note(finding, self._source.version, self._markup)
-                    opened |= self._change.open_thread(NewThread(body, position), self._source)
+                    if self._change.open_thread(NewThread(body, position), self._source):
+                        look_again = True
+                    else:
+                        self._refused.add(finding.key)
             except TransientError as error:
                 failures.append(error)
         if failures:
             raise failures[0]
-        return opened
+        return read_notes(self._change) if look_again else bot_notes
 
     def _may_try(self, finding: Finding) -> bool:
         """A thread that keeps failing must not keep the summary, which has the finding too, from going up."""
@@ -113,7 +159,8 @@ class ThreadWriter:
         """None unless the finding is due a thread."""
         # After the merge, only a critical finding is worth a notification.
         due = finding.binding if merged else finding.serious
-        return finding.position if due and finding.status == "open" and finding.event else None
+        owed = (finding.event or finding.waiting) and finding.key not in self._refused
+        return finding.position if due and owed and finding.status == "open" else None
 
     def _update_note(self, thread: Thread, finding: Finding) -> str | None:
         if not (event := change_in(thread.latest, finding)):
