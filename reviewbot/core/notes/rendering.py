@@ -278,7 +278,8 @@ def _receipt(state: ReviewState, markup: Markup) -> str:
         return ""
     reviewers = wording.count(len(set(receipt.reviewers) - set(NOT_REVIEWERS)), "reviewer")
     depth = " · thorough" if receipt.depth == "thorough" else ""
-    line = f"{receipt.tier.capitalize()} tier{depth} · {reviewers} · {wording.duration(receipt.seconds)} · {wording.cost(receipt)}"
+    tier = f"{receipt.tier.capitalize()} tier{depth}"
+    line = f"{tier} · {reviewers} · {wording.duration(receipt.seconds)} · {wording.cost(receipt)}"
     details = [f"Job {receipt.job} reviewed {markdown.code(state.version.head[:8])}."]
     if state.reviews > 1:
         total = wording.dollars(state.earlier_cost_usd + receipt.cost_usd)
