@@ -55,9 +55,9 @@ def collect(services: Services, plan: Plan, finished: Sequence[FinishedRun]) -> 
     named |= {finding.path for finding in state.findings if finding.key in fixed or finding.unruled}
     sides = load_sides(services, plan, named)
     found = [
-        cited(anchor(item, run.reviewer, sides[item.path]), item.standard, plan.standards)
+        cited(anchor(item, run.reviewer, sides[item.path]), item.standard, plan.standards).changed(rank=rank)
         for run, review in reviews
-        for item in review.findings
+        for rank, item in enumerate(review.findings)
     ]
 
     stale = _stale_suggestions(found, plan, sides)

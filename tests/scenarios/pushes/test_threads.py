@@ -84,8 +84,8 @@ def test_a_guard_that_a_push_took_back_is_raised_once(story):
     assert story.thread.resolved
 
 
-@pytest.mark.parametrize("severity", ["suggestion", "warning"], ids=["reported", "downgraded"])
-def test_no_new_suggestion_on_reviewed_code(story, severity):
+@pytest.mark.parametrize(("severity", "kept"), [("suggestion", []), ("warning", [("app.py", 45)])])
+def test_no_new_suggestion_on_reviewed_code_but_a_lowered_warning(story, severity, kept):
     story.review()
     story.world.script.answers["coordinator"] = rule(
         {"finding": 1, "ruling": "keep", "severity": "suggestion"}
@@ -93,7 +93,7 @@ def test_no_new_suggestion_on_reviewed_code(story, severity):
     ran = story.review(
         bug(severity), bug("suggestion", quote="more = 1", line=92), push=code() + "more = 1\n"
     )
-    assert places(ran) == [("app.py", 92)]
+    assert places(ran) == [*kept, ("app.py", 92)]
 
 
 def test_a_thread_outlives_a_job_that_died_before_the_summary(story):
