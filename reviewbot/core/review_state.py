@@ -5,7 +5,7 @@ An alias is a field's stored name.
 
 from typing import Literal
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, JsonValue
 
 from reviewbot.core.findings.finding import Finding
 
@@ -107,6 +107,8 @@ class ReviewState(BaseModel, validate_by_name=True, serialize_by_alias=True):
     reviewable_files: int = 0
     outstanding: list[OutstandingFiles] = Field(default=[], alias="owed")
     outstanding_reviewers: list[str] = Field(default=[], alias="owed_reviewers")
+    # Release 0.1 counted the lines that its security reviewer had not seen. The router sees every push.
+    security: JsonValue = Field(default=None, exclude_if=lambda value: value is None)
     # The new names of files that may never be sent.
     hidden: list[str] = []
     unfinished: list[str] = []
