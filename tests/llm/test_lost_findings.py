@@ -17,6 +17,10 @@ BROKEN = SECOND | {"line": "four"}
 DEFECT = "Line 1 sets the wrong value."
 
 
+def by_the_lead(request):
+    return role_of(request) == "generalist" and not request.is_warm_up
+
+
 def review(world, *replies):
     left = iter(replies)
     world.script.answers["generalist"] = lambda _: next(left)
@@ -62,26 +66,26 @@ def api(request, world):
 
 @pytest.mark.parametrize("fault", [Prose(DEFECT), MaxTokens()], ids=["prose", "cut off"])
 def test_the_model_is_shown_its_text_and_asked_for_every_defect_in_it(world, api, fault):
-    api.inject(fault)
+    api.inject(fault, when=by_the_lead)
     world.script.answers["generalist"] = lambda request: (
         submit(FIRST) if request.turn else replace(submit(FIRST), text=DEFECT)
     )
 
     ran = world.review(world.merge_request({"app.py": numbered_lines(5)}))
 
-    _, second = [call.request for call in api.calls if role_of(call.request) == "generalist"]
+    _, second = [call.request for call in api.calls if by_the_lead(call.request)]
     assert DEFECT in json.dumps(second.messages)
     assert "every defect that it described" in second.text
     assert ran.json["verdict"] == "approved_with_comments"
 
 
 def test_an_empty_list_does_not_approve_after_findings_were_cut_off(world, api):
-    api.inject(MaxTokens())
+    api.inject(MaxTokens(), when=by_the_lead)
 
     assert review(world, submit(FIRST), submit())[0] == "no_verdict"
 
 
 def test_an_empty_list_after_prose_approves(world):
-    world.api.inject(Prose())
+    world.api.inject(Prose(), when=by_the_lead)
 
     assert review(world, submit(), submit()) == ("approved", [])

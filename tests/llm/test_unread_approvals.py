@@ -10,7 +10,7 @@ from reviewbot.sandbox.messages.prompt import Prompt
 from reviewbot.sandbox.openai.chat_server import ChatServer
 from reviewbot.sandbox.openai.responses_server import ResponsesServer
 from tests.support.providers import OURS
-from tests.support.world import finding, numbered_lines, submit
+from tests.support.world import finding, numbered_lines, role_of, submit, wake
 
 CRITICAL = finding("app.py", 2, "value_2 = 2", "critical")
 READ = Reply(tool_calls=[("read_files", {"files": [{"path": "app.py"}]})])
@@ -75,11 +75,13 @@ def test_a_small_window_that_cannot_be_read_gives_no_verdict(world, unnamed_olla
     assert verdict(world, lines) == "no_verdict"
 
 
-def count_with(server, count):
-    """`count` turns the stand-in's own number of a prompt's tokens into the one that it reports."""
+def count_with(server, count, roles=("generalist",)):
+    """For these roles, `count` turns the stand-in's own number of tokens into the one that it reports."""
     accept = server.accept
 
     def recounted(call, sent):
+        if role_of(call.request) not in roles:
+            return accept(call, sent)
         return replace(accept(call, sent), usage=Usage(int(count(Prompt(call.request, server._spec).tokens))))
 
     server.accept = recounted
@@ -146,12 +148,14 @@ def test_an_honest_count_approves_after_at_most_one_proof(world, unnamed_ollama,
 
 
 def test_reviewers_share_a_proof_and_a_passing_fault_does_not_spoil_it(world, unnamed_ollama):
-    count_with(unnamed_ollama, lambda tokens: tokens * 2.5 / 3.5)
+    roles = ("generalist", "code_quality", "security")
+    world.script.answers["router"] = wake("security")
+    count_with(unnamed_ollama, lambda tokens: tokens * 2.5 / 3.5, roles)
     unnamed_ollama.inject(Status(500), when=lambda request: request.is_warm_up)
 
     assert verdict(world) == "approved"
     assert [call.status for call in proofs(unnamed_ollama)] == [500, 200]
-    assert len(unnamed_ollama.calls) > 3
+    assert len({role_of(call.request) for call in unnamed_ollama.calls}.intersection(roles)) > 1
 
 
 def test_a_proof_that_fails_gives_no_verdict(world, unnamed_ollama):
