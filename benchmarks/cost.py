@@ -20,7 +20,7 @@ from benchmarks.reference import reference_job
 from benchmarks.replay import replay, review_here
 from reviewbot.sandbox.providers import STAND_INS
 
-LEADS = ("general reviewer", "code quality reviewer")
+LEADS = ("general reviewer", "code quality reviewer", "second reviewer")
 # A job at the real pace mostly waits, so many can run side by side.
 PACED_PROCESSES = 14
 # Where a warming call must have a reply, it asks for at most this many tokens.
