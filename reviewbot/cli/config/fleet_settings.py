@@ -6,6 +6,7 @@ from reviewbot.cli.operator import operator_name
 from reviewbot.cli.shared_options import Listing
 from reviewbot.cli.stored_rows import fields_of, local_time
 from reviewbot.cli.terminal import console, plain, print_json, table
+from reviewbot.core.config.review_config import names_a_model
 from reviewbot.core.config.toml import did_you_mean
 from reviewbot.core.errors import SetupError
 from reviewbot.core.models.catalogue import Catalogue
@@ -50,7 +51,7 @@ def set_override(key: str, given: str) -> None:
         f"{key} is now {shown_setting(key, value)} for the whole fleet. `reviewbot config unset {key}` takes that back."
     )
     overrides = setting_changes.overrides(services.db)
-    model = value if key.rpartition(".")[2] == "model" else _switched_model(key)
+    model = value if names_a_model(key) else _switched_model(key)
     if model and catalogue[model].price is None:
         print(f"{model} is not a known model. Check the name, or add it to REVIEWBOT_MODELS.")
     if model and not overrides.allows(model):

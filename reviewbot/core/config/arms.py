@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Mapping, Sequence
 
 from reviewbot.core.change_ref import ChangeRef
+from reviewbot.core.config.review_config import names_a_model
 
 Arms = dict[str, dict[str, str]]
 CONTROL = "control"
@@ -18,4 +19,4 @@ def arm_for(experiment: str, arms: Sequence[str], ref: ChangeRef) -> str:
 
 
 def models_in(settings: Mapping[str, str]) -> set[str]:
-    return {value for key, value in settings.items() if key.rpartition(".")[2] in ("model", "small_model")}
+    return {value for key, value in settings.items() if names_a_model(key)}

@@ -8,6 +8,7 @@ from reviewbot.core.config.review_config import (
     ReviewerConfig,
     free_name,
     known_role,
+    names_a_model,
 )
 from reviewbot.core.config.toml import did_you_mean
 from reviewbot.core.reviewers import ON_SMALL_MODEL, ROLES
@@ -57,7 +58,7 @@ class OperatorConfig(ReviewConfig):
 
     def locks(self, key: str) -> bool:
         # Otherwise a repository could name another model for each reviewer.
-        if key.endswith((".model", "small_model")) and "model" in self.locked:
+        if names_a_model(key) and "model" in self.locked:
             return True
         # Or it could leave a reviewer on, with nothing to read.
         table, _, name = key.rpartition(".")

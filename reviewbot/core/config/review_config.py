@@ -38,6 +38,11 @@ def free_name(name: str) -> str:
     return name
 
 
+def names_a_model(key: str) -> bool:
+    """Of a setting's dotted key."""
+    return key.rpartition(".")[2] in ("model", "small_model")
+
+
 def _in_repository(path: str) -> str:
     tidy = posixpath.normpath(path.strip().replace("\\", "/").lstrip("/"))
     if tidy.split("/")[0] in (".", ".."):

@@ -7,7 +7,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from reviewbot.core.config.overrides import parse_overrides
-from reviewbot.core.config.review_config import ReviewConfig
+from reviewbot.core.config.review_config import ReviewConfig, names_a_model
 from reviewbot.core.config.routing import models_of
 from reviewbot.core.config.toml import parse_toml
 from reviewbot.core.errors import SetupError
@@ -64,7 +64,7 @@ def _fleet_models(settings: Settings, tried: ReviewConfig) -> dict[str, str]:
     return {
         key: model
         for key, model in _overridden(settings).items()
-        if fnmatchcase(key, "reviewers.*.model") or fnmatchcase(key, "models.*.enabled") or key == "model"
+        if names_a_model(key) or fnmatchcase(key, "models.*.enabled")
         if key not in replaced
     }
 
