@@ -9,7 +9,7 @@ from sqlalchemy import insert, text, true
 from reviewbot import __version__
 from reviewbot.core.job_requests import ReviewRequest
 from reviewbot.core.plan import COORDINATOR_PART
-from reviewbot.core.roles import COORDINATOR
+from reviewbot.core.roles import COORDINATOR, ROUTER
 from reviewbot.store.database import open_database
 from reviewbot.store.schema import Job
 from reviewbot.store.spend import sum_up
@@ -24,7 +24,8 @@ _VERDICTS = {
     "no_verdict": 2,
 }
 _FOUR = "(SELECT 0 AS n UNION ALL SELECT 1 UNION ALL SELECT 2 UNION ALL SELECT 3) AS four"
-_REVIEWER = f"CASE n WHEN 0 THEN 'code_quality' WHEN 1 THEN 'security' WHEN 2 THEN 'performance' ELSE '{COORDINATOR}' END"
+_FINDER = "CASE n WHEN 0 THEN 'code_quality' WHEN 1 THEN 'security' ELSE 'performance' END"
+_ROLE = f"CASE n WHEN 2 THEN '{ROUTER}' WHEN 3 THEN '{COORDINATOR}' ELSE {_FINDER} END"
 # The shared prompt changes with each third of the history.
 _HASH = "CASE job_id * 3 / (1 + (SELECT max(id) FROM jobs)) {} END".format(
     " ".join(f"WHEN {n} THEN '{hashlib.sha256(bytes(n)).hexdigest()[:12]}'" for n in range(3))
@@ -34,9 +35,9 @@ _HASH = "CASE job_id * 3 / (1 + (SELECT max(id) FROM jobs)) {} END".format(
 _DERIVED = (
     f"""INSERT INTO runs (job_id, part, reviewer, model, effort, state, detail, epoch, lease_until,
         shared_tokens, started_at, finished_at)
-    SELECT id, CASE n WHEN 3 THEN {COORDINATOR_PART} ELSE 0 END, {_REVIEWER},
-        CASE n WHEN 3 THEN 'claude-opus-5-5' ELSE 'claude-sonnet-5-5' END, 'medium',
-        CASE WHEN n = 3 THEN state ELSE 'done' END, '', 1, 0, CASE WHEN n IN (1, 2) THEN 4000 END, started_at, finished_at
+    SELECT id, CASE n WHEN 3 THEN {COORDINATOR_PART} ELSE 0 END, {_ROLE},
+        CASE n WHEN 2 THEN 'claude-haiku-5-5' WHEN 3 THEN 'claude-opus-5-5' ELSE 'claude-sonnet-5-5' END, 'medium',
+        CASE WHEN n = 3 THEN state ELSE 'done' END, '', 1, 0, CASE WHEN n = 1 THEN 4000 END, started_at, finished_at
     FROM jobs CROSS JOIN {_FOUR} ORDER BY id, n""",
     f"""INSERT INTO calls (job_id, run_id, model, effort, prefix_hash, first, outcome, input_tokens,
         write_5m_tokens, write_1h_tokens, read_tokens, output_tokens, cost_usd, charged_usd, ceiling_usd,
@@ -57,7 +58,7 @@ _DERIVED = (
     ) AS turns""",
     f"""INSERT INTO findings (job_id, key, reviewer, severity, path, line, title, explanation, status,
         reason, dismissed_by, thumbs_down)
-    SELECT id, id || '-' || n, {_REVIEWER},
+    SELECT id, id || '-' || n, {_FINDER},
         CASE WHEN n = 0 AND verdict = 'significant_concerns' THEN 'critical'
             WHEN verdict = 'approved_with_comments' THEN 'suggestion' ELSE 'warning' END,
         'src/module_' || id % 400 || '.py', 1 + id % 300, 'An error is dropped',

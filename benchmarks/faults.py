@@ -22,10 +22,11 @@ import psycopg
 import requests
 
 from benchmarks.replay import point_at
+from reviewbot.core.config.routing import SMALL_AT_ANTHROPIC
 from reviewbot.sandbox.gitlab import GitLabServer
 from reviewbot.sandbox.messages import ConnectionCut, EndsEarly, MessagesServer, Reply, Status, StreamError
 from tests.support.servers import Postgres, Redis, free_port
-from tests.support.world import EXECUTABLE, finding, numbered_lines, role_of, rule, submit
+from tests.support.world import EXECUTABLE, finding, numbered_lines, role_of, rule, submit, wake
 
 SECRET = "benchmark-secret"
 PROJECTS = 10
@@ -42,13 +43,17 @@ GITLAB_STAGES = {
 }
 MODEL_STAGES = {
     "warm": lambda request: request.is_warm_up,
+    "router": lambda request: role_of(request) == "router",
+    "woken specialist": lambda request: role_of(request) == "performance" and request.turn == 0,
     "review": lambda request: request.turn == 1,
-    "coordinator": lambda request: "submit_rulings" in request.tools,
+    "first check": lambda request: role_of(request) == "coordinator" and request.model == SMALL_AT_ANTHROPIC,
+    "coordinator": lambda request: role_of(request) == "coordinator" and request.model != SMALL_AT_ANTHROPIC,
 }
 
 
 def number_of(request):
-    return int(re.search(r"Change (\d+)", request.text)[1])
+    """From the diff, since the router is not shown the title."""
+    return int(re.search(r"change_number = (\d+)", request.text)[1])
 
 
 def bugs_in(number):
@@ -56,15 +61,32 @@ def bugs_in(number):
     return [(), ("warning",), ("warning", "warning"), ("critical",)][number % 4]
 
 
+def risks_in(number):
+    """Two in five wake specialists."""
+    return [(), ("security",), (), ("security", "performance"), ()][number % 5]
+
+
+def files_of(number):
+    """A sensitive path starts security with the lead, so that their prefix is warmed."""
+    mark = f"change_number = {number}\n"
+    sensitive = {"auth/login.py": mark} if number % 7 == 0 else {}
+    return {"app.py": mark + numbered_lines((5, 50, 150)[number % 3]), **sensitive}
+
+
 def model(request):
     request.wait(0.7)
     role = role_of(request)
+    if role == "router":
+        return wake(*risks_in(number_of(request)))
     if role == "coordinator":
-        return rule(*({"finding": n, "ruling": "keep"} for n in (1, 2)))
+        numbers = re.findall(r"(?m)^## Finding (\d+)", request.text)
+        return rule(*({"finding": int(number), "ruling": "keep"} for number in numbers))
     if request.turn < 2:
         return Reply([("read_files", {"files": [{"path": "app.py", "first_line": 1, "last_line": 40}]})])
     severities = bugs_in(number_of(request)) if role in ("code_quality", "generalist") else ()
-    return submit(*(finding("app.py", n, f"value_{n} = {n}", each) for n, each in enumerate(severities, 1)))
+    return submit(
+        *(finding("app.py", n + 1, f"value_{n} = {n}", each) for n, each in enumerate(severities, 1))
+    )
 
 
 class Fleet:
@@ -141,12 +163,12 @@ def open_merge_requests(gitlab, fleet, count, opened):
     projects = [gitlab.add_project(f"acme/p{n}", {"README.md": "A project.\n"}) for n in range(PROJECTS)]
     for number in range(count):
         project = projects[number % PROJECTS]
-        project.commit(f"b{number}", {"app.py": numbered_lines((5, 50, 150)[number % 3])})
+        project.commit(f"b{number}", files_of(number))
         opened.append(project.open_merge_request(f"b{number}", title=f"Change {number}"))
         deliver(fleet, opened[-1].hook("open"))
         if number % 10 == 9:
             # A second push, to a merge request that is likely still under review.
-            opened[-3].push({"more.py": numbered_lines(20, "more")})
+            opened[-3].push({"more.py": f"change_number = {number - 2}\n" + numbered_lines(20, "more")})
             deliver(fleet, opened[-3].hook("update"))
         time.sleep(1 / OPENED_A_SECOND)
 
@@ -211,7 +233,8 @@ def judge(opened, api, fleet, observer):
         request = call.request
         if not request.body:
             continue  # Its worker was killed while sending it.
-        attempts[number_of(request), "more.py" in request.text, request.brief, request.turn].append(call)
+        asked = (request.model, request.brief, request.turn)
+        attempts[number_of(request), "more.py" in request.text, *asked].append(call)
     completed = [sum(call.completed and not call.fault for call in calls) for calls in attempts.values()]
     [(rows,)] = observer.rows("SELECT count(*) FROM calls")
     return {

@@ -25,7 +25,7 @@ from tempfile import TemporaryDirectory
 import requests
 from sqlalchemy import select
 
-from benchmarks.replay import added_lines, git, point_at, servable
+from benchmarks.replay import DECISIONS, added_lines, git, point_at, servable
 from reviewbot.sandbox.gitlab import GitLabServer
 from reviewbot.sandbox.messages import MessagesServer, ScriptedModel
 from reviewbot.store.database import Database
@@ -45,6 +45,7 @@ class Rig:
         self._stack, self._port = stack, free_port()
         self._folder = folder = Path(stack.enter_context(TemporaryDirectory()))
         self.model = ScriptedModel()
+        self.decisions = json.loads(DECISIONS.read_text())
         self.api = stack.enter_context(MessagesServer(self.model, pace=float(fleet)))
         self.gitlab = stack.enter_context(GitLabServer(folder / "gitlab"))
         self._environment = point_at(self.api, self.gitlab, folder) | {"REVIEWBOT_WEBHOOK_SECRET": SECRET}
@@ -139,7 +140,7 @@ def pushes_of(rig, pull, lap):
         project.set_branch(source, commit)
         action = "update" if mr else "open"
         mr = mr or project.open_merge_request(source, target, title=f"{mark} {pull['title']}")
-        rig.model.begin(head, added, mark)
+        rig.model.begin(head, added, mark).risks = rig.decisions.get(head)
         payload, sent = mr.hook(action), time.time()
         rig.deliver(payload)
         yield (path, mr.iid, commit), sent

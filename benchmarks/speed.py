@@ -87,7 +87,8 @@ class Bench:
         project = self.gitlab.add_project(f"speed/{Path(mkdtemp(dir=self.folder)).name}x")
         base = project.commit("main", {path_of(number): source(number, 12) for number in range(files)})
         head = project.commit("feature", {path_of(number): source(number, 14) for number in range(files)})
-        self.model.begin("speed", added_lines(project.git_dir, base, head))
+        # The router finds no risk in these made-up functions.
+        self.model.begin("speed", added_lines(project.git_dir, base, head)).risks = []
         return project.open_merge_request("feature")
 
     def checkout(self, merge_request):

@@ -49,6 +49,18 @@ def world(clean_environment, tmp_path, monkeypatch, capsys):
         assert not gitlab.unknown
 
 
+@pytest.fixture
+def unrouted(world):
+    """With no router the specialists start with the lead, in one wave on a warmed prefix."""
+    world.turn_off("risk_router")
+
+
+@pytest.fixture
+def lead_alone(world):
+    """One run at a time, for a test that aims a fault at the next call or depends on the calls' order."""
+    world.turn_off("risk_router", "security", "performance")
+
+
 def refuse_skip(report):
     """Where every program should be installed, a skipped test would be a silent hole."""
     if report.skipped and not hasattr(report, "wasxfail") and os.environ.get("REQUIRE_ALL_TESTS") == "1":

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from sqlalchemy import Row, ScalarSelect, exists, func, select, update
+from sqlalchemy import Exists, Row, ScalarSelect, exists, func, select, update
 from sqlalchemy.orm import aliased
 
 from reviewbot.core.change_ref import GITLAB
 from reviewbot.core.config.toml import did_you_mean
 from reviewbot.core.errors import SetupError
 from reviewbot.core.job_states import JobState
-from reviewbot.core.roles import COORDINATOR
+from reviewbot.core.roles import COORDINATOR, FIRST_CHECK, NOT_REVIEWERS
 from reviewbot.store.database import Database
 from reviewbot.store.schema import Call, Enrolment, Experiment, FindingRow, Job, Observation, Run, same_change
 
@@ -70,9 +70,16 @@ class ArmJob(NamedTuple):
     forge: str = GITLAB
 
 
+def reviewer_ran(experiment: Experiment) -> Exists:
+    """Of a job. One arm may leave to the coordinator what another's first check settles, so both count."""
+    rulers = (FIRST_CHECK, COORDINATOR)
+    names = rulers if experiment.reviewer in rulers else (experiment.reviewer,)
+    return exists().where(Run.job_id == Job.id, Run.reviewer.in_(names))
+
+
 def arm_jobs(db: Database, experiment: Experiment) -> list[ArmJob]:
     """Only jobs in which the reviewer ran: the others say nothing about it."""
-    ran = exists().where(Run.job_id == Job.id, Run.reviewer == experiment.reviewer)
+    ran = reviewer_ran(experiment)
     written = select(func.coalesce(func.sum(Call.write_5m_tokens + Call.write_1h_tokens), 0)).where(
         Call.job_id == Job.id, Call.first
     )
@@ -91,7 +98,7 @@ def arm_jobs(db: Database, experiment: Experiment) -> list[ArmJob]:
     )
 
     def serious(*conditions: Any) -> ScalarSelect[int]:
-        own = [] if experiment.reviewer == COORDINATOR else [FindingRow.reviewer == experiment.reviewer]
+        own = [] if experiment.reviewer in NOT_REVIEWERS else [FindingRow.reviewer == experiment.reviewer]
         posted = (
             FindingRow.job_id == Job.id,
             FindingRow.severity != "suggestion",

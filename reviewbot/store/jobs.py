@@ -134,9 +134,9 @@ def add_round(db: Database, job: Job, specs: Sequence[RunSpec], width: int) -> N
 
 
 def add_runs(db: Database, job: Job, specs: Sequence[RunSpec]) -> list[Run]:
-    """To a round that is under way."""
+    """To a round that is under way. They keep the thread that the run which woke them had given back."""
     with db.write() as session:
-        change(session, job, stage=Stage.REVIEW)
+        change(session, job, stage=Stage.REVIEW, width=Job.width + 1)
         return _add_runs(db, session, job, specs)
 
 

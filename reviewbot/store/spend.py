@@ -4,6 +4,7 @@ from sqlalchemy import ColumnElement, case, delete, func, insert, select
 from sqlalchemy.orm import Session
 
 from reviewbot.core.job_kinds import REVIEWS
+from reviewbot.core.roles import NOT_REVIEWERS
 from reviewbot.store.schema import Call, Job, Run, Spend
 
 WARM_UP = "cache warm-up"
@@ -22,7 +23,7 @@ def sum_up(session: Session, chosen: ColumnElement[bool]) -> None:
         & answered
         & ~Call.estimated
         & Run.shared_tokens.is_(None)
-        & func.coalesce(Run.part >= 0, True)
+        & func.coalesce(Run.reviewer.not_in(NOT_REVIEWERS), True)
         & (Job.kind.in_(REVIEWS))
     )
     keys = (

@@ -11,7 +11,7 @@ from reviewbot.store.ledger import call_rows
 from reviewbot.store.scheduling import queue
 from reviewbot.store.schema import Document, Job
 from tests.support.service import wait_until
-from tests.support.world import finding, ref, role_of
+from tests.support.world import finding, ref, reviewing, role_of
 
 CHANGE = {"shop.py": "price = 1\n"}
 HOOK = "https://review.example.com/webhook"
@@ -111,12 +111,12 @@ def test_a_mistake_is_refused_with_its_mend(world, command, mend):
 
 def test_cancel_hangs_up_on_the_model_and_the_job_stays_cancelled(world, start):
     mr = world.merge_request(CHANGE)
-    world.api.inject(Hang())
+    world.api.inject(Hang(), times=2)
     service = start()
     service.tell(mr)
-    wait_until(lambda: world.api.calls)
+    wait_until(lambda: sum(bool(call.fault) for call in world.api.calls) == 2)
     assert "Cancelled job 1" in world.cli("cancel", mr.url).out
-    wait_until(lambda: world.api.calls[0].hung_up)
+    wait_until(lambda: all(call.hung_up for call in world.api.calls))
     service.tell(mr, origin="sweep")
     service.settle()
     assert [job.state for job in service.jobs] == ["cancelled"]
@@ -205,7 +205,7 @@ def test_config_set_reaches_a_running_service(world, start):
     )
     service.tell(mr)
     service.settle()
-    assert [(role_of(call.request), call.request.model) for call in world.api.calls] == [
+    assert [(role_of(call.request), call.request.model) for call in reviewing(world.api)] == [
         ("generalist", "claude-opus-5")
     ]
 

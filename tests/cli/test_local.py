@@ -7,7 +7,7 @@ from reviewbot.sandbox.messages import Reply
 from reviewbot.settings import load_settings
 from tests.git.support import git
 from tests.support.providers import OURS
-from tests.support.world import finding, submit
+from tests.support.world import finding, reviewing, submit
 
 
 def commit(root, files, message="Change files"):
@@ -109,7 +109,7 @@ def test_nothing_is_loaded_or_run_from_the_checkout(world, checkout, tmp_path):
 
     assert not sprung.exists(), sprung.read_text()
     assert json.loads(out)["verdict"] == "approved_with_comments", err
-    assert {call.request.model for call in world.api.calls} == {"claude-sonnet-5-5"}
+    assert {call.request.model for call in world.api.calls} == {"claude-sonnet-5-5", "claude-haiku-5-5"}
 
 
 def sent(world):
@@ -144,7 +144,7 @@ def test_tools_reach_an_untracked_file_only_when_asked(world, checkout, options,
     replies = iter([Reply(tool_calls=calls), submit()])
     world.script.answers["generalist"] = lambda request: next(replies)
     assert world.cli("review", *options).status == 0
-    results = json.dumps(world.api.calls[-1].request.messages[-1])
+    results = json.dumps(reviewing(world.api)[-1].request.messages[-1])
     assert (results.count("tool_use_id"), results.count("new = 3")) == (2, times)
 
 

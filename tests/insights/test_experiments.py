@@ -5,7 +5,7 @@ import pytest
 from reviewbot.core.config.arms import arm_for
 from reviewbot.insights.comparison import compare, conclusions
 from reviewbot.store.experiments import ArmJob
-from tests.support.world import finding, numbered_lines, ref_of, role_of, submit
+from tests.support.world import finding, numbered_lines, ref_of, reviewing, role_of, submit
 
 OPUS = "claude-opus-5-5"
 BRIEF = "Look for [bold]off-by-one errors, and nothing else."
@@ -31,9 +31,9 @@ def in_arm(world, arm, lines=3):
 
 
 def requests_of(world, mr):
-    before = len(world.api.calls)
+    before = len(reviewing(world.api))
     world.review(mr)
-    return [call.request for call in world.api.calls[before:] if not call.request.is_warm_up]
+    return [call.request for call in reviewing(world.api)[before:] if not call.request.is_warm_up]
 
 
 def arms_of(world):
@@ -78,7 +78,18 @@ def test_a_coordinators_arm_reaches_only_the_coordinator(world, brief):
     assert arms_of(world)["new"]["jobs"] == 1
 
 
+@pytest.mark.parametrize("role", ["coordinator", "first_check", "risk_router"])
+def test_a_role_that_raises_no_findings_is_measured_by_the_jobs_findings_in_every_arm(world, role):
+    begin(world, role, "model=claude-sonnet-5")
+    world.script.findings = [finding("app.py", 2, "new_2 = 2")]
+    for arm in ("control", "new"):
+        world.review(in_arm(world, arm))
+
+    assert [(arm["jobs"], arm["measures"][-2]["value"]) for arm in arms_of(world).values()] == [(1, 1)] * 2
+
+
 def test_the_cache_write_of_an_arm_on_another_model_is_counted(world):
+    world.script.wakes("security", "performance")
     begin(world, "security", "model=claude-sonnet-5-6")
     # The first reviews write the rules, which all later ones read.
     for arm in ("new", "control", "new", "control"):

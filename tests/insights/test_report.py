@@ -164,7 +164,11 @@ def test_unpriced_calls_are_not_free(world):
         session.execute(update(Job).values(cost_usd=0))
         sum_up(session, true())
     totals, text = report(world), world.cli("report").out
-    assert (totals["cost_usd"], totals["cost_per_review"], totals["unpriced_calls"]) == (None, None, 1)
+    assert (totals["cost_usd"], totals["cost_per_review"], totals["unpriced_calls"]) == (
+        None,
+        None,
+        len(world.api.calls),
+    )
     assert "unpriced" in text and "$0" not in text
 
 

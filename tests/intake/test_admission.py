@@ -11,7 +11,7 @@ from reviewbot.store.scheduling import queue, workers
 from reviewbot.store.schema import Run
 from reviewbot.worker import scheduler
 from tests.support.service import wait_until
-from tests.support.world import numbered_lines, ref, role_of
+from tests.support.world import numbered_lines, ref, reviewing, role_of
 
 SMALL = {"app.py": numbered_lines(3)}
 
@@ -138,9 +138,10 @@ def test_overrides_reach_the_next_job_of_a_running_service(world, start):
     }.items():
         setting_changes.override(service.db, key, value, "ana")
     own = {".reviewbot.toml": '[reviewers.security]\nmodel = "claude-haiku-5-5"\n'}
+    world.script.wakes("security", "performance")
     service.tell(world.merge_request({"app.py": numbered_lines(150)}, own))
     service.settle()
-    used = {role_of(call.request): call.request.model for call in world.api.calls}
+    used = {role_of(call.request): call.request.model for call in reviewing(world.api)}
     assert used == {"security": "claude-opus-5-5", "code_quality": "claude-sonnet-5"}
 
 

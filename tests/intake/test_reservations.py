@@ -4,7 +4,7 @@ import pytest
 
 from reviewbot.sandbox.messages import Hang, Reply
 from tests.support.service import wait_until
-from tests.support.world import numbered_lines, submit
+from tests.support.world import numbered_lines, reviewing, role_of, submit, wake
 
 SMALL = {"app.py": numbered_lines(3)}
 
@@ -19,6 +19,8 @@ def burst(world, start, size, **variables):
 
 def slowly(output_tokens):
     def answer(request):
+        if role_of(request) == "router":
+            return wake()
         request.wait(0.5)
         return Reply(tool_calls=submit().tool_calls, output_tokens=output_tokens)
 
@@ -30,7 +32,7 @@ def test_a_burst_of_dear_jobs_passes_the_budget_by_less_than_one_job(world, star
     service, requests = burst(world, start, 8, REVIEWBOT_DAY_BUDGET_USD=0.5)
     service.settle()
 
-    assert 0.5 <= world.api.bill < 0.5 + max(call.cost for call in world.api.calls)
+    assert 0.5 <= world.api.bill < 0.5 + max(job.cost_usd for job in service.jobs)
     assert sorted(job.state for job in service.jobs) == ["done"] * 3 + ["held"] * 5
     assert sum("a day is spent" in mr.bot_notes[0].body for mr in requests) == 5
 
@@ -49,5 +51,5 @@ def test_jobs_run_side_by_side_while_their_likely_costs_fit(world, start, variab
     world.api.inject(Hang(), times=None)
     service, _ = burst(world, start, 4, **variables)
 
-    wait_until(lambda: len(world.api.calls) == 4)
+    wait_until(lambda: len(reviewing(world.api)) == 4)
     assert [job.state for job in service.jobs] == ["running"] * 4

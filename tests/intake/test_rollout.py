@@ -6,7 +6,7 @@ from reviewbot.settings import load_settings
 from reviewbot.store import setting_changes
 from reviewbot.worker import scheduler
 from tests.support.service import wait_until
-from tests.support.world import numbered_lines
+from tests.support.world import numbered_lines, reviewing
 
 SMALL = {"app.py": numbered_lines(3)}
 
@@ -56,7 +56,7 @@ def test_a_group_shares_its_budget_and_keeps_its_paths_from_the_model(world, sta
     for mr in requests:
         service.tell(mr)
         service.settle()
-    assert {call.request.model for call in world.api.calls} == {"claude-opus-5-5"}
+    assert {call.request.model for call in reviewing(world.api)} == {"claude-opus-5-5"}
     assert not any("hush_hush" in str(call.request.body) for call in world.api.calls)
     assert "This group's budget" in requests[1].bot_notes[0].body
 

@@ -7,7 +7,7 @@ from reviewbot.intake.sweep import sweep
 from reviewbot.sandbox.messages import Hang
 from reviewbot.store import connections, jobs, setting_changes
 from tests.support.service import wait_until
-from tests.support.world import finding, numbered_lines, submit
+from tests.support.world import finding, numbered_lines, reviewing, role_of, submit
 
 SMALL = {"app.py": numbered_lines(3)}
 
@@ -18,7 +18,7 @@ def states(service):
 
 def hanging(world, service, mr, **details):
     """Starts a review that stays in its first call."""
-    world.api.inject(Hang())
+    world.api.inject(Hang(), when=lambda request: role_of(request) != "router")
     service.tell(mr, **details)
     return wait_until(lambda: [call for call in world.api.calls if call.fault])[0]
 
@@ -126,7 +126,7 @@ def test_a_change_withdraws_the_approval_though_no_review_follows(world, start, 
         head="f" * 40 if change == "unseen head" else mr.head,
     )
     service.settle()
-    assert (mr.approvals, len(world.api.calls)) == ([], 1)
+    assert (mr.approvals, len(reviewing(world.api))) == ([], 1)
 
 
 def test_a_slow_event_keeps_its_merge_request_to_itself(world, start, monkeypatch):

@@ -27,6 +27,7 @@ def test_parallel_runs_submit_what_they_have_within_the_budget(world, budget, to
     world.set(REVIEWBOT_APPROVE="true", REVIEWBOT_JOB_BUDGET_USD=budget)
     mr = world.merge_request({"app.py": numbered_lines(lines)})
     world.script.answers = {role: spendthrift(line, tokens) for role, line in REVIEWERS.items()}
+    world.script.wakes("security", "performance")
 
     ran = world.review(mr)
 
@@ -38,7 +39,7 @@ def test_parallel_runs_submit_what_they_have_within_the_budget(world, budget, to
     assert all(call.cost_usd <= call.ceiling_usd for call in call_rows.calls_of(world.db, ran.json["id"]))
 
 
-def test_a_budget_too_small_for_one_call_spends_nothing(world):
+def test_a_budget_too_small_for_one_call_spends_nothing(world, unrouted):
     world.set(REVIEWBOT_APPROVE="true", REVIEWBOT_JOB_BUDGET_USD=0.001)
     mr = world.merge_request({"app.py": numbered_lines(150)})
 
@@ -50,7 +51,9 @@ def test_an_unpriced_model_is_never_free_and_counts_at_the_dearest_price(world):
     dearest = replace(MODELS["claude-sonnet-5"], prices=replace(MODELS["claude-fable-5-2"].prices, read=0.5))
     mr = world.merge_request({"app.py": numbered_lines(150)})
     with MessagesServer(world.script, extra_models={"house-model": dearest}) as api:
-        world.set(ANTHROPIC_BASE_URL=api.url, REVIEWBOT_MODEL="house-model")
+        world.set(
+            ANTHROPIC_BASE_URL=api.url, REVIEWBOT_MODEL="house-model", REVIEWBOT_SMALL_MODEL="house-model"
+        )
         ran = world.review(mr)
 
     assert (ran.json["cost_usd"], api.refused) == (None, [])

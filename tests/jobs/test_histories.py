@@ -84,7 +84,7 @@ class History:
         config = load_settings()
         scope = find_scope(self.repository, source, self.state, config, [], full=False)
         planned = plan_change(self.repository, source, scope, config)
-        text = "\n".join(planned.prefixes[run.part].change for run in planned.assignments)
+        text = "\n".join(run.prefix.change for run in planned.first_round if run.shares_prefix)
         now = lines_of(self.head)
         due = {f"+{line}" for line in now - self.known} | {f"-{line}" for line in self.known - now}
         assert due <= set(re.findall(r"(?m)^\d+([+-].*)$", text))

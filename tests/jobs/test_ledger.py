@@ -15,6 +15,7 @@ def job(world):
         finding("app.py", 9, "not in the file", "suggestion", "Imagined"),
     ]
     search = Reply(tool_calls=[("search_code", {"queries": [{"pattern": "value_7"}]})])
+    world.script.wakes("security", "performance")
     world.script.answers["security"] = lambda request: submit() if request.turn else search
     return world.review(world.merge_request({"app.py": numbered_lines(150)})).json["id"]
 
@@ -39,7 +40,7 @@ def test_each_call_has_a_row_that_equals_its_bill(world, job):
         for call in world.api.calls
     ]
     assert sorted(stored) == sorted(billed)
-    assert [row["effort"] for row in shown["calls"]] == [None, *["high"] * 4, "medium"]
+    assert sorted(row["effort"] for row in shown["calls"]) == [*["high"] * 4, "low", "low"]
     assert all(row["seconds"] and row["prefix_hash"] and not row["estimated"] for row in shown["calls"])
     assert shown["cost_usd"] == pytest.approx(world.api.bill)
 

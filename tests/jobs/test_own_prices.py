@@ -48,6 +48,9 @@ def test_both_spellings_of_a_model_share_one_switch(world, chosen, switched):
 
     ran = world.review(world.merge_request({"app.py": numbered_lines(150)}))
 
-    assert {call.model for call in call_rows.calls_of(world.db, ran.json["id"])} == {"claude-sonnet-5"}
+    assert {call.model for call in call_rows.calls_of(world.db, ran.json["id"])} == {
+        "claude-sonnet-5",
+        "claude-haiku-5-5",
+    }
     assert ran.json["cost_usd"] == pytest.approx(world.api.bill)
     assert world.cli("config", "unset", f"models.{chosen}claude-sonnet-5-5.enabled").status == 0

@@ -81,6 +81,7 @@ def test_two_bugs_on_one_line_are_two_warnings(world):
 
 
 def test_two_reviewers_warnings_on_one_line_both_count(world):
+    world.script.wakes("security")
     world.set(REVIEWBOT_APPROVE="true")
     world.script.answers["security"] = submit(at(1, title="Leaks"))
     mr, review = reviewed(world, [at(1, title="Overflows")], lines=150)
@@ -90,6 +91,7 @@ def test_two_reviewers_warnings_on_one_line_both_count(world):
 
 
 def test_an_exact_repeat_needs_no_ruling(world):
+    world.script.wakes("security")
     world.script.answers["security"] = submit(at(1))
     mr, _ = reviewed(world, [at(1)], lines=150)
 

@@ -93,5 +93,5 @@ def test_every_changed_line_is_in_a_request_that_fits_or_nothing_is_approved(
     assert missed == {item.path for item in state.unread}
     assert missed <= {path for group in state.outstanding for path in group.paths}
     assert earns_approval(state) == (not missed)
-    if any("Be kind." not in prefix.guidance for prefix in planned.prefixes.values()):
+    if any("Be kind." not in run.prefix.guidance for run in planned.first_round if run.shares_prefix):
         assert any("Guidance was left out" in notice for notice in state.notices)

@@ -11,7 +11,7 @@ def warm_ups(api):
 
 
 @pytest.mark.parametrize(("lines", "warmed"), [(1, False), (300, True)])
-def test_a_prefix_too_short_to_be_cached_is_not_warmed(world, lines, warmed):
+def test_a_prefix_too_short_to_be_cached_is_not_warmed(world, lines, warmed, unrouted):
     world.set(REVIEWBOT_MODEL="claude-haiku-4-5")
     world.review(world.merge_request({"auth/login.py": numbered_lines(lines)}))
     assert len(world.api.calls) > 1

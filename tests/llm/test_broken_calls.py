@@ -37,7 +37,7 @@ def models_called(world):
 
 
 @pytest.mark.parametrize("fault", [StreamError(), ConnectionCut(), EndsEarly(), UnnamedEvents()], ids=repr)
-def test_streams_that_break_off_after_long_thinking_stay_within_the_budget(world, fault):
+def test_streams_that_break_off_after_long_thinking_stay_within_the_budget(world, fault, unrouted):
     world.set(REVIEWBOT_JOB_BUDGET_USD=2)
     world.api.model = lambda request: Reply(tool_calls=submit().tool_calls, output_tokens=30_000)
     world.api.inject(fault, None, lambda request: not request.is_warm_up)
@@ -48,13 +48,13 @@ def test_streams_that_break_off_after_long_thinking_stay_within_the_budget(world
     assert ran.json["cost_usd"] == pytest.approx(world.api.bill, rel=0.15)
 
 
-def test_streams_that_keep_breaking_leave_enough_budget_for_the_fallback(world):
+def test_streams_that_keep_breaking_leave_enough_budget_for_the_fallback(world, unrouted):
     world.api.inject(StreamError(), None, to_main)
 
     assert world.review(world.merge_request(LARGE)).json["verdict"] == "approved"
 
 
-def test_a_model_that_sends_only_pings_is_left_for_its_fallback(world):
+def test_a_model_that_sends_only_pings_is_left_for_its_fallback(world, lead_alone):
     world.set(REVIEWBOT_RUN_SECONDS=5)
     world.api.inject(Hang(), None, to_main)
 
@@ -77,7 +77,7 @@ def test_thinking_may_be_silent_for_as_long_as_its_tokens_could_take(world, max_
 @pytest.mark.parametrize(
     "fault", [Status(429, retry_after=1), Status(529, headers={"retry-after-ms": "1000"})], ids=repr
 )
-def test_no_reviewer_calls_before_the_wait_that_the_warm_up_was_given(world, fault):
+def test_no_reviewer_calls_before_the_wait_that_the_warm_up_was_given(world, fault, unrouted):
     world.api.inject(fault)
 
     assert world.review(world.merge_request(LARGE)).json["verdict"] == "approved"
@@ -86,7 +86,7 @@ def test_no_reviewer_calls_before_the_wait_that_the_warm_up_was_given(world, fau
 
 
 @pytest.mark.parametrize("form", ["seconds", "date"])
-def test_a_long_wait_is_not_cut_short_and_the_fallback_takes_over(world, form):
+def test_a_long_wait_is_not_cut_short_and_the_fallback_takes_over(world, form, lead_alone):
     wait = "3600" if form == "seconds" else formatdate(time.time() + 3_600, usegmt=True)
     world.api.inject(Status(429, headers={"retry-after": wait}))
 
@@ -96,7 +96,7 @@ def test_a_long_wait_is_not_cut_short_and_the_fallback_takes_over(world, form):
 
 
 @pytest.mark.parametrize("wait", ["soon", "nan", "inf", "-5", ""])
-def test_a_wait_that_makes_no_sense_is_ignored(world, wait):
+def test_a_wait_that_makes_no_sense_is_ignored(world, wait, lead_alone):
     world.api.inject(Status(429, headers={"retry-after": wait}))
 
     ran = world.review(world.merge_request(SMALL))
@@ -105,7 +105,7 @@ def test_a_wait_that_makes_no_sense_is_ignored(world, wait):
 
 
 @pytest.mark.parametrize(("status", "advice", "second"), [(500, "false", FALLBACK), (400, "true", MAIN)])
-def test_the_api_decides_whether_a_request_is_sent_again(world, status, advice, second):
+def test_the_api_decides_whether_a_request_is_sent_again(world, status, advice, second, lead_alone):
     world.api.inject(Status(status, headers={"x-should-retry": advice}))
 
     ran = world.review(world.merge_request(SMALL))
@@ -122,7 +122,7 @@ def test_the_api_decides_whether_a_request_is_sent_again(world, status, advice, 
     ],
     ids=repr,
 )
-def test_a_refusal_costs_what_the_api_bills(world, refusal, billed):
+def test_a_refusal_costs_what_the_api_bills(world, refusal, billed, lead_alone):
     world.api.inject(refusal)
 
     ran = world.review(world.merge_request(SMALL))

@@ -16,7 +16,7 @@ from reviewbot.sandbox.messages import (
     StreamError,
     UnnamedEvents,
 )
-from tests.support.world import finding, numbered_lines, role_of, submit
+from tests.support.world import finding, numbered_lines, reviewing, role_of, submit
 
 BUG = finding("app.py", 7, "value_7 = 7", title="Seven is wrong")
 READ = ("read_files", {"files": [{"path": "app.py"}]})
@@ -48,8 +48,9 @@ FATAL = [
 
 
 @pytest.fixture
-def mr(world):
-    """One warning, which by itself would earn an approval."""
+def mr(world, unrouted):
+    """One warning, which by itself would earn an approval. It goes straight to the coordinator."""
+    world.turn_off("first_check")
     world.set(REVIEWBOT_APPROVE="true", REVIEWBOT_RETRIES=1)
     world.script.findings = [BUG]
     return world.merge_request({"app.py": numbered_lines(150)})
@@ -200,7 +201,9 @@ def test_a_bad_key_fails_at_once_and_says_what_to_set(world, lines):
 
     ran = world.review(mr)
 
-    assert (ran.status, len(world.api.calls), mr.bot_notes, mr.approval_log) == (2, 1, [], [])
+    asked = [(role_of(call.request), call.request.model) for call in world.api.calls]
+    assert (ran.status, len(asked), mr.bot_notes, mr.approval_log) == (2, len(set(asked)), [], [])
+    assert len(reviewing(world.api)) <= 1
     assert "Set ANTHROPIC_API_KEY" in ran.err
 
 

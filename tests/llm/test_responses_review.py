@@ -20,7 +20,7 @@ def api(request, world):
         assert (server.refused, world.api.calls) == ([], [])
 
 
-def test_reviewers_share_the_cached_prefix_and_the_ledger_equals_the_bill(world, api):
+def test_reviewers_share_the_cached_prefix_and_the_ledger_equals_the_bill(world, api, unrouted):
     world.script.findings = [finding("app.py", 7, "value_7 = 7", "critical")]
 
     result = world.review(world.merge_request({"app.py": numbered_lines(400)})).json
@@ -37,7 +37,7 @@ def test_reviewers_share_the_cached_prefix_and_the_ledger_equals_the_bill(world,
 
 
 @pytest.mark.parametrize("api", [ResponsesServer], indirect=True)
-def test_reviewers_at_different_efforts_share_one_write(world, api):
+def test_reviewers_at_different_efforts_share_one_write(world, api, unrouted):
     world.set(
         REVIEWBOT_REVIEWERS=json.dumps({"security": {"effort": "low"}, "performance": {"effort": "xhigh"}})
     )
@@ -51,6 +51,7 @@ def test_reviewers_at_different_efforts_share_one_write(world, api):
 
 
 def test_a_credential_that_the_model_writes_is_not_sent_back(world, api):
+    world.script.wakes("security")
     search = Reply(text=f"I saw {TOKEN}.", tool_calls=[("read_files", {"files": [{"path": TOKEN}]})])
     world.script.answers["security"] = lambda request: submit() if request.turn else search
 

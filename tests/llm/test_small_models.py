@@ -132,7 +132,7 @@ def test_an_overflow_of_the_patches_says_what_to_set(world, window, mr):
     assert "context_tokens" in mr.bot_notes[-1].body
 
 
-def test_a_fallback_that_cannot_hold_the_prefix_is_skipped(world, window, mr):
+def test_a_fallback_that_cannot_hold_the_prefix_is_skipped(world, window, mr, lead_alone):
     window(4_096, fallback=LARGE, model="claude-opus-5-5", **{"claude-opus-5-5": {"fallback": SMALL}})
     world.set(REVIEWBOT_REVIEWERS=None)
     world.api.inject(Status(404))
@@ -153,7 +153,7 @@ def spoil(monkeypatch, change, times):
     monkeypatch.setattr(ModelClient, "send", spoiled)
 
 
-def test_an_answer_to_a_cut_prompt_is_no_review(world, window, mr, monkeypatch):
+def test_an_answer_to_a_cut_prompt_is_no_review(world, window, mr, monkeypatch, lead_alone):
     window(16_000)
     spoil(monkeypatch, lambda reply: replace(reply, fault=Fault.PROMPT_CUT, ending=None), 1)
 
@@ -161,7 +161,9 @@ def test_an_answer_to_a_cut_prompt_is_no_review(world, window, mr, monkeypatch):
 
 
 @pytest.mark.parametrize("times", [1, 3])
-def test_broken_arguments_get_another_try_and_void_the_call_beside_them(world, mr, monkeypatch, times):
+def test_broken_arguments_get_another_try_and_void_the_call_beside_them(
+    world, mr, monkeypatch, times, lead_alone
+):
     def add_broken_call(reply):
         broken = ToolCall.from_json(f"{reply.turn.calls[0].id}x", "submit_findings", '{"findings": [{"path"')
         return replace(reply, turn=Turn(role="assistant", parts=[*reply.turn.calls, broken]))

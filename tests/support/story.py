@@ -1,5 +1,6 @@
 """A merge request that is pushed to and reviewed again, each time with an empty database."""
 
+from reviewbot.core.config.routing import SMALL_AT_ANTHROPIC
 from tests.support.world import finding, numbered_lines, rule
 
 BUG = "total = price / count"
@@ -37,8 +38,10 @@ class Story:
         """The next job's one new finding is ruled to be this earlier one."""
         answers = self.world.script.answers
 
-        def once(_):
-            del answers["coordinator"]
+        def once(request):
+            # The first check cannot join findings, so the question comes again.
+            if request.model != SMALL_AT_ANTHROPIC:
+                del answers["coordinator"]
             return rule({"finding": 1, "ruling": "duplicate", "duplicate_of": key})
 
         answers["coordinator"] = once

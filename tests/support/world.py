@@ -71,6 +71,16 @@ def role_of(request):
     return next((name for name in names if request.brief.startswith(prompt(name))), "other")
 
 
+def calls_by(api, *roles):
+    """Warming calls have no role."""
+    return [call for call in api.calls if not call.request.is_warm_up and role_of(call.request) in roles]
+
+
+def reviewing(api):
+    """Every call but the router's, which runs beside the lead and so has no fixed place among them."""
+    return [call for call in api.calls if role_of(call.request) != "router"]
+
+
 class Script:
     """By default the lead reviewer reports `findings` and `fixed`, and the coordinator rules `ruling` on each.
 
@@ -80,6 +90,9 @@ class Script:
 
     def __init__(self):
         self.findings, self.fixed, self.ruling, self.answers = [], [], "keep", {}
+
+    def wakes(self, *reviewers):
+        self.answers["router"] = wake(*reviewers)
 
     def __call__(self, request):
         role = role_of(request)
@@ -127,6 +140,9 @@ class World:
                 self._monkeypatch.delenv(name, raising=False)
             else:
                 self._monkeypatch.setenv(name, str(value))
+
+    def turn_off(self, *roles):
+        self.set(**{f"REVIEWBOT_REVIEWERS__{role.upper()}__ENABLED": "false" for role in roles})
 
     def merge_request(self, after, before=None, **details):
         """A new project that holds `before`, and a merge request that writes `after`."""

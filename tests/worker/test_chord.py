@@ -16,7 +16,7 @@ BUG = finding("app.py", 7, "value_7 = 7")
 THREE_PARTS = {f"{name}/app.py": numbered_lines(800, name * 100) for name in "abc"}
 
 
-def test_reviewers_are_in_flight_together_on_one_prefix_at_their_own_efforts(world):
+def test_reviewers_are_in_flight_together_on_one_prefix_at_their_own_efforts(world, unrouted):
     efforts = dict(zip(MAIN, ("high", "medium", "low"), strict=True))
     world.set(REVIEWBOT_REVIEWERS=json.dumps({role: {"effort": effort} for role, effort in efforts.items()}))
     everyone = threading.Barrier(len(MAIN), timeout=20)
@@ -30,7 +30,7 @@ def test_reviewers_are_in_flight_together_on_one_prefix_at_their_own_efforts(wor
     assert {call.usage.cache_read_tokens for call in calls} == {warm_up.usage.cache_write_tokens}
 
 
-def test_parts_run_in_waves_each_warmed_just_before_it_starts(world):
+def test_parts_run_in_waves_each_warmed_just_before_it_starts(world, unrouted):
     world.set(REVIEWBOT_THREADS=4)
 
     ran = world.review(world.merge_request(THREE_PARTS))
@@ -42,7 +42,7 @@ def test_parts_run_in_waves_each_warmed_just_before_it_starts(world):
     assert "security, part 3" in world.cli("show", ran.json["id"]).out
 
 
-def test_credit_that_runs_out_between_waves_loses_no_finding(world):
+def test_credit_that_runs_out_between_waves_loses_no_finding(world, unrouted):
     world.set(REVIEWBOT_THREADS=4, REVIEWBOT_APPROVE="true")
     mr = world.merge_request(THREE_PARTS)
     world.script.findings = [finding("a/app.py", 7, f"{'a' * 100}_7 = 7")]
@@ -54,7 +54,7 @@ def test_credit_that_runs_out_between_waves_loses_no_finding(world):
     assert "out of credit" in mr.bot_notes[-1].body
 
 
-def test_no_run_is_sent_to_wait_for_a_thread(world):
+def test_no_run_is_sent_to_wait_for_a_thread(world, unrouted):
     world.set(REVIEWBOT_THREADS=2)
     db, out_at_once = world.db, []
 
@@ -79,17 +79,18 @@ def test_every_message_delivered_twice_does_no_harm(world, monkeypatch):
     monkeypatch.setattr(Task, "apply_async", send_twice)
     mr = world.merge_request({"app.py": numbered_lines(150)})
     world.script.findings = [BUG]
+    world.script.wakes("security", "performance")
 
     ran = world.review(mr)
 
     assert sent == {f"reviewbot.{name}" for name in ("prepare", "warm", "review", "conclude")}
     asked = Counter(role_of(call.request) for call in world.api.calls if not call.request.is_warm_up)
-    assert asked == dict.fromkeys((*MAIN, "coordinator"), 1)
+    assert asked == dict.fromkeys((*MAIN, "router", "coordinator"), 1)
     assert (ran.json["verdict"], len(mr.threads), len(mr.bot_notes)) == ("approved_with_comments", 1, 2)
     assert ran.json["cost_usd"] == pytest.approx(world.api.bill)
 
 
-def test_ctrl_c_hangs_up_on_every_call_and_posts_nothing(world):
+def test_ctrl_c_hangs_up_on_every_call_and_posts_nothing(world, unrouted):
     world.set(REVIEWBOT_APPROVE="true")
     mr = world.merge_request({"app.py": numbered_lines(150)})
     thinking, dropped = threading.Barrier(len(MAIN) + 1, timeout=60), threading.Semaphore(0)

@@ -1,5 +1,6 @@
 import json
 import signal
+import threading
 
 import pytest
 import requests
@@ -11,10 +12,10 @@ from reviewbot.core.job_states import ENDED
 from reviewbot.sandbox.messages import Reply
 from reviewbot.store.database import Database
 from reviewbot.store.scheduling.workers import alive as living_workers
-from reviewbot.store.schema import Base, Call, Job
+from reviewbot.store.schema import Base, Call, Job, Run
 from tests.support.compose import SECRETS, deliver
 from tests.support.service import wait_until
-from tests.support.world import finding, numbered_lines, submit
+from tests.support.world import calls_by, finding, numbered_lines, submit
 
 # One pytest process runs them all, so each server starts once.
 pytestmark = pytest.mark.xdist_group("fleet")
@@ -47,6 +48,7 @@ def test_the_compose_file_takes_webhooks_to_posted_reviews(world, fleet, redis):
 
     wait_until(lambda: len(ask("/api/workers?status=1").json()) == 2)
     world.script.findings = [BUG]
+    world.script.wakes("security", "performance")
     merge_requests = [world.merge_request({"app.py": numbered_lines(150)}) for _ in range(3)]
     for mr in merge_requests:
         deliver(web, mr)
@@ -76,6 +78,7 @@ def test_a_review_runs_through_rabbitmq(world, fleet, rabbitmq):
     web, *_ = fleet.up("web", "worker", "worker", REVIEWBOT_BROKER_URL=rabbitmq.url)
     wait_until(lambda: len(living_workers(world.db)) == 2)
     world.script.findings = [BUG]
+    world.script.wakes("security", "performance")
     mr = world.merge_request({"app.py": numbered_lines(150)})
 
     deliver(web, mr)
@@ -84,7 +87,7 @@ def test_a_review_runs_through_rabbitmq(world, fleet, rabbitmq):
     assert [job.attempts for job in rows(world.db, Job)] == [1]
 
 
-def test_a_killed_workers_run_goes_on_from_its_last_stored_call(world, fleet, redis):
+def test_a_killed_workers_run_goes_on_from_its_last_stored_call(world, fleet, redis, lead_alone):
     asked = []
 
     def generalist(request):
@@ -109,6 +112,31 @@ def test_a_killed_workers_run_goes_on_from_its_last_stored_call(world, fleet, re
     assert [request.turn for request in asked] == [0, 1, 1]
     assert asked[2].messages == asked[1].messages
     assert [call.outcome for call in rows(world.db, Call) if call.estimated] == ["interrupted"]
+
+
+def test_a_worker_killed_between_the_routers_end_and_its_specialists_start(world, fleet, redis):
+    db, let_go = world.db, threading.Event()
+
+    def generalist(request):
+        let_go.wait(60)
+        return submit(BUG)
+
+    # The specialists wait for the lead's first reply, which holds that moment open.
+    world.script.answers["generalist"] = generalist
+    world.script.wakes("security", "performance")
+    web, doomed = fleet.up("web", "worker", REVIEWBOT_LEASE_SECONDS="4")
+    mr = world.merge_request({"app.py": numbered_lines(5)})
+    deliver(web, mr)
+    wait_until(lambda: calls_by(world.api, "generalist") and "done" in {run.state for run in rows(db, Run)})
+
+    doomed.kill()
+    early = calls_by(world.api, "security", "performance")
+    let_go.set()
+    fleet.up("worker", REVIEWBOT_LEASE_SECONDS="4")
+
+    assert_reviewed_once(world, mr)
+    assert early == []
+    assert [len(calls_by(world.api, role)) for role in ("router", "security", "performance")] == [1, 1, 1]
 
 
 def test_the_migration_makes_the_tables_that_the_models_declare(fleet):

@@ -104,7 +104,7 @@ def test_a_new_kind_runs_its_rounds_once_each(world, monkeypatch, sent, kind, st
     assert job.cost_usd == pytest.approx(world.api.bill)
 
 
-def test_a_lone_reviewer_and_the_coordinator_need_no_chord(world, sent):
+def test_a_lone_reviewer_and_the_coordinator_need_no_chord(world, sent, lead_alone):
     world.script.findings = [finding("app.py", 1, "x = 1")]
 
     ran = world.review(world.merge_request({"app.py": "x = 1\n"}))

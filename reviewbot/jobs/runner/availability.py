@@ -8,6 +8,7 @@ from reviewbot.core.errors import SetupError, Stopped, TransientError
 from reviewbot.core.job_kinds import REVIEWS
 from reviewbot.core.job_states import ONE_OFF
 from reviewbot.core.review_state import MissingReview
+from reviewbot.core.roles import FIRST_CHECK
 from reviewbot.jobs.posting.publish import announce
 from reviewbot.jobs.services import Services
 from reviewbot.llm.reply import Fault, Reply
@@ -22,11 +23,13 @@ _LOOK_SECONDS = 1
 class Availability:
     """Someone is waiting for a one-off job, so it ignores the breakers and does not wait for an outage to end."""
 
-    def __init__(self, services: Services, job: Job, stop: threading.Event) -> None:
+    def __init__(self, services: Services, job: Job, role: str, stop: threading.Event) -> None:
         self._services = services
         self._job = job
         self._stop = stop
         self._can_wait = job.origin not in ONE_OFF
+        # The coordinator takes over from a first check, so an outage of the small model need hold no review.
+        self._has_successor = role == FIRST_CHECK
         self._deadline: float | None = None
         self._lone_rounds = 0
         # Models that the key has no access to, or for which the API said not to try again.
@@ -65,7 +68,7 @@ class Availability:
         """True when one of them is worth another try."""
         routing = self._services.routing(self._job.project)
         models = [model for model in models if model not in self._missing and not routing.refusal(model)]
-        if not (self._can_wait and models):
+        if self._has_successor or not (self._can_wait and models):
             return False
         settings = self._services.settings
         if "closed" in self._states(models):

@@ -29,7 +29,7 @@ def complete_run(services: Services, job: Job, run: Run, stop: threading.Event) 
         client=services.model_for(job.project),
         settings=services.settings,
         meter=meter,
-        models=Availability(services, job, stop),
+        models=Availability(services, job, run.reviewer, stop),
         stop=stop,
         prefix=prefix,
         assignment=spec,

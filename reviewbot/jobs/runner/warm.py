@@ -40,31 +40,46 @@ def warm(services: Services, job: Job, wave: Sequence[Run], stop: threading.Even
     runs.dispatch(services.db, job, [run.id for run in wave], expected, settings.lease_seconds)
 
 
-def await_first_write(services: Services, job: Job, late: Run, stop: threading.Event) -> None:
-    """A run that starts late needs no warming call: an earlier run's first call writes their prefix."""
+def start_late(services: Services, job: Job, late: Sequence[Run], stop: threading.Event) -> None:
+    """Runs that start late need no warming call: an earlier run's first call writes their prefix."""
     db = services.db
     client = services.model_for(job.project)
 
     def cached_as(run: Run) -> tuple[str, Hashable]:
         return prefix_key(run.reviewer, run.part), client.cache_key(run.model, cast(Effort, run.effort))
 
-    writer = next(run for run in runs.of_job(db, job.id) if cached_as(run) == cached_as(late))
-    if writer.id == late.id or cached_as(late)[1] is None:
-        return
+    started = [run for run in runs.of_job(db, job.id) if run.id < late[0].id]
+    writers = {cached_as(run): run for run in reversed(started) if cached_as(run)[1] is not None}
     deadline = time.monotonic() + _FIRST_WRITE_SECONDS
-    first_reply = documents.run_name("conversation", writer.id)
-    while time.monotonic() < deadline and not documents.find(db, job.id, first_reply, Conversation):
-        if stop.wait(_POLL_SECONDS):
-            return
+    expected = {}
+    for run in late:
+        if writer := writers.get(cached_as(run)):
+            expected[run.id] = _least_cached(services, run, _prefix_of(services, run))
+            first_reply = documents.run_name("conversation", writer.id)
+            while time.monotonic() < deadline and not documents.find(db, job.id, first_reply, Conversation):
+                if stop.wait(_POLL_SECONDS):
+                    return
+    shared = {run_id: tokens for run_id, tokens in expected.items() if tokens}
+    runs.dispatch(db, job, [run.id for run in late], shared, services.settings.lease_seconds)
+
+
+def _prefix_of(services: Services, run: Run) -> Prefix:
+    return documents.load(services.db, run.job_id, documents.prefix_name(run.reviewer, run.part), Prefix)
+
+
+def _least_cached(services: Services, run: Run, prefix: Prefix) -> int:
+    """In tokens. 0 if the prefix is too short to be cached."""
+    too_short = prefix.chars / CHARS_PER_TOKEN < services.settings.catalogue[run.model].cache_min_tokens
+    return 0 if too_short else prefix.chars // SPARSEST_CHARS_PER_TOKEN
 
 
 def _write(services: Services, job: Job, run: Run, budget: float, stop: threading.Event) -> int:
     """The prefix's size in tokens. A failure here costs money, never the job."""
-    prefix = documents.load(services.db, job.id, documents.prefix_name(run.reviewer, run.part), Prefix)
-    least = prefix.chars // SPARSEST_CHARS_PER_TOKEN
+    prefix = _prefix_of(services, run)
+    least = _least_cached(services, run, prefix)
     settings = services.settings
-    if prefix.chars / CHARS_PER_TOKEN < settings.catalogue[run.model].cache_min_tokens:
-        # It is too short to be cached, so the call would be paid for and save nothing.
+    if not least:
+        # The call would be paid for and save nothing.
         return 0
     meter = LedgerMeter(services, job.id, None, prefix.hash, budget, stop)
     try:

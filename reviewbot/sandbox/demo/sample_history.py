@@ -12,9 +12,10 @@ from reviewbot.core.job_requests import ReviewRequest
 from reviewbot.core.job_states import JobState, Origin, Stage
 from reviewbot.core.models.catalogue import Catalogue, Usage
 from reviewbot.core.plan import COORDINATOR_PART
+from reviewbot.core.prompting.team import default_effort
 from reviewbot.core.review_state import ReviewState
-from reviewbot.core.reviewers import REVIEWERS
-from reviewbot.core.roles import COORDINATOR
+from reviewbot.core.reviewers import ON_SMALL_MODEL, ROUTED
+from reviewbot.core.roles import COORDINATOR, FIRST_CHECK, ROUTER, SECURITY
 from reviewbot.core.verdict.outcome import verdict_of
 from reviewbot.core.verdict.verdicts import Verdict
 from reviewbot.sandbox.demo import company
@@ -32,6 +33,7 @@ _OPUS = "claude-opus-5-5"
 _HAIKU = "claude-haiku-5-5"
 _CALLS = {"low": (1, 1, 1, 2), "medium": (1, 2, 2), "high": (2, 3, 4, 5)}
 _RULES_TOKENS = 3_400
+_ROUTERS_RULES_TOKENS = 700
 _SHADOWED = ("shop/checkout", "payments/gateway")
 _FINDING_COLUMNS = set(schema.FindingRow.__table__.columns.keys())
 # In days before now. One release puts a date in the shared prompt, and the next takes it out.
@@ -154,14 +156,15 @@ class _History:
     def _team(self, job: Row) -> dict[str, str]:
         """Each reviewer's effort."""
         names = ["generalist" if job["tier"] == "trivial" else "code_quality"]
-        names += ["security", "performance"] if job["tier"] == "full" else []
+        odds = {"trivial": 0.04, "lite": 0.12, "full": 0.3}[job["tier"]]
+        names += [name for name in ROUTED if self._random.random() < odds * (1.5 if name == SECURITY else 1)]
         if job["tier"] != "trivial":
             names += [
                 name
                 for name, odds in (("documentation", 0.3), ("release", 0.08))
                 if self._random.random() < odds
             ]
-        team: dict[str, str] = {name: REVIEWERS[name].effort for name in names}
+        team: dict[str, str] = {name: default_effort(name) for name in names}
         if self._age(job) < _EXPERIMENT_BEGAN:
             arm = arm_for(
                 EXPERIMENT, list(self._experiment["arms"]), ChangeRef(GITLAB, job["project"], job["number"])
@@ -219,24 +222,23 @@ class _History:
         tokens = _RULES_TOKENS + random.randint(1_500, 4_000) + 28 * job["lines"]
         job.update(started_at=job["created_at"] + random.uniform(0.1, 2), state=state, stage=Stage.POST)
         at = job["started_at"] + random.uniform(0.8, 3)
-        shared = len(team) > 1
         call = {"model": model, "prefix_hash": prefix}
-        if shared:
-            usage = Usage(4, tokens - cached, 0, cached)
-            at = self._call(job, usage, at, **call, first=True, outcome="max_tokens")
-        ends = []
+        small = call | {"model": _HAIKU}
+        routed = self._run(job, _run_row(ROUTER), small, at, _ROUTERS_RULES_TOKENS + 14 * job["lines"], 0)
+        ends = [routed]
         for name, effort in team.items():
-            run = {"reviewer": name, "effort": effort, "part": 0, "shared_tokens": tokens if shared else None}
-            ends.append(self._run(job, run, call, at, tokens, tokens if shared else cached))
+            run = _run_row(name) | {"effort": effort}
+            if name in ROUTED:
+                ends.append(self._run(job, run | {"shared_tokens": tokens}, call, routed, tokens, tokens))
+            else:
+                ends.append(
+                    self._run(job, run, small if name in ON_SMALL_MODEL else call, at, tokens, cached)
+                )
         at = max(ends)
-        if any(item.serious for item in found):
-            run = {
-                "reviewer": COORDINATOR,
-                "effort": "medium",
-                "part": COORDINATOR_PART,
-                "shared_tokens": None,
-            }
-            at = self._run(job, run, call | {"model": _OPUS}, at, random.randint(3_000, 5_000), 0)
+        for name in _rulers(found):
+            run = _run_row(name) | {"part": COORDINATOR_PART}
+            ruler = small if name == FIRST_CHECK else call | {"model": _OPUS}
+            at = self._run(job, run, ruler, at, random.randint(3_000, 5_000), 0)
         job["finished_at"] = at + random.uniform(0.4, 1.5)
         described = (item.model_dump(include=_FINDING_COLUMNS) for item in found)
         rows = [self.batch.add(schema.FindingRow, job_id=job["id"], **item) for item in described]
@@ -251,9 +253,8 @@ class _History:
         call = call | {"run_id": run["id"], "effort": run["effort"]}
         for _ in range(3 if state == JobState.FAILED else random.random() < 0.02):
             at = self._call(job, Usage(), at, **call, first=True, outcome="provider") + random.uniform(2, 20)
-        for turn in range(
-            {JobState.FAILED: 0, JobState.CANCELLED: 1}.get(state, random.choice(_CALLS[run["effort"]]))
-        ):
+        calls = 1 if run["reviewer"] == ROUTER else random.choice(_CALLS[run["effort"]])
+        for turn in range({JobState.FAILED: 0, JobState.CANCELLED: 1}.get(state, calls)):
             usage = Usage(
                 4 if turn else 420, tokens - cached, 0, cached, int(random.lognormvariate(6.3, 0.5))
             )
@@ -269,6 +270,19 @@ class _History:
         price = self._catalogue.budget_price(str(row["model"]))
         self.batch.add_call(job, usage, price, started_at=at, seconds=seconds, **row)
         return at + seconds
+
+
+def _run_row(name: str) -> Row:
+    return {"reviewer": name, "effort": default_effort(name), "part": 0, "shared_tokens": None}
+
+
+def _rulers(found: list[Finding]) -> list[str]:
+    serious = [item for item in found if item.serious]
+    if any(item.severity == "critical" for item in serious):
+        return [COORDINATOR]
+    if any(item.status == "dropped" for item in serious):
+        return [FIRST_CHECK, COORDINATOR]
+    return [FIRST_CHECK] if serious else []
 
 
 def _verdict(findings: list[Row]) -> str:

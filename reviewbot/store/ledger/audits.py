@@ -11,7 +11,8 @@ from reviewbot.core.plan import Prefix
 from reviewbot.core.roles import BY_CODE
 from reviewbot.store.database import Database
 from reviewbot.store.documents import OUTCOME
-from reviewbot.store.schema import Document, Enrolment, Experiment, FindingRow, Job, Run
+from reviewbot.store.experiments import reviewer_ran
+from reviewbot.store.schema import Document, Enrolment, Experiment, FindingRow, Job
 
 # The side of a shadow that was posted.
 LIVE = "live"
@@ -32,8 +33,7 @@ def in_period(db: Database, start: float, end: float) -> list[Candidate]:
 def in_arm(db: Database, experiment: Experiment, arm: str) -> list[Candidate]:
     enrolled = select(Enrolment.job_id).where(Enrolment.experiment_id == experiment.id)
     if experiment.reviewer:
-        ran = exists().where(Run.job_id == Job.id, Run.reviewer == experiment.reviewer)
-        return _candidates(db, Job.id.in_(enrolled.where(Enrolment.arm == arm)), ran)
+        return _candidates(db, Job.id.in_(enrolled.where(Enrolment.arm == arm)), reviewer_ran(experiment))
     if arm == LIVE:
         return _candidates(db, Job.id.in_(select(Job.shadow_of).where(Job.id.in_(enrolled)).correlate(None)))
     return _candidates(db, Job.id.in_(enrolled), Job.kind == Kind.SHADOW)

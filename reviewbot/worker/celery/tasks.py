@@ -25,7 +25,7 @@ from reviewbot.jobs.kinds import KINDS
 from reviewbot.jobs.runner.reservation import reserve_likely_cost
 from reviewbot.jobs.runner.rounds import WAVE_WIDTH, finished_runs, next_wave, with_result
 from reviewbot.jobs.runner.run import complete_run, give_up
-from reviewbot.jobs.runner.warm import await_first_write, warm
+from reviewbot.jobs.runner.warm import start_late, warm
 from reviewbot.jobs.services import Services
 from reviewbot.jobs.starting import require_allowed
 from reviewbot.store import documents, jobs, runs
@@ -105,7 +105,7 @@ class Canvas:
             if not specs:
                 return
             woken = jobs.add_runs(self._db, job, specs)
-            await_first_write(self.services, job, woken[0], stop)
+            start_late(self.services, job, woken, stop)
         with ThreadPoolExecutor(len(woken)) as pool:
             list(pool.map(lambda run: self._complete(job_id, epoch, run.id), woken))
 

@@ -3,6 +3,7 @@
 import pytest
 
 from reviewbot.core import limits
+from tests.support.world import reviewing
 
 
 def code(name, count):
@@ -11,8 +12,8 @@ def code(name, count):
 
 def sent(world, before, after):
     world.review(world.merge_request({**after, "README.md": "b\n"}, {**before, "README.md": "a\n"}))
-    assert sum(call.usage.cache_write_tokens for call in world.api.calls) <= 25_000
-    return world.api.calls[0].request.text
+    assert sum(call.usage.cache_write_tokens for call in reviewing(world.api)) <= 25_000
+    return reviewing(world.api)[0].request.text
 
 
 @pytest.mark.parametrize(

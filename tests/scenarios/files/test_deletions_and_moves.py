@@ -1,6 +1,6 @@
 """Deleted files, moved code and changed line endings, from the merge request to the verdict."""
 
-from tests.support.world import finding, numbered_lines, role_of, submit
+from tests.support.world import calls_by, finding, numbered_lines, reviewing, submit
 
 
 def functions(prefix, count):
@@ -19,13 +19,14 @@ def review(world, before, after):
 
     world.script.answers |= {"generalist": lead, "code_quality": lead}
     result = world.review(world.merge_request(after, before)).json
-    assert 0 < sum(call.usage.cache_write_tokens for call in world.api.calls) <= 25_000
+    assert 0 < sum(call.usage.cache_write_tokens for call in reviewing(world.api)) <= 25_000
     assert not result["not_reviewed"]
     return result, "\n".join(sent)
 
 
-def roles(world):
-    return {role_of(call.request) for call in world.api.calls}
+def routed(world):
+    [call] = calls_by(world.api, "router")
+    return call.request.text
 
 
 def test_a_deleted_package_is_named_with_what_still_uses_it(world):
@@ -42,7 +43,7 @@ def test_a_deleted_package_is_named_with_what_still_uses_it(world):
     assert "price3_0 (shop.py:3)" in sent
     assert ".env" not in sent.partition("# The change")[2]
     assert "was cut short" in sent
-    assert "security" in roles(world)
+    assert "50 files deleted in billing/" in routed(world)
 
 
 def test_thousands_of_deleted_files_are_grouped_and_a_lone_check_is_read(world):
@@ -58,7 +59,7 @@ def test_a_deleted_binary_and_a_huge_file_are_said_by_name(world):
     _, sent = review(world, gone | {"load.py": 'open("lib/codec.so")\n'}, dict.fromkeys(gone))
     assert "codec.so (load.py:1)" in sent
     assert "Defined: table_0, table_1" in sent
-    assert "security" in roles(world)
+    assert "Defined: table_0, table_1" in routed(world)
 
 
 def test_moved_code_is_sent_once_with_its_edit_and_findings_land(world):

@@ -2,6 +2,8 @@
 
 import json
 
+from tests.support.world import reviewing
+
 LOCK = "services/auth/package-lock.json"
 
 
@@ -22,7 +24,7 @@ def test_a_new_lock_file_of_900_packages_is_approved_cheaply(world):
     assert world.review(mr).json["verdict"] == "approved"
     assert mr.approval_log == [("approve", mr.head)]
     assert any("NEW registry https://npm.example.com" in call.request.text for call in world.api.calls)
-    assert sum(call.usage.cache_write_tokens for call in world.api.calls) <= 25_000
+    assert sum(call.usage.cache_write_tokens for call in reviewing(world.api)) <= 25_000
 
 
 def test_a_large_lock_file_with_a_repeated_key_needs_a_person(world):

@@ -7,7 +7,7 @@ import random
 import pytest
 
 from reviewbot.sandbox.messages import Reply
-from tests.support.world import finding, submit
+from tests.support.world import finding, reviewing, submit
 
 EDIT = 'share = frame["paid"] / len(columns)'
 
@@ -27,7 +27,7 @@ def notebook(line, run, picture_bytes):
 
 
 def sent_cheaply(world):
-    assert 0 < sum(call.usage.cache_write_tokens for call in world.api.calls) <= 25_000
+    assert 0 < sum(call.usage.cache_write_tokens for call in reviewing(world.api)) <= 25_000
     return "\n".join(call.request.text for call in world.api.calls)
 
 
@@ -75,4 +75,4 @@ def test_reading_a_notebook_returns_its_lines_without_pictures(world):
     calls = iter([Reply(tool_calls=[("read_files", {"files": [{"path": "report.ipynb"}]})])])
     world.script.answers["generalist"] = lambda request: next(calls, submit())
     world.review(world.merge_request({"app.py": "x = 1\n"}, {"report.ipynb": notebook(EDIT, 20, 9_000)}))
-    assert world.api.calls[-1].request.text.count('"image/png": "…"') == 6
+    assert reviewing(world.api)[-1].request.text.count('"image/png": "…"') == 6

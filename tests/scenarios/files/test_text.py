@@ -5,11 +5,11 @@ import pytest
 from reviewbot.core.comments import commands, verdict_commands
 from reviewbot.forge.gitlab.flavored_markdown import MARKUP
 from reviewbot.sandbox.messages import Reply
-from tests.support.world import finding, submit
+from tests.support.world import finding, reviewing, submit
 
 
 def sent(world):
-    assert 0 < sum(call.usage.cache_write_tokens for call in world.api.calls) <= 25_000
+    assert 0 < sum(call.usage.cache_write_tokens for call in reviewing(world.api)) <= 25_000
     return "\n".join(call.request.text for call in world.api.calls)
 
 

@@ -56,7 +56,7 @@ def test_on_bedrock_the_coordinator_and_fallbacks_keep_the_profile(world):
     world.script.findings = [BUG]
     with BedrockServer(world.script) as bedrock:
         world.set(**bedrock.environment, REVIEWBOT_MODEL=bedrock.model_name, ANTHROPIC_API_KEY=None)
-        bedrock.inject(404, 1)
+        bedrock.inject(404, 1, lambda request: role_of(request) == "generalist")
 
         assert len(world.review(change(world)).json["findings"]) == 1
 
@@ -103,7 +103,7 @@ def test_a_repository_may_choose_among_the_models_of_the_operators_provider(worl
 
     ran = world.review(change(world, files={".reviewbot.toml": f'model = "ours/{OPUS}"'}))
 
-    assert [call.request.model for call in ours.calls] == [OPUS]
+    assert {call.request.model for call in ours.calls} == {OPUS}
     assert not ran.json["notices"]
 
 
@@ -141,7 +141,7 @@ def test_the_service_does_not_hold_a_job_whose_pin_leaves_no_model(world, ours, 
     assert not world.api.calls
 
 
-def test_a_pin_added_in_the_middle_of_a_run_holds_from_the_next_call(world, ours, pin):
+def test_a_pin_added_in_the_middle_of_a_run_holds_from_the_next_call(world, ours, pin, lead_alone):
     falls_back(world, SONNET, OURS)
 
     def read_once(request):

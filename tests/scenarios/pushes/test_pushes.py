@@ -31,7 +31,7 @@ class Job:
 
     @property
     def lines(self):
-        """What the lead reviewer was sent. Security may be sent earlier pushes too."""
+        """What the lead reviewer was sent."""
         return changed_lines("\n".join(self.team[name].text for name in LEADS if name in self.team))
 
 
@@ -148,38 +148,27 @@ def test_everything_is_reviewed_again_and_no_thread_repeats(world, mr, review, c
 
 def test_the_tier_and_the_gates_go_by_what_is_new(world, review):
     mr = world.merge_request({"app.py": numbered_lines(120), "docs/use.md": "Use it.\n"})
-    assert set(review(mr).team) == {"code_quality", "security", "performance", "documentation"}
+    assert set(review(mr).team) == {"code_quality", "router", "documentation"}
     mr.push({"small.py": "small = 1\n"})
     job = review(mr)
     assert job.result["tier"] == "trivial"
-    assert {role: request.effort for role, request in job.team.items()} == {"generalist": "high"}
+    assert {role: request.effort for role, request in job.team.items()} == {
+        "generalist": "high",
+        "router": "low",
+    }
     mr.push({"docs/use.md": "Use it well.\n"})
-    assert review(mr).team["generalist"].effort == "medium"
+    assert review(mr).team["generalist"].effort == "low"
     mr.push({"more.py": numbered_lines(20, "more")})
-    assert set(review(mr).team) == {"code_quality"}
+    assert set(review(mr).team) == {"code_quality", "router"}
     mr.push({"auth/login.py": "allowed = True\n"})
     assert review(mr).result["tier"] == "full"
 
 
-def test_a_small_push_to_a_small_change_gets_medium_effort(mr, review):
+def test_a_specialist_that_a_later_push_wakes_is_sent_only_what_is_new(world, mr, review):
+    world.script.wakes("security")
     mr.push({"small.py": "small = 1\n"})
-    assert review(mr).team["generalist"].effort == "medium"
-
-
-@pytest.mark.parametrize("seen", [0, 120])
-def test_security_runs_once_its_unseen_lines_pass_100_and_sees_them(world, review, seen):
-    one, two = numbered_lines(60, "one"), numbered_lines(40, "two")
-    mr = world.merge_request({"app.py": numbered_lines(seen)})
-    review(mr)
-    for files in ({"one.py": one}, {"two.py": two}):
-        mr.push(files)
-        assert "security" not in review(mr).team
-    mr.push({"one.py": None, "moved.py": one + "last = 1\n"})
     team = review(mr).team
-    assert changed_lines(team["security"].text) == added(one + two + "last = 1")
-    assert changed_lines(team["generalist"].text) == {"+last = 1"}
-    mr.push({"small.py": "small = 1\n"})
-    assert "security" not in review(mr).team
+    assert changed_lines(team["security"].text) == changed_lines(team["router"].text) == {"+small = 1"}
 
 
 def test_what_a_failed_run_left_is_owed_until_it_is_read(world, mr, review):
@@ -194,6 +183,7 @@ def test_what_a_failed_run_left_is_owed_until_it_is_read(world, mr, review):
 
 def test_a_reviewer_that_failed_runs_again_with_no_push(world, review):
     mr = world.merge_request({"app.py": numbered_lines(120)})
+    world.script.wakes("performance")
     fail(world, "performance")
     review(mr)
     world.script.answers.clear()

@@ -109,6 +109,7 @@ class Thinkers:
 
     def __init__(self, world, then):
         self._all_called, self._dropped = threading.Barrier(len(TEAM), then, 30), threading.Semaphore(0)
+        world.turn_off("risk_router")
         world.script.answers = dict.fromkeys(TEAM, self._think)
 
     def _think(self, request):

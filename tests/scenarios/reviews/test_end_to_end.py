@@ -1,9 +1,10 @@
 import pytest
 
-from tests.support.world import finding, numbered_lines, role_of
+from tests.support.world import calls_by, finding, numbered_lines
 
 
 def test_a_merge_request_gets_a_summary_a_thread_and_a_true_cost(world):
+    world.script.wakes("security", "performance")
     mr = world.merge_request({"app.py": numbered_lines(150), "tool.so": b"\0"})
     world.script.findings = [
         finding("app.py", 3, "value_7 = 7", "critical", "Seven is wrong", suggestion="value_7 = 8"),
@@ -22,12 +23,10 @@ def test_a_merge_request_gets_a_summary_a_thread_and_a_true_cost(world):
     assert not world.api.refused
     assert len(mr.threads) == 1
     assert len(mr.bot_notes) == 2
-    reviewers = [call for call in world.api.calls[1:] if role_of(call.request) != "coordinator"]
-    assert len(reviewers) == 3
-    assert all(call.read_its_prefix for call in reviewers)
+    assert [call.read_its_prefix for call in calls_by(world.api, "security", "performance")] == [True, True]
 
 
-def test_a_first_call_that_finds_only_the_rules_in_the_cache_is_reported_as_a_miss(world):
+def test_a_first_call_that_finds_only_the_rules_in_the_cache_is_reported_as_a_miss(world, unrouted):
     def outlive_the_warm_up(request):
         if not request.is_warm_up:
             world.api.advance(600)

@@ -215,7 +215,7 @@ def test_one_undecodable_byte_does_not_abort_the_review(world, mr):
     assert_posted_once(mr)
 
 
-def test_parallel_reviewers_do_not_overspend_the_budget(world):
+def test_parallel_reviewers_do_not_overspend_the_budget(world, unrouted):
     world.set(REVIEWBOT_JOB_BUDGET_USD=1)
     endless = Reply(tool_calls=[("read_files", {"files": [{"path": "cart.py"}]})], output_tokens=8_000)
     world.script.answers = dict.fromkeys(("code_quality", "security", "performance"), endless)

@@ -5,7 +5,8 @@ import threading
 import pytest
 
 from reviewbot.sandbox.messages import Reply
-from tests.support.world import finding, numbered_lines, role_of, submit, wake
+from reviewbot.store import jobs
+from tests.support.world import calls_by, finding, numbered_lines, role_of, submit, wake
 
 SMALL, MAIN = "claude-haiku-5-5", "claude-sonnet-5-5"
 CHANGE = {"app.py": numbered_lines(5)}
@@ -127,3 +128,53 @@ def test_thorough_runs_everyone_with_no_router_and_the_strong_coordinator(world)
     assert ran(world) == {"generalist", "second_pass", "coordinator", *specialists}
     assert [request.model for request in requests_of(world, "coordinator")] == ["claude-opus-5-5"]
     assert [each["title"] for each in review["findings"]] == ["Missed"]
+
+
+def test_a_server_without_the_small_model_gives_a_whole_review_on_the_main_one(world):
+    world.api.inject(404, None, lambda request: "haiku" in request.model)
+    world.script.wakes("security")
+    world.script.findings = [finding("app.py", 2, "value_2 = 2")]
+
+    review = world.review(
+        world.merge_request({"app.py": numbered_lines(20), "docs/use.md": "Use it.\n"})
+    ).json
+
+    assert (review["verdict"], review["unfinished"]) == ("approved_with_comments", [])
+    answered = {role_of(call.request): call.request.model for call in world.api.calls if not call.fault}
+    on_main = dict.fromkeys(("code_quality", "router", "security", "documentation"), MAIN)
+    assert answered == on_main | {"coordinator": "claude-opus-5-5"}
+
+
+@pytest.mark.parametrize("misses", [0, 1])
+def test_a_woken_specialist_that_misses_the_cache_is_reported(world, misses):
+    def outlive_the_cache(request):
+        if role_of(request) == "security":
+            world.api.advance(600 * misses)
+
+    world.api.inject(500, None, outlive_the_cache)
+    world.script.wakes("security")
+
+    review = world.review(world.merge_request(CHANGE)).json
+
+    [call] = calls_by(world.api, "security")
+    assert (review["cache_misses"], call.read_its_prefix) == (misses, not misses)
+
+
+def test_a_woken_specialist_counts_among_its_jobs_threads(world):
+    db, widths, counted = world.db, [], threading.Event()
+
+    def lead(request):
+        if request.turn == 0:
+            return Reply([("read_files", {"files": [{"path": "app.py"}]})])
+        counted.wait(20)
+        return submit()
+
+    def security(request):
+        widths.append(jobs.get(db, 1).width)
+        counted.set()
+        return submit()
+
+    world.script.answers |= {"router": wake("security"), "generalist": lead, "security": security}
+    world.review(world.merge_request(CHANGE))
+
+    assert widths == [2]

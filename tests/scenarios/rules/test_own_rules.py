@@ -50,7 +50,7 @@ def test_other_paths_do_not_wake_it_and_its_prompt_is_sensitive(world):
 def test_a_missing_prompt_is_named_in_the_summary(world):
     mr = world.merge_request({"web/page.py": "x = 1\n"}, {".reviewbot.toml": CONFIG})
 
-    assert world.review(mr).json["reviewers"] == ["generalist"]
+    assert world.review(mr).json["reviewers"] == ["generalist", "risk_router"]
     assert "`extra_reviewers.accessibility.prompt`" in mr.bot_notes[0].body
 
 
@@ -71,7 +71,7 @@ def test_a_broken_file_is_explained_by_check_and_in_the_summary(world, tmp_path,
     assert checked.status == 2 and said in checked.err
 
     mr = world.merge_request({"web/page.py": "x = 1\n"}, PROJECT | {".reviewbot.toml": broken})
-    assert world.review(mr).json["reviewers"] == ["generalist"]
+    assert world.review(mr).json["reviewers"] == ["generalist", "risk_router"]
     assert said in mr.bot_notes[0].body
 
 

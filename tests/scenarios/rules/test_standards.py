@@ -8,7 +8,7 @@ from reviewbot.core.verdict.rulings import apply_rulings, classify_findings
 from reviewbot.jobs.rules.standards_folder import load_standards
 from reviewbot.resources import root
 from reviewbot.sandbox.messages import Reply
-from tests.support.world import finding, numbered_lines, role_of, rule, submit
+from tests.support.world import finding, numbered_lines, reviewing, role_of, rule, submit
 
 RULES = "# Values\n\nA value MUST be named. {#named} It SHOULD be small {#small}.\n\nZero is exempt.\n"
 CHANGE = {"src/a.py": numbered_lines(5), "other.txt": "value_2 = 2\n"}
@@ -41,9 +41,9 @@ def test_with_sixty_standards_a_second_repository_reads_the_first_block_from_the
         body = "".join(f"- Part {number} MUST keep to rule {each} at all times.\n" for each in range(8))
         (folder / f"{number}.md").write_text(standard(f"rfc-{number}", paths="lib/", body=body))
     world.review(world.merge_request(CHANGE, {"AGENTS.md": "Use tabs.\n"}))
-    first, before = world.api.calls[0], len(world.api.calls)
+    first, before = reviewing(world.api)[0], len(reviewing(world.api))
     world.review(world.merge_request({"web/b.js": "let b;\n"}, {"REVIEW.md": "Be brief.\n"}))
-    second = world.api.calls[before]
+    second = reviewing(world.api)[before]
 
     one, two = ((call.request.body["tools"], call.request.body["system"][0]) for call in (first, second))
     assert one == two and len(re.findall(r"(?m)^## .*; covers ", two[1]["text"])) == 60
@@ -129,7 +129,7 @@ def test_an_earlier_finding_on_the_same_lines_does_not_swallow_a_breach(severity
 
 def test_without_standards_nothing_is_sent_about_them(world):
     world.review(world.merge_request(CHANGE))
-    [call] = world.api.calls
+    [call] = reviewing(world.api)
     assert "standard" not in str(call.request.body["tools"])
 
 

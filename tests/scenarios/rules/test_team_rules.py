@@ -7,7 +7,7 @@ import pytest
 from reviewbot.core import limits
 from reviewbot.git.subprocesses import Git
 from tests.git.support import git
-from tests.support.world import finding, role_of
+from tests.support.world import finding, reviewing, role_of
 
 EDIT = {"app.py": "rate = 0.5\n"}
 DUO = ".gitlab/duo/mr-review-instructions.yaml"
@@ -42,9 +42,9 @@ class Checkout:
         return self.review("--dry-run", *options)
 
     def sent(self):
-        usages = [call.usage for call in self.world.api.calls]
+        usages = [call.usage for call in reviewing(self.world.api)]
         assert sum(usage.cache_write_5m_tokens + usage.cache_write_1h_tokens for usage in usages) <= 25_000
-        return self.world.api.calls[0].request.text
+        return reviewing(self.world.api)[0].request.text
 
 
 @pytest.fixture
@@ -143,12 +143,12 @@ def test_the_coordinator_gets_the_reviewers_guidance(repo, world):
     world.script.findings = [finding("web/a.py", 1, "rate = 0.5", "critical")]
     assert "`web/REVIEW.md` was not used" in repo.review()["notices"][0]
     assert role_of(world.api.calls[-1].request) == "coordinator"
-    for call in world.api.calls:
+    for call in reviewing(world.api):
         text = call.request.text
         assert (text.count("web-rule"), text.count("py-rule"), text.count("second-guide")) == (1, 1, 0)
 
 
-def test_a_folder_has_its_own_settings_and_reviewer(repo):
+def test_a_folder_has_its_own_settings_and_reviewer(repo, lead_alone):
     own = "exclude = ['*.txt']\nmodel = 'claude-haiku-4-5'\n[extra_reviewers.ux]\nprompt = 'ux.md'\npaths = ['*']"
     after = {"web/a.py": "a = 1\n", "web/deep/a.txt": "A.\n"}
     repo.change({"web/.reviewbot.toml": own, "web/ux.md": "Check the forms."}, after)

@@ -5,7 +5,7 @@ from reviewbot.sandbox.messages import Hang, Status
 from reviewbot.store.scheduling import breakers
 from reviewbot.worker import scheduler
 from tests.support.service import wait_until
-from tests.support.world import numbered_lines
+from tests.support.world import finding, numbered_lines, reviewing
 
 SMALL = {"app.py": numbered_lines(3)}
 MAIN, FALLBACK = "claude-sonnet-5-5", "claude-sonnet-5"
@@ -34,7 +34,7 @@ def test_an_open_breaker_sends_runs_to_the_fallback(world, start):
     trip(service.db, MAIN, 60)
     service.tell(world.merge_request(SMALL))
     service.settle()
-    assert [call.request.model for call in world.api.calls] == [FALLBACK]
+    assert [call.request.model for call in reviewing(world.api)] == [FALLBACK]
 
 
 def test_new_jobs_are_held_during_an_outage(world, start, monkeypatch):
@@ -91,7 +91,7 @@ def test_a_model_that_sends_only_pings_opens_its_breaker(world, start):
     assert breakers.states(service.db) == {MAIN: "open"}
 
 
-def test_a_run_sits_out_a_long_retry_after_and_other_jobs_keep_to_it(world, start):
+def test_a_run_sits_out_a_long_retry_after_and_other_jobs_keep_to_it(world, start, lead_alone):
     service = start(REVIEWBOT_RETRIES=0)
     world.api.inject(Status(429, retry_after=3_600), times=2)
     for mr in [world.merge_request(SMALL) for _ in range(2)]:
@@ -101,9 +101,20 @@ def test_a_run_sits_out_a_long_retry_after_and_other_jobs_keep_to_it(world, star
     assert [job.state for job in service.jobs] == ["running"] * 2
 
 
-def test_a_runs_own_deadline_is_no_fault_of_the_provider(world, start):
+def test_a_runs_own_deadline_is_no_fault_of_the_provider(world, start, lead_alone):
     service = start(REVIEWBOT_RUN_SECONDS=3)
     world.api.inject(Hang(thinking=True), times=None)
     service.tell(world.merge_request(SMALL))
     service.settle()
     assert (service.jobs[0].verdict, breakers.states(service.db)) == ("no_verdict", {})
+
+
+def test_an_outage_of_the_small_model_holds_no_review(world, start):
+    service, mr = start(REVIEWBOT_RETRIES=0), world.merge_request(SMALL)
+    world.script.findings = [finding("app.py", 1, "value_1 = 1")]
+    for model in ("claude-haiku-5-5", "claude-haiku-4-5"):
+        trip(service.db, model, 600)
+    service.tell(mr)
+    service.settle()
+    assert (service.jobs[0].verdict, says_outage(mr)) == ("approved_with_comments", False)
+    assert {call.request.model for call in world.api.calls} == {MAIN, "claude-opus-5-5"}

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 MEAN_CALLS = {"low": 1.2, "medium": 1.7, "high": 3.4, "xhigh": 3.4, "max": 3.4}
 TOKENS_PER_CALL = 600
+_SAMPLE_LINES = 20
 WINDOWS_PER_CALL = 2
 WINDOW_LINES = 120
 FINDING_COUNT_WEIGHTS = (35, 25, 25, 15)  # of jobs with 0, 1, 2 and 3 findings
@@ -42,6 +43,11 @@ class Script:
         self.findings = self._draw_findings()
         # What a real model, as the router, said of this push.
         self.risks: list[dict[str, Any]] | None = None
+
+    def share_shown(self, text: str) -> float:
+        """How much of the push's first lines the text holds."""
+        sample = self._added[:_SAMPLE_LINES]
+        return sum(line.path in text and line.text in text for line in sample) / (len(sample) or 1)
 
     def calls(self, brief: str, effort: str | None) -> int:
         """The length of a conversation: one of the two whole numbers around its effort's mean."""

@@ -37,4 +37,8 @@ class ScriptedModel:
         for match in sorted(self._scripts, key=len, reverse=True):
             if match in request.text:
                 return self._scripts[match]
+        # A match is usually in the title, which the router is not shown.
+        if request.tools == ["submit_risks"] and self._scripts:
+            text = request.text
+            return max(reversed(self._scripts.values()), key=lambda script: script.share_shown(text))
         raise LookupError("no job matches this request: call begin() first")
