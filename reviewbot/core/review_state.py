@@ -5,7 +5,7 @@ An alias is a field's stored name.
 
 from typing import Literal
 
-from pydantic import BaseModel, Field, JsonValue
+from pydantic import BaseModel, Field
 
 from reviewbot.core.findings.finding import Finding
 
@@ -38,6 +38,14 @@ class OutstandingFiles(BaseModel):
 
     since: Version | None = None
     paths: list[str]
+
+
+class Backlog(BaseModel):
+    """What release 0.1's security reviewer had not seen. Nothing adds to it: the router sees every push."""
+
+    since: Version | None = None
+    lines: int = 0
+    paths: list[str] = []
 
 
 class Receipt(BaseModel):
@@ -107,8 +115,7 @@ class ReviewState(BaseModel, validate_by_name=True, serialize_by_alias=True):
     reviewable_files: int = 0
     outstanding: list[OutstandingFiles] = Field(default=[], alias="owed")
     outstanding_reviewers: list[str] = Field(default=[], alias="owed_reviewers")
-    # Release 0.1 counted the lines that its security reviewer had not seen. The router sees every push.
-    security: JsonValue = Field(default=None, exclude_if=lambda value: value is None)
+    security: Backlog = Backlog()
     # The new names of files that may never be sent.
     hidden: list[str] = []
     unfinished: list[str] = []

@@ -14,6 +14,7 @@ from reviewbot.git.bare import create_bare
 from reviewbot.git.repository import Repository
 from reviewbot.jobs.change.scope import find_scope
 from reviewbot.jobs.review.planning import plan_change
+from reviewbot.jobs.review.waking import reviewer_run
 from reviewbot.sandbox.gitlab.origin import Repository as Origin
 from reviewbot.settings import Settings
 
@@ -83,15 +84,18 @@ def test_every_changed_line_is_in_a_request_that_fits_or_nothing_is_approved(
         return
 
     sent = set()
-    for run in planned.first_round:
+    prefixes = {run.assignment.part: run.prefix for run in planned.first_round if run.shares_prefix}
+    woken = [reviewer_run(member, prefixes[member.part]) for member in planned.plan.standby]
+    for run in [*planned.first_round, *woken]:
         prefix = run.prefix
         text = prefix.first_block + prefix.guidance + prefix.change + run.assignment.brief
         assert len(text.encode()) / CHARS_PER_TOKEN <= 0.8 * windows[run.assignment.model]
+    for prefix in prefixes.values():
         sent |= set(re.findall(r"(?m)^\d+\+(.*)$", prefix.change))
     state = planned.plan.state
     missed = {path for path, lines in files.items() if not sent.issuperset(lines)}
     assert missed == {item.path for item in state.unread}
     assert missed <= {path for group in state.outstanding for path in group.paths}
     assert earns_approval(state) == (not missed)
-    if any("Be kind." not in run.prefix.guidance for run in planned.first_round if run.shares_prefix):
+    if any("Be kind." not in prefix.guidance for prefix in prefixes.values()):
         assert any("Guidance was left out" in notice for notice in state.notices)

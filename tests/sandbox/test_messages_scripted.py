@@ -64,3 +64,16 @@ def test_jobs_are_told_apart_by_their_text(api):
     for number in (1, 12):
         (finding,) = converse(api, "Brief", title=f"Change {number}")[-1]["findings"]
         assert finding["path"] == f"{number}.py"
+
+
+def test_a_router_that_is_shown_no_title_gets_the_decision_of_the_push_whose_lines_it_is_shown():
+    model = ScriptedModel()
+    for name in ("left", "right"):
+        script = model.begin(name, [(f"{name}.py", 1, f"{name} = 1")], f"Title {name}")
+        script.risks = [{"reviewer": "security", "path": f"{name}.py"}]
+
+    with serving(model) as api:
+        for name in ("left", "right"):
+            shown = user(text(f"The diff\n### {name}.py (added)\n1+{name} = 1"))
+            [risk] = api.stream(tools=[tool("submit_risks")], messages=[shown]).content[-1].input["risks"]
+            assert risk["path"] == f"{name}.py"

@@ -2,6 +2,7 @@
 
 import pytest
 
+from reviewbot.core.roles import ROUTER
 from tests.support.talk import summary_of
 from tests.support.world import finding, numbered_lines, role_of
 
@@ -25,10 +26,12 @@ def with_settings(world, settings, **files):
 
 def planned(world, settings, **files):
     plan = world.review(with_settings(world, settings, **files), "--dry-run").json
-    return plan | {"team": {member["reviewer"]: member for member in plan["reviewers"]}}
+    members = [*plan["reviewers"], *plan["standby"]]
+    return plan | {"team": {each["reviewer"]: each for each in members if each["reviewer"] != ROUTER}}
 
 
 def test_the_summary_says_that_a_repository_turned_a_reviewer_off(world, operator):
+    world.script.wakes("security")
     operator("settings.reviewers.security.enabled = true")
     mr = with_settings(world, SECURITY_OFF)
 
