@@ -6,6 +6,7 @@ import re
 import subprocess
 import time
 from contextlib import ExitStack
+from dataclasses import replace
 from datetime import date
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -47,18 +48,28 @@ class Review(BaseModel):
 class PeerServer(RelayServer):
     """The peer's prompts give the time. They get the run's first day, so that a resumed run finds its answers."""
 
-    def __init__(self, folder, day):
-        super().__init__(Relay(folder))
+    def __init__(self, folder, day, stop):
+        super().__init__(self._ask)
+        self._relay = Relay(folder)
         self._day = day
+        self._stop = stop
+
+    def _ask(self, request):
+        def wait(seconds):
+            if self._stop.is_set():
+                raise ConnectionAbortedError("the run was stopped")
+            request.wait(seconds)
+
+        return self._relay(replace(request, wait=wait))
 
     def respond(self, exchange):
         exchange.body = CLOCK.sub(rb"\g<1>" + self._day, exchange.body)
         super().respond(exchange)
 
 
-def review(case, source, folder, day):
+def review(case, source, folder, day, stop):
     started = time.monotonic()
-    with TemporaryDirectory() as home, PeerServer(folder, day) as server:
+    with TemporaryDirectory() as home, PeerServer(folder, day, stop) as server:
         # The clone has no refs, so nothing leads to a later commit.
         clone = Path(home, "clone")
         open_code_review.borrow(Path(source.git_dir), clone)
@@ -131,7 +142,7 @@ def run(cases, repositories, relay, out):
             try:
                 if not kept.exists():
                     folder = relay / f"reviews/{cases.index(case) + 1:03}"
-                    kept.write_text(review(case, source, folder, day).model_dump_json(indent=2))
+                    kept.write_text(review(case, source, folder, day, stop).model_dump_json(indent=2))
                 write_score(out, score(case, Review.model_validate_json(kept.read_bytes()), judge))
                 print_progress(f"{case.id}: scored")
             except (RuntimeError, TransientError, subprocess.SubprocessError) as error:
