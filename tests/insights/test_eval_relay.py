@@ -8,11 +8,12 @@ import pytest
 
 from benchmarks import audit_threads
 from reviewbot.cli.evaluate.relaying import role_of
+from reviewbot.core import limits
 from reviewbot.sandbox.messages import Request
 from reviewbot.sandbox.messages.__main__ import wait_for_requests
 from reviewbot.sandbox.messages.relay import pending
 from tests.insights.test_eval import BUG, case, evaluate, judged
-from tests.support.world import finding, submit
+from tests.support.world import finding, numbered_lines, submit
 
 
 @contextmanager
@@ -125,6 +126,18 @@ def test_a_run_reports_its_threads_and_the_tokens_that_the_api_counted(world, re
     assert means["all"] == pytest.approx({name: value / 2 for name, value in billed.items()})
     assert 0 < means["generalist"]["cost_usd"] < means["all"]["cost_usd"]
     assert (report["totals"]["comments"], report["totals"]["threads"]) == (2, 1)
+
+
+def test_warnings_past_the_limit_count_as_comments_and_have_no_fix(world, tmp_path):
+    count = limits.WARNING_THREADS + 2
+    world.script.findings = [
+        finding("a.py", n, f"value_{n} = {n}", title=f"Fault {n}", suggestion=f"value_{n} = 0")
+        for n in range(1, count + 1)
+    ]
+    world.script.answers["other"] = judged()
+    cases = listed(tmp_path, {**case("many"), "after": {"a.py": numbered_lines(count)}})
+    totals = evaluate(world, cases, "run").json["totals"]
+    assert (totals["comments"], totals["threads"], totals["one_click_fixes"]) == (count, count - 2, count - 2)
 
 
 def test_a_model_that_is_turned_off_is_not_called(world, tmp_path):

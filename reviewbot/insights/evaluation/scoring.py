@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field
 
 from reviewbot.core.change_ref import GITLAB
 from reviewbot.core.findings.finding import RANK, Finding, Severity
+from reviewbot.core.findings.threads import given_threads
 from reviewbot.core.quoting import quoted, sections, shown
 from reviewbot.core.review_state import ReviewState
 from reviewbot.core.verdict.outcome import verdict_of
@@ -67,9 +68,7 @@ def score(
     case: Case, state: ReviewState, files: Mapping[str, str], spending: dict[str, Spending], judge: Judge
 ) -> Score:
     """`files` holds the head's text of each file that has a finding."""
-    comments, judge_cost = match_comments(
-        case, state.open, [each for each in state.open if each.serious], files, judge
-    )
+    comments, judge_cost = match_comments(case, state.open, given_threads(state.open), files, judge)
     receipt = state.receipt
     return Score(
         case=case.id,
@@ -92,7 +91,8 @@ def match_comments(
     judge: Judge,
 ) -> tuple[list[Comment], float | None]:
     """Each finding with the bugs that it gives, and what the judge cost. `threads` are those that open one."""
-    fixed = [_fixed_excerpt(finding, files.get(finding.path, "")) for finding in findings]
+    with_fix = [finding for finding in threads if _offers_fix(finding)]
+    fixed = [_fixed_excerpt(each, files.get(each.path, "")) if each in with_fix else "" for each in findings]
     matches: dict[int, Match] = {}
     judge_cost: float | None = 0
     if findings:
@@ -109,16 +109,15 @@ def match_comments(
                 bugs=bugs,
                 thread=finding in threads,
                 duplicate=again or 0 < (match.repeats or 0) < number,
-                fix_applies=bool(excerpt) and not match.fix_is_malformed if _offers_fix(finding) else None,
+                fix_applies=bool(excerpt) and not match.fix_is_malformed if finding in with_fix else None,
             )
         )
     return comments, judge_cost
 
 
 def _offers_fix(finding: Finding) -> bool:
-    inline = finding.serious and finding.position is not None and finding.one_click
     return (
-        inline
+        finding.one_click
         and markup_of(GITLAB).suggestion(
             finding.suggestion, finding.line - finding.first, finding.last - finding.line
         )
@@ -129,7 +128,7 @@ def _offers_fix(finding: Finding) -> bool:
 def _fixed_excerpt(finding: Finding, text: str) -> str:
     """The code after its one-click fix. Empty if the fix does not stand on the file's very lines."""
     lines = text.split("\n")
-    if not _offers_fix(finding) or "\n".join(lines[finding.first - 1 : finding.last]) != finding.code:
+    if "\n".join(lines[finding.first - 1 : finding.last]) != finding.code:
         return ""
     above = lines[max(finding.first - 1 - _AROUND, 0) : finding.first - 1]
     below = lines[finding.last : finding.last + _AROUND]
