@@ -22,6 +22,7 @@ from reviewbot.insights.evaluation.evaluator import sources_of
 from reviewbot.insights.evaluation.run_folder import read_scores
 from reviewbot.jobs.change.reading_tools import Explorer
 from reviewbot.jobs.services import Services
+from reviewbot.llm.conversation import Conversation
 from reviewbot.llm.tools import definition, definitions
 from reviewbot.sandbox.messages import Relay, Request
 from reviewbot.sandbox.messages.relay import FINISHED
@@ -84,7 +85,7 @@ def explorer(source):
         since={},
         never_send=source.withheld,
     )
-    return Explorer(Services(load_settings()), plan)
+    return Explorer(Services(load_settings()), plan, Conversation(model=JUDGE))
 
 
 def converse(relay, text, read, count):

@@ -252,6 +252,8 @@ def test_the_relay_keeps_confirmations_and_cases_of_one_title_apart(world, clone
         while not ended.is_set():
             for path in pending(relay):
                 call = {"name": "submit_findings", "input": submit().tool_calls[0][1]}
+                if path.parent.parent.name == "router":
+                    call = {"name": "submit_risks", "input": {"risks": []}}
                 if path.parent.name == "confirm":
                     [name] = [name for name in clone.bugs if f"{name}.py" in path.read_text()]
                     call = {"name": "submit_judgement", "input": judgement(f"{name}.py")}

@@ -120,7 +120,8 @@ def test_the_relay_needs_no_key_and_reviews_a_clone(world, tmp_path):
     def answer():
         while not done.wait(0.05):
             for path in pending(relay):
-                reply = {"tool_calls": [{"name": "submit_findings", "input": {"findings": []}}]}
+                kind = "risks" if path.parent.parent.name == "router" else "findings"
+                reply = {"tool_calls": [{"name": f"submit_{kind}", "input": {kind: []}}]}
                 Path(str(path).replace("request.md", "answer.json")).write_text(json.dumps(reply))
 
     threading.Thread(target=answer, daemon=True).start()
