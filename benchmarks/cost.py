@@ -58,13 +58,21 @@ def cost_by_role(calls):
     return dict(roles)
 
 
+def later_first_calls(calls):
+    """The reviewers' first calls that follow a call, or a warm-up, with the same prefix on the same model."""
+    written, later = set(), []
+    for call in calls:
+        request = call.request
+        if "submit_findings" in request.tools and not request.turn:
+            prefix = request.model, request.text.removesuffix(request.brief)
+            later += [call] if prefix in written and not is_warm_up(call) else []
+            written.add(prefix)
+    return later
+
+
 def row_of(job):
     billed = [split(call.usage, job.prices_of(call)) for call in job.calls if call.status == 200]
-    opening = [
-        call for call in job.calls if "submit_findings" in call.request.tools and not call.request.turn
-    ]
-    firsts = [call for call in opening if not is_warm_up(call)]
-    shared = firsts if len(firsts) > 1 else []
+    shared = later_first_calls(job.calls)
     return {
         "head": job.head,
         "first": job.first,
