@@ -48,7 +48,7 @@ def world(clean_environment, upstream, gateway, tmp_path, monkeypatch, capsys):
 
 
 @pytest.fixture
-def mr(world):
+def mr(world, unrouted):
     return world.merge_request({"app.py": numbered_lines(150)})
 
 

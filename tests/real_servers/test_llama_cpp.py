@@ -45,7 +45,7 @@ def serve(world, tmp_path):
 
 
 @pytest.fixture
-def mr(world):
+def mr(world, lead_alone):
     return world.merge_request({"app.py": "total = price / count\n"})
 
 

@@ -154,7 +154,7 @@ def test_a_woken_specialist_that_misses_the_cache_is_reported(world, misses):
     world.api.inject(500, None, outlive_the_cache)
     world.script.wakes("security")
 
-    review = world.review(world.merge_request(CHANGE)).json
+    review = world.review(world.merge_request({"app.py": numbered_lines(600)})).json
 
     [call] = calls_by(world.api, "security")
     assert (review["cache_misses"], call.read_its_prefix) == (misses, not misses)

@@ -50,6 +50,9 @@ def test_it_does_not_say_so_when_the_fleet_overrides_that(world):
 def test_a_locked_reviewer_runs_and_the_summary_says_what_was_ignored(world, operator, key):
     operator(f'locked = ["{key}"]')
     mr = with_settings(world, SECURITY_OFF)
+    if key == "reviewers":
+        # Only a lock that names a specialist starts it without the router.
+        world.script.wakes("security")
 
     assert "security" in world.review(mr).json["reviewers"]
     assert "`reviewers.security.enabled`" in summary_of(mr)
