@@ -56,6 +56,9 @@ class Cheap:
     def next_runs(self, finished):
         return []
 
+    def woken_by(self, finished):
+        return []
+
     def finish(self, finished):
         jobs.end(self.services.db, self.job.id, "done", " ".join(result.state for _, result in finished))
 

@@ -60,6 +60,9 @@ class Relay:
         names = {1: ["left", "right"], 3: ["last"], 4: []}[len(finished)]
         return [spec(name, len(finished), said(finished)) for name in names]
 
+    def woken_by(self, finished):
+        return []
+
     def finish(self, finished):
         jobs.end(self.services.db, self.job.id, "done", said(finished))
 
