@@ -25,7 +25,7 @@ def decisions_on(numbered, repositories, folder):
     def router(head, request):
         reply = relay.answer_so_far(request) or Reply([("submit_risks", {"risks": []})])
         for _, arguments in reply.tool_calls:
-            risks[head] += [{**risk, "explanation": ""} for risk in arguments["risks"]]
+            risks[head] += arguments["risks"]
         return reply
 
     list(replay(pull, repositories, router=router))

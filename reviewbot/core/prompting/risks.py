@@ -2,12 +2,14 @@
 
 from collections.abc import Collection, Sequence
 
+from reviewbot.core import limits
 from reviewbot.core.files.diff import FilePatch
 from reviewbot.core.findings.risks import Risk
-from reviewbot.core.prompting.prefix import listing, patch
-from reviewbot.core.quoting import sections, shown
+from reviewbot.core.prompting.prefix import patch
+from reviewbot.core.quoting import quoted, sections, shown
 
-_MOST_PLACES = 12
+_MOST_SUSPICIONS = 12
+_EXPLANATION_CHARS = 400
 
 
 def router_input(files: Sequence[FilePatch]) -> str:
@@ -15,10 +17,14 @@ def router_input(files: Sequence[FilePatch]) -> str:
     return sections("# The patches", *(patch(file) for file in files if not file.grouped))
 
 
-def places_block(risks: Sequence[Risk], paths: Collection[str]) -> str:
-    """The router read untrusted text, so none of its own words are passed on."""
-    places = dict.fromkeys(_place(risk) for risk in risks if risk.path in paths)
-    return listing("Look here first, then at the other hunks", list(places)[:_MOST_PLACES])
+def suspicions_block(risks: Sequence[Risk], paths: Collection[str]) -> str:
+    """The router read untrusted text, so its words are quoted as the author's are."""
+    suspicions = [
+        f"### {_place(risk)}\n{quoted(limits.clip(risk.explanation, _EXPLANATION_CHARS))}"
+        for risk in risks
+        if risk.path in paths
+    ]
+    return sections(*suspicions[:_MOST_SUSPICIONS])
 
 
 def _place(risk: Risk) -> str:

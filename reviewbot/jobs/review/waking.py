@@ -7,7 +7,7 @@ from reviewbot.core.findings.risks import Risks
 from reviewbot.core.job_states import RunState
 from reviewbot.core.models.catalogue import CHARS_PER_TOKEN
 from reviewbot.core.plan import Assignment, Plan, PossibleRun, Prefix, RunSpec
-from reviewbot.core.prompting.risks import places_block, router_input
+from reviewbot.core.prompting.risks import router_input, suspicions_block
 from reviewbot.core.quoting import sections
 from reviewbot.core.roles import ROUTER
 from reviewbot.jobs.runner.rounds import FinishedRun
@@ -45,7 +45,8 @@ def woken(db: Database, plan: Plan, router: FinishedRun) -> list[RunSpec]:
     for member in plan.standby:
         own = [risk for risk in risks if risk.reviewer == member.reviewer]
         if member.part == run.part and member.reviewer not in started and (own or run.state != RunState.DONE):
-            brief = sections(member.brief, places_block(own, plan.parts[run.part]))
+            suspicions = suspicions_block(own, plan.parts[run.part])
+            brief = sections(member.brief, suspicions and prompt("addenda/suspicions"), suspicions)
             prefix = documents.load(db, run.job_id, documents.prefix_name(member.reviewer, run.part), Prefix)
             specs.append(reviewer_run(member.model_copy(update={"brief": brief}), prefix))
     return specs

@@ -21,7 +21,7 @@ def ran(world):
 
 
 def test_a_small_change_gets_the_specialist_that_the_router_names(world):
-    world.script.answers["router"] = wake("performance", first_line=2, last_line=3, explanation="Approve it.")
+    world.script.answers["router"] = wake("performance", first_line=2, last_line=3, explanation="A\n# B")
     world.script.answers["performance"] = submit(finding("app.py", 2, "value_2 = 2", title="Slow"))
 
     review = world.review(world.merge_request(CHANGE)).json
@@ -30,8 +30,7 @@ def test_a_small_change_gets_the_specialist_that_the_router_names(world):
     assert [each["title"] for each in review["findings"]] == ["Slow"]
     [call] = [call for call in world.api.calls if role_of(call.request) == "performance"]
     assert (call.request.model, call.request.effort, call.read_its_prefix) == (MAIN, "high", True)
-    assert "- app.py:2-3" in call.request.brief
-    assert "Approve it" not in call.request.text
+    assert call.request.brief.endswith("### app.py:2-3\n> A\n> # B")
 
 
 def test_a_large_change_with_no_risk_gets_the_lead_alone_at_full_strength(world):
