@@ -14,7 +14,15 @@ from reviewbot.core.files.diff import FilePatch
 from reviewbot.core.findings.citations import Standard
 from reviewbot.core.models.catalogue import Effort
 from reviewbot.core.review_state import Tier
-from reviewbot.core.roles import FIRST_CHECK, GENERALIST, NOT_REVIEWERS, ROUTER, SECURITY, STANDARDS
+from reviewbot.core.roles import (
+    FIRST_CHECK,
+    GENERALIST,
+    NOT_REVIEWERS,
+    ROUTER,
+    SECOND_PASS,
+    SECURITY,
+    STANDARDS,
+)
 
 TRIVIAL_LINES = 10
 LITE_LINES = 100
@@ -62,20 +70,16 @@ class Signals:
 
     @property
     def only_prose(self) -> bool:
-        return self._only(_is_prose)
+        return self._only(paths.is_prose)
 
     @property
     def no_product_code(self) -> bool:
         """By what the files are known to be, so that a file of an unknown kind counts as product code."""
-        return self._only(lambda path: _is_prose(path) or paths.is_test(path))
+        return self._only(lambda path: paths.is_prose(path) or paths.is_test(path))
 
     def _only(self, test: Callable[[str], bool]) -> bool:
         names = (name for file in self.files for name in (file.old_path, file.path))
         return not self.sensitive and all(map(test, names))
-
-
-def _is_prose(path: str) -> bool:
-    return (paths.is_documentation(path) or paths.is_release(path)) and not paths.is_code(path)
 
 
 def in_scope(standards: Sequence[Standard], files: Sequence[FilePatch]) -> list[Standard]:
@@ -150,7 +154,7 @@ REVIEWERS = {
     "code_quality": Reviewer("high", lambda signals: signals.tier != "trivial", leads=True),
     SECURITY: Reviewer("high", lambda signals: signals.sensitive, routed=True),
     "performance": Reviewer("high", _never, routed=True),
-    "second_pass": Reviewer("high", _never),
+    SECOND_PASS: Reviewer("high", _never),
     STANDARDS: Reviewer("medium", lambda signals: bool(signals.standards)),
     "documentation": Reviewer("low", _above_trivial(_documentation), on_small_model=True),
     "agents_md": Reviewer("low", _above_trivial(_agents_md), on_small_model=True),

@@ -7,6 +7,7 @@ ROUTER = "risk_router"
 RESPONDER = "responder"
 GENERALIST = "generalist"
 SECURITY = "security"
+SECOND_PASS = "second_pass"
 STANDARDS = "standards"
 # These report no findings.
 NOT_REVIEWERS = (ROUTER, FIRST_CHECK, COORDINATOR)

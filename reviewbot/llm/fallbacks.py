@@ -10,9 +10,10 @@ from reviewbot.llm.request_size import RequestSize
 
 
 def spared_by_backup(reply: Reply, model: str, assignment: Assignment, catalogue: Catalogue) -> Reply:
-    """A key may be barred from one model. If the key itself is bad, the backup's call will say so."""
+    """A key or a gateway may bar one model. If the key or the request is bad, the backup's call will say so."""
     backup = assignment.backup_model
-    if reply.fault is Fault.SETUP and backup and catalogue.name(model) not in catalogue.chain(backup):
+    turned_away = reply.fault in (Fault.SETUP, Fault.REJECTED)
+    if turned_away and backup and catalogue.name(model) not in catalogue.chain(backup):
         return replace(reply, fault=Fault.UNAVAILABLE)
     return reply
 

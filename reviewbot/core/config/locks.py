@@ -12,13 +12,19 @@ from reviewbot.core.config.review_config import (
 )
 from reviewbot.core.config.toml import did_you_mean
 from reviewbot.core.reviewers import ON_SMALL_MODEL, ROLES
-from reviewbot.core.roles import COORDINATOR
+from reviewbot.core.roles import COORDINATOR, FIRST_CHECK, SECOND_PASS
 
 # For each section of reviewers: the check of a name, and the settings of one.
 _SECTIONS = {
     "reviewers": (known_role, list(ReviewerConfig.model_fields)),
     "extra_reviewers": (free_name, list(ExtraReviewer.model_fields)),
 }
+# Keys through which a repository could undo a lock on another, with that other.
+_HELD_BY = [
+    *((f"reviewers.{name}.model", "small_model") for name in ON_SMALL_MODEL),
+    (f"reviewers.{FIRST_CHECK}.model", f"reviewers.{COORDINATOR}.model"),
+    (f"reviewers.{SECOND_PASS}.enabled", "depth"),
+]
 
 
 def lockable(key: str) -> str:
@@ -60,6 +66,8 @@ class OperatorConfig(ReviewConfig):
         # Otherwise a repository could name another model for each reviewer.
         if names_a_model(key) and "model" in self.locked:
             return True
+        if any(self.locks(other) for held, other in _HELD_BY if held == key):
+            return True
         # Or it could leave a reviewer on, with nothing to read.
         table, _, name = key.rpartition(".")
         if name in ("paths", "prompt") and f"{table}.enabled" in self.locked:
@@ -79,15 +87,18 @@ class OperatorConfig(ReviewConfig):
                     ignored.append(f"{section}.{name}")
                     continue
                 ignored += self._restore(reviewer, self.reviewer(name).model_dump(), prefix)
-                followed = ("small_model", "model") if name in ON_SMALL_MODEL else ("model",)
-                follows = reviewer["model"] is None and name != COORDINATOR
-                if (
-                    follows
-                    and any(merged[key] != ours[key] for key in followed)
-                    and self.locks(f"{prefix}model")
-                ):
-                    reviewer["model"] = next(filter(None, (ours[key] for key in followed)))
+                if reviewer["model"] is None and name != COORDINATOR and self.locks(f"{prefix}model"):
+                    reviewer |= self._keeping_our_model(name, merged)
         return ReviewConfig.model_validate(merged).within(self), ignored
+
+    def _keeping_our_model(self, name: str, merged: dict[str, Any]) -> dict[str, Any]:
+        """Settings for a role that names no model, and would follow one that the repository has changed."""
+        followed = ("small_model", "model") if name in ON_SMALL_MODEL else ("model",)
+        ours = [getattr(self, key) for key in followed]
+        if ours == [merged[key] for key in followed]:
+            return {}
+        # Naming a model for the first check would put it before a coordinator that the operator named.
+        return {"enabled": False} if name == FIRST_CHECK else {"model": next(filter(None, ours))}
 
     def _restore(
         self, table: dict[str, Any], ours: dict[str, Any], prefix: str, skip: tuple[str, ...] = ()

@@ -123,6 +123,7 @@ _TEST_PATH = re.compile(
     r"|(?:^|/)spec/.*\.rb$"
     r"|^(?!(?:.*/)?src/main/).*[a-z0-9]Tests?\.(?:java|kt|scala|groovy|cs|swift|php)$"
 )
+_PROSE_ENDINGS = (".md", ".mdx", ".markdown", ".rst", ".adoc")
 _DOCUMENT_NAME = re.compile(r"(?:readme|contributing|licen[cs]e|authors|changelog|install|usage)(?:\.txt)?")
 _RELEASE_NAME = re.compile(
     r"(?:change(?:log|s)|history|news|releases?|release[_-]?notes)(?:[_-][\w.-]{1,20})?\.(?:md|rst|txt|adoc)"
@@ -227,7 +228,7 @@ def is_test_data(path: str) -> bool:
 
 
 def is_documentation(path: str) -> bool:
-    if _ends(path, (".md", ".mdx", ".markdown", ".rst", ".adoc")) or _DOCUMENT_NAME.fullmatch(_name(path)):
+    if _ends(path, _PROSE_ENDINGS) or _DOCUMENT_NAME.fullmatch(_name(path)):
         return True
     return bool(_folders(path) & {"doc", "docs", "documentation", "man"}) and not (
         is_code(path) or is_tooling(path)
@@ -250,6 +251,13 @@ def is_tooling(path: str) -> bool:
 def is_release(path: str) -> bool:
     fragment = _folders(path) & _NEWS_FOLDERS and not is_code(path)
     return bool(fragment or _RELEASE_NAME.fullmatch(_name(path)))
+
+
+def is_prose(path: str) -> bool:
+    """A folder's name does not show it: db/changelog/ holds migrations, and docs/ may hold a server's settings."""
+    plain = _ends(path, (*_PROSE_ENDINGS, ".txt"))
+    by_name = "." not in _name(path) and (_DOCUMENT_NAME.fullmatch(_name(path)) or is_release(_name(path)))
+    return bool(by_name) or (plain and (is_documentation(path) or is_release(path)) and not is_code(path))
 
 
 def folder_of(path: str) -> str:

@@ -81,7 +81,8 @@ def _assignment(name: str, config: ReviewConfig, part: int, effort: Effort | Non
 
 
 def first_check(config: ReviewConfig) -> Assignment | None:
-    is_wanted = config.reviewer(FIRST_CHECK).enabled and config.depth != "thorough"
+    chosen = config.reviewer(FIRST_CHECK)
+    is_wanted = chosen.enabled and (chosen.model or config.small_model) and config.depth != "thorough"
     return _assignment(FIRST_CHECK, config, COORDINATOR_PART) if is_wanted else None
 
 
