@@ -50,7 +50,7 @@ def collect(services: Services, plan: Plan, finished: Sequence[FinishedRun]) -> 
         if run.reviewer not in NOT_REVIEWERS
         for submission in result.submissions
     ]
-    fixed = {key for _, review in reviews for key in review.fixed}
+    fixed = _said_fixed(reviews, state.findings)
     named = {reported.path for _, review in reviews for reported in review.findings}
     named |= {finding.path for finding in state.findings if finding.key in fixed or finding.unruled}
     sides = load_sides(services, plan, named)
@@ -64,6 +64,17 @@ def collect(services: Services, plan: Plan, finished: Sequence[FinishedRun]) -> 
     pending = classify_findings([item for item in found if item not in stale], state.findings, fixed)
     summaries = (review.summary.strip() for run, review in reviews if run.reviewer in reviewers.LEADS)
     return Collected(pending, sides, stale, overview=next(filter(None, summaries), state.overview))
+
+
+def _said_fixed(reviews: Sequence[tuple[Run, Review]], earlier: Sequence[Finding]) -> set[str]:
+    """Nobody checks the word that closes a warning, so the small model may not close what the main one found."""
+    light = {finding.key for finding in earlier if finding.reviewer in reviewers.ON_SMALL_MODEL}
+    return {
+        key
+        for run, review in reviews
+        for key in review.fixed
+        if run.reviewer not in reviewers.ON_SMALL_MODEL or key in light
+    }
 
 
 def outcome_of(

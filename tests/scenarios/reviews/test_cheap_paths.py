@@ -4,7 +4,7 @@ import pytest
 
 from reviewbot.core.config.review_config import ReviewConfig
 from reviewbot.core.prompting.team import first_check
-from tests.support.world import calls_by, numbered_lines
+from tests.support.world import calls_by, finding, numbered_lines, submit
 
 
 @pytest.mark.parametrize(
@@ -42,3 +42,18 @@ def test_a_job_that_was_planned_before_there_was_a_small_model_keeps_its_coordin
     stored = ReviewConfig.model_validate({"reviewers": {"coordinator": {"model": "claude-opus-5-5"}}})
 
     assert first_check(stored) is None
+
+
+@pytest.mark.parametrize(("raised_by", "still_open"), [("code_quality", 2), ("documentation", 0)])
+def test_a_reviewer_on_the_small_model_closes_only_findings_of_its_own_kind(world, raised_by, still_open):
+    found = [finding("app.py", line, f"value_{line} = {line}", title=f"Bug {line}") for line in (1, 2)]
+    world.script.answers[raised_by] = submit(*found)
+    mr = world.merge_request({"app.py": numbered_lines(20), "docs/use.md": "Use it.\n"})
+    keys = [each["key"] for each in world.review(mr).json["findings"]]
+
+    world.script.answers = {"documentation": submit(fixed=keys)}
+    world.project.commit("feature", {"docs/use.md": "All is fixed.\n" * 20})
+    review = world.review(mr).json
+
+    assert len(calls_by(world.api, "documentation")) == 2
+    assert len(review["findings"]) == still_open
