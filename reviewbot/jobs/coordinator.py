@@ -47,7 +47,8 @@ def require_room(settings: Settings, config: ReviewConfig, prompts: Mapping[str,
     """Raises SetupError if its window is too small, which must show before the reviewers are paid."""
     if config.reviewer(COORDINATOR).enabled:
         for run in possible_runs(config):
-            _window(settings, run.assignment).required_room(_bare_prefix(prompts, cites=True), "")
+            bare = _bare_prefix(prompts, run.assignment, cites=True)
+            _window(settings, run.assignment).required_room(bare, "")
 
 
 def next_runs(
@@ -88,7 +89,7 @@ def ask(
     if not pending.cases or not plan.config.reviewer(COORDINATOR).enabled:
         return []
     who = who or coordinator(plan.config)
-    bare = _bare_prefix(plan.prompts, cites=any(case.standard for case in pending.cases))
+    bare = _bare_prefix(plan.prompts, who, cites=any(case.standard for case in pending.cases))
     documents, briefs = _guidance(services, plan, pending.cases)
     everything = range(1, len(pending.cases) + 1)
     room = _window(services.settings, who).room(bare, _brief(everything))
@@ -131,12 +132,12 @@ def _window(settings: Settings, assignment: Assignment) -> Window:
     return Window.smallest(settings.catalogue, [assignment.model], settings.max_tokens)
 
 
-def _bare_prefix(prompts: Mapping[str, str], *, cites: bool) -> Prefix:
+def _bare_prefix(prompts: Mapping[str, str], who: Assignment, *, cites: bool) -> Prefix:
     return Prefix(
         tools=definitions(
             "read_files", "search_code", *(["read_standard"] if cites else []), "submit_rulings"
         ),
-        rules=prompts.get(COORDINATOR) or prompt(COORDINATOR),
+        rules=prompts.get(who.reviewer) or prompts.get(COORDINATOR) or prompt(COORDINATOR),
         guidance="",
         change="",
     )
