@@ -8,7 +8,7 @@ from pydantic_core import to_json
 
 from reviewbot.core import limits
 from reviewbot.core.findings.ranking import in_order
-from reviewbot.core.review_state import ReviewState
+from reviewbot.core.review_state import Backlog, ReviewState
 
 # Of a note. Together they leave room for findings, even in a text that does not compress.
 _OWED_SHARE = 0.1
@@ -63,6 +63,7 @@ def with_skipped(state: ReviewState, most: int) -> ReviewState:
 def _with_short_lists(state: ReviewState, note_bytes: int) -> ReviewState:
     state = with_skipped(state, _ENTRIES)
     state.overflow = state.overflow.model_copy()
+    state.security = Backlog()
     if len(to_json(state.outstanding)) > note_bytes * _OWED_SHARE:
         state.overflow.review_skipped = state.review_skipped
         state.outstanding = []

@@ -6,7 +6,7 @@ from reviewbot.core.config.toml import parse_toml
 from reviewbot.core.errors import SetupError
 from reviewbot.core.files.globs import Globs
 from reviewbot.core.reviewers import REVIEWERS, ROLES
-from reviewbot.core.roles import COORDINATOR
+from reviewbot.core.roles import COORDINATOR, FIRST_CHECK, ROUTER
 from reviewbot.settings import load_settings
 
 
@@ -15,7 +15,7 @@ def parse(text):
 
 
 def test_every_reviewer_and_the_coordinator_can_be_configured():
-    assert set(ROLES) == {*REVIEWERS, COORDINATOR}
+    assert set(ROLES) == {*REVIEWERS, ROUTER, FIRST_CHECK, COORDINATOR}
 
 
 def test_a_file_saved_on_windows_reads_the_same():

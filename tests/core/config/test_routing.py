@@ -92,9 +92,12 @@ def test_a_missing_library_is_named_with_its_install_command(monkeypatch, kind, 
 
 
 def test_with_anthropic_the_settings_stay_as_they_are():
-    config, notices = routed(model="claude-haiku-5-5")
+    config, notices = routed(model="claude-sonnet-5")
 
-    assert (models_of(config), notices) == ({"model": "claude-haiku-5-5"}, [])
+    assert (models_of(config), notices) == (
+        {"model": "claude-sonnet-5", "small_model": "claude-haiku-5-5"},
+        [],
+    )
     assert coordinator(config).model == "claude-opus-5-5"
 
 
