@@ -13,8 +13,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from reviewbot.cli.main import run
-from reviewbot.core.models.providers import VARIABLE_PREFIXES
-from reviewbot.sandbox.credentials import NO_CREDENTIAL_SEARCH
+from reviewbot.sandbox.credentials import NO_CREDENTIAL_SEARCH, NO_REAL_GITHUB, USERS_OWN_PREFIXES
 from reviewbot.sandbox.gitlab import GitLabServer
 from reviewbot.sandbox.messages import ScriptedModel
 from reviewbot.sandbox.providers import STAND_INS
@@ -81,9 +80,9 @@ def added_lines(git_dir, old, new):
 
 def point_at(api, gitlab, folder):
     """The environment of a run that can reach only the stand-ins."""
-    foreign = (*VARIABLE_PREFIXES, "GITLAB_", "REVIEWBOT_", "CI_", "CELERY_")
-    return {name: value for name, value in os.environ.items() if not name.startswith(foreign)} | {
+    return {name: value for name, value in os.environ.items() if not name.startswith(USERS_OWN_PREFIXES)} | {
         **NO_CREDENTIAL_SEARCH,
+        **NO_REAL_GITHUB,
         **api.environment,
         "GITLAB_URL": gitlab.url,
         "GITLAB_TOKEN": gitlab.token,

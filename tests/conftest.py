@@ -3,8 +3,7 @@ import os
 import pytest
 from hypothesis import settings
 
-from reviewbot.core.models.providers import VARIABLE_PREFIXES
-from reviewbot.sandbox.credentials import NO_CREDENTIAL_SEARCH
+from reviewbot.sandbox.credentials import NO_CREDENTIAL_SEARCH, NO_REAL_GITHUB, USERS_OWN_PREFIXES
 from reviewbot.sandbox.gitlab import GitLabServer
 from reviewbot.sandbox.messages import MessagesServer
 from tests.support.world import Script, World
@@ -21,7 +20,6 @@ collect_ignore = ["real_servers"]
 settings.register_profile("quick", derandomize=True, database=None, deadline=None)
 settings.load_profile("quick")
 
-FOREIGN = (*VARIABLE_PREFIXES, "GITLAB_", "REVIEWBOT_", "CI_", "CELERY_")
 # google-auth reads its switch on import, which may come before any fixture.
 os.environ.update(NO_CREDENTIAL_SEARCH)
 
@@ -29,10 +27,10 @@ os.environ.update(NO_CREDENTIAL_SEARCH)
 @pytest.fixture(autouse=True)
 def clean_environment(monkeypatch, tmp_path_factory):
     """No test can reach a real service, or touch the user's own data."""
-    for name in [name for name in os.environ if name.startswith(FOREIGN)]:
+    for name in [name for name in os.environ if name.startswith(USERS_OWN_PREFIXES)]:
         monkeypatch.delenv(name)
     home = tmp_path_factory.mktemp("home")
-    for name, value in NO_CREDENTIAL_SEARCH.items():
+    for name, value in (NO_CREDENTIAL_SEARCH | NO_REAL_GITHUB).items():
         monkeypatch.setenv(name, value)
     monkeypatch.setenv("HOME", str(home))
     monkeypatch.setenv("ANTHROPIC_BASE_URL", "http://127.0.0.1:9")

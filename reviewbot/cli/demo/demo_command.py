@@ -17,8 +17,6 @@ from reviewbot.cli.shared_options import Port
 from reviewbot.core.job_states import JobState
 from reviewbot.core.verdict.verdicts import Verdict
 
-_USERS_OWN = ("GITLAB_", "REVIEWBOT_", "CI_")
-
 
 def demo(
     serve: Annotated[
@@ -101,15 +99,14 @@ def _review_sample() -> None:
 @contextmanager
 def _environment(**ours: str) -> Iterator[None]:
     """The SDKs and git read the environment themselves, so the user's settings must leave it."""
-    from reviewbot.core.models.providers import VARIABLE_PREFIXES
-    from reviewbot.sandbox.credentials import NO_CREDENTIAL_SEARCH
+    from reviewbot.sandbox.credentials import NO_CREDENTIAL_SEARCH, NO_REAL_GITHUB, USERS_OWN_PREFIXES
 
     before = dict(os.environ)
     for name in before:
-        if name.upper().startswith((*_USERS_OWN, *VARIABLE_PREFIXES)) or name.upper().endswith("_PROXY"):
+        if name.upper().startswith(USERS_OWN_PREFIXES) or name.upper().endswith("_PROXY"):
             del os.environ[name]
     # With no proxy variable at all, Python on macOS would use the system's proxy.
-    os.environ.update(NO_CREDENTIAL_SEARCH | ours, no_proxy="*")
+    os.environ.update(NO_CREDENTIAL_SEARCH | NO_REAL_GITHUB | ours, no_proxy="*")
     try:
         yield
     finally:
