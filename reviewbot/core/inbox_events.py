@@ -16,6 +16,8 @@ class ChangeEvent(BaseModel):
     head: str | None = None
     # The user name of whoever caused it.
     actor: str = ""
+    # Their id. A request for a review of a stranger's change counts only with it.
+    actor_id: int | None = None
     # The user names that were just asked for a review.
     asked: list[str] = []
     # False if only those who were asked have a reason to look.
@@ -62,7 +64,49 @@ class PushEvent(BaseModel):
     second_look: bool = False
 
 
+class RerunEvent(BaseModel):
+    """Someone asked for the gate to be run again. With `WHOLE_PROJECT`, for the changes that have this head."""
+
+    kind: Literal["rerun"] = "rerun"
+    head: str
+    actor: str
+    actor_id: int
+
+
+class GateEvent(BaseModel):
+    """The gate may be missing or out of date. With `WHOLE_PROJECT`, for the changes that have this head."""
+
+    kind: Literal["gate"] = "gate"
+    head: str | None = None
+
+
+class MergeGroupEvent(BaseModel):
+    """A merge queue waits for the gate on a commit of its own. The `number` is the last change in it."""
+
+    kind: Literal["merge_group"] = "merge_group"
+    head: str
+    # The target branch, without `refs/heads/`.
+    branch: str
+
+
+class CoverageEvent(BaseModel):
+    """The projects that the bot is installed on have changed. The event's project is their owner."""
+
+    kind: Literal["coverage"] = "coverage"
+
+
 # The `number` of an event that is about no single merge request.
 WHOLE_PROJECT = 0
 
-EventDetails = ChangeEvent | JobProgress | CommentEvent | RefreshEvent | ApprovalChange | PushEvent
+EventDetails = (
+    ChangeEvent
+    | JobProgress
+    | CommentEvent
+    | RefreshEvent
+    | ApprovalChange
+    | PushEvent
+    | RerunEvent
+    | GateEvent
+    | MergeGroupEvent
+    | CoverageEvent
+)

@@ -16,6 +16,7 @@ from reviewbot.core.findings.finding import Position
 from reviewbot.core.notes.markdown import Markup
 from reviewbot.core.plan import Source
 from reviewbot.forge.admin import ForgeAdmin
+from reviewbot.forge.checks import Checks
 from reviewbot.forge.deliveries import WebhookReader
 
 
@@ -143,6 +144,14 @@ class ChangeRequest(Protocol):
     @property
     def advisory_reason(self) -> str:
         """Why a request for changes may be `Objection.ADVISORY`, as a clause that starts a sentence."""
+
+    @property
+    def is_public(self) -> bool:
+        """Whether people whom nobody invited can open a change here. True also where the forge does not say."""
+
+    @property
+    def checks(self) -> Checks:
+        """Makes no request."""
 
     def snapshot(self) -> Snapshot: ...
 

@@ -51,6 +51,7 @@ class Project(_Answer):
     path_with_namespace: str
     default_branch: str | None = None
     archived: bool = False
+    visibility: str | None = None
     resolve_outdated_diff_discussions: bool | None = None
     permissions: dict[str, Access | None] | None = None
 
@@ -79,6 +80,8 @@ class MergeRequest(_Answer):
     author: neutral.User
     target_branch: str
     source_branch: str
+    source_project_id: int | None = None
+    target_project_id: int | None = None
     sha: str | None = None
     diff_refs: DiffRefs | None = None
     detailed_merge_status: str | None = None
@@ -100,6 +103,7 @@ class MergeRequest(_Answer):
             author=self.author,
             target_branch=self.target_branch,
             source_branch=self.source_branch,
+            from_fork=self.source_project_id is None or self.source_project_id != self.target_project_id,
             head=self.sha,
             version=diff_refs.version,
             target_commit=diff_refs.start_sha,

@@ -14,6 +14,7 @@ from reviewbot.forge.base import Forge, NewNote, NewThread, Objection, Refused
 from reviewbot.forge.gitlab import access, api_models, rule_proposals
 from reviewbot.forge.gitlab.client import GitLab, unless_missing
 from reviewbot.forge.gitlab.drafts import Drafts, position_fields
+from reviewbot.forge.gitlab.statuses import Statuses
 from reviewbot.forge.gitlab.votes import POLL_SECONDS, Votes
 
 
@@ -40,6 +41,7 @@ class GitLabMergeRequest:
         # A handle has routes and no fields, so it costs no request.
         self._project_handle = client.project(ref.project)
         self._handle = self._project_handle.mergerequests.get(self._iid, lazy=True)
+        self.checks = Statuses(client, ref.project, self._iid)
         self._drafts = Drafts(self._handle)
         self._votes = Votes(client, ref.project, self._iid, lambda: self._project.path_with_namespace)
 
@@ -54,6 +56,10 @@ class GitLabMergeRequest:
     @property
     def pushes_resolve_threads(self) -> bool:
         return bool(self._project.resolve_outdated_diff_discussions)
+
+    @property
+    def is_public(self) -> bool:
+        return self._project.visibility != "private"
 
     def snapshot(self) -> Snapshot:
         found = self._project_handle.mergerequests.get(self._iid)

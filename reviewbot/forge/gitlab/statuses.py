@@ -1,0 +1,73 @@
+"""The gate as a commit status, which GitLab treats as one more job of a pipeline.
+
+The status only ever joins the merge request's own pipeline. Without one, GitLab would make a pipeline of the
+status alone, and "Pipelines must succeed" would take that for the project's tests.
+"""
+
+from gitlab.v4.objects import Project
+from pydantic import BaseModel
+
+from reviewbot.core.verdict.gate import GATE_NAME, Gate, GateState
+from reviewbot.forge.gitlab.client import GitLab
+
+_STATES = {GateState.PASS: "success", GateState.FAIL: "failed", GateState.PENDING: "pending"}
+
+
+class _Pipeline(BaseModel):
+    id: int
+    # A fork's, where the pipeline runs there.
+    project_id: int
+    sha: str
+    ref: str
+    status: str
+
+
+class Statuses:
+    # A status turns the pipeline red, or keeps it from ending.
+    on_by_default = False
+
+    def __init__(self, client: GitLab, project: str, iid: int) -> None:
+        self._client = client
+        self._project = project
+        self._iid = iid
+
+    def report(self, commit: str, gate: Gate) -> bool:
+        merge_request = self._client.project(self._project).mergerequests.get(self._iid).asdict()
+        if not merge_request.get("head_pipeline"):
+            return False
+        pipeline = _Pipeline.model_validate(merge_request["head_pipeline"])
+        project = self._client.project(pipeline.project_id)
+        if not self._is_of(project, pipeline, commit):
+            return False
+        statuses = project.commits.get(pipeline.sha, lazy=True).statuses
+        # Older servers do not filter by pipeline.
+        jobs = [job for job in statuses.list(pipeline_id=pipeline.id) if job.pipeline_id == pipeline.id]
+        ours = [job for job in jobs if job.name == GATE_NAME and job.author["id"] == self._client.bot.id]
+        shown = max(ours, key=lambda job: job.id, default=None)
+        # One that was skipped, or whose configuration is broken, would turn green with our status alone.
+        if pipeline.status == "skipped" or not jobs:
+            return False
+        state = _STATES[gate.state]
+        if shown and (shown.status, shown.description) == (state, gate.text):
+            return True
+        fields = {
+            "name": GATE_NAME,
+            "description": gate.text,
+            "pipeline_id": pipeline.id,
+            "ref": pipeline.ref,
+        }
+        if shown and shown.status == state == "pending":
+            # GitLab refuses a step from pending to pending. Neither state lets a merge through.
+            statuses.create(fields | {"state": "canceled"})
+        statuses.create(fields | {"state": state})
+        return True
+
+    def _is_of(self, project: Project, pipeline: _Pipeline, head: str) -> bool:
+        """A merged results pipeline runs on a merge of the head into the target."""
+        if pipeline.ref == f"refs/merge-requests/{self._iid}/merge":
+            return head in project.commits.get(pipeline.sha).parent_ids
+        return pipeline.sha == head
+
+    def queued(self, commit: str, branch: str) -> list[int]:
+        """A merge train takes only merge requests whose own pipeline has passed."""
+        return []
