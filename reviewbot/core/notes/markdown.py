@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from reviewbot.core.files.paths import LANGUAGES
 from reviewbot.core.files.visible import MARK_START
 from reviewbot.core.masking.secrets import MASK
+from reviewbot.core.notes.terms import Terms
 
 _MAX_LIST_DEPTH = 4
 _SPAN = "\0"  # Stands for a code span while the text around it is escaped.
@@ -55,10 +56,13 @@ class Markup:
     command: re.Pattern[str]
     # The fence's tag for the arguments of `suggestion`, or None if the forge would misapply it.
     suggestion_tag: Callable[[str, int, int], str | None]
+    # Whether a fix replaces the lines that its comment is on. If not, the fence's tag says which.
+    suggests_on_range: bool
     # From a note's id, its address within the same change request.
     note_link: Callable[[int], str]
     # From a change request's number, a reference to it within the same project.
     change_label: Callable[[int], str]
+    terms: Terms
 
     def inline(self, text: str) -> str:
         """Text on one line, with its code spans kept."""

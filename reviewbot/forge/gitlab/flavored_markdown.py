@@ -3,6 +3,7 @@
 import re
 
 from reviewbot.core.notes.markdown import Markup
+from reviewbot.core.notes.terms import Terms
 
 _MAX_SUGGESTION_REACH = 100
 _QUICK_ACTION = re.compile(r"^/\w", re.MULTILINE)
@@ -31,6 +32,14 @@ MARKUP = Markup(
     reference=_REFERENCE,
     command=_QUICK_ACTION,
     suggestion_tag=_suggestion_tag,
+    suggests_on_range=False,
     note_link="#note_{}".format,
     change_label="!{}".format,
+    terms=Terms(
+        change="merge request",
+        project="project",
+        writer="Developer",
+        write_role="Developer",
+        maintainer="Maintainer",
+    ),
 )
