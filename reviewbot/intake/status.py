@@ -10,7 +10,7 @@ from reviewbot.core.notes.markers import Answer
 from reviewbot.core.review_state import MissingReview
 from reviewbot.forge.base import ChangeRequest
 from reviewbot.jobs.posting.answering import say
-from reviewbot.jobs.posting.publish import announce
+from reviewbot.jobs.posting.summary_writer import announce
 from reviewbot.jobs.services import Services
 from reviewbot.store.scheduling import queue
 from reviewbot.store.schema import Job

@@ -14,7 +14,7 @@ from reviewbot.forge.base import ChangeRequest
 from reviewbot.intake.feedback_collection import collect_feedback
 from reviewbot.jobs.job_history import asked_thorough, is_current, job_history
 from reviewbot.jobs.posting.lookups import read_notes
-from reviewbot.jobs.posting.publish import write_summary
+from reviewbot.jobs.posting.summary_writer import write_summary
 from reviewbot.jobs.services import Services
 from reviewbot.store import connections, feedback, jobs
 from reviewbot.store.scheduling import queue

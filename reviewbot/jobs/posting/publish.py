@@ -2,22 +2,21 @@
 
 import time
 from collections.abc import Callable
-from contextlib import suppress
 
 from reviewbot.core.change_request import Snapshot
 from reviewbot.core.comments.dismissals import apply_dismissals
 from reviewbot.core.errors import JobObsolete, TransientError
 from reviewbot.core.job_states import ONE_OFF, JobState
-from reviewbot.core.notes import rendering
 from reviewbot.core.notes.bot_notes import BotNotes, with_news, with_unlisted_findings
 from reviewbot.core.plan import Plan, Source
-from reviewbot.core.review_state import MissingReview, ReviewState
+from reviewbot.core.review_state import ReviewState
 from reviewbot.core.verdict.voting import Vote, vote_of
 from reviewbot.forge.base import ChangeRequest, Objection
 from reviewbot.jobs.cancellation import ci_cancelled, moved_on
 from reviewbot.jobs.posting.break_glass import find_break_glass
 from reviewbot.jobs.posting.clearance import find_clearer
 from reviewbot.jobs.posting.lookups import read_notes, read_people, with_thumbs_down
+from reviewbot.jobs.posting.summary_writer import write_summary
 from reviewbot.jobs.posting.thread_writer import ThreadWriter
 from reviewbot.jobs.services import Services
 from reviewbot.store import events, jobs
@@ -172,24 +171,3 @@ class Posting:
         if not (approved and state.cast):
             state.cast = "approval" if approved else None
             self._write_summary(read_notes(change))
-
-
-def write_summary(change: ChangeRequest, bot_notes: BotNotes, state: ReviewState) -> None:
-    body = rendering.summary_note(state, bot_notes.links, change.forge.markup)
-    if not bot_notes.summaries:
-        change.add_comment(body)
-        return
-    summary, *duplicates = bot_notes.summaries
-    change.replace_comment(summary, body)
-    for duplicate in duplicates:
-        with suppress(TransientError):
-            change.delete_note(duplicate.notes[0].id)
-
-
-def announce(change: ChangeRequest, missing_review: MissingReview, *, only_if_waiting: bool = False) -> None:
-    """In the summary, so that there is never a second note to keep true."""
-    bot_notes = read_notes(change)
-    state = bot_notes.state or ReviewState()
-    if state.missing_review or not only_if_waiting:
-        state.missing_review = missing_review
-        write_summary(change, bot_notes, state)

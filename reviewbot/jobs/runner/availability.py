@@ -9,7 +9,7 @@ from reviewbot.core.job_kinds import REVIEWS
 from reviewbot.core.job_states import ONE_OFF
 from reviewbot.core.review_state import MissingReview
 from reviewbot.core.roles import FIRST_CHECK
-from reviewbot.jobs.posting.publish import announce
+from reviewbot.jobs.posting.summary_writer import announce
 from reviewbot.jobs.services import Services
 from reviewbot.llm.reply import Fault, Reply
 from reviewbot.store import jobs, setting_changes
