@@ -11,7 +11,7 @@ import pytest
 from benchmarks.chart import chart
 from benchmarks.cost import role_of
 from benchmarks.cost_report import KINDS, cost
-from reviewbot.sandbox.gitlab.origin import Repository
+from reviewbot.sandbox.forge.origin import Repository
 from reviewbot.sandbox.messages.request import Request
 
 

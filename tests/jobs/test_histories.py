@@ -13,7 +13,7 @@ from reviewbot.git.bare import create_bare
 from reviewbot.git.repository import Repository
 from reviewbot.jobs.change.scope import find_scope
 from reviewbot.jobs.review.planning import plan_change
-from reviewbot.sandbox.gitlab.origin import Repository as Origin
+from reviewbot.sandbox.forge.origin import Repository as Origin
 from reviewbot.settings import load_settings
 
 KINDS = ("add", "remove", "create", "delete", "rename", "revert", "rebase", "conflict")

@@ -15,7 +15,7 @@ from reviewbot.git.repository import Repository
 from reviewbot.jobs.change.scope import find_scope
 from reviewbot.jobs.review.planning import plan_change
 from reviewbot.jobs.review.waking import reviewer_run
-from reviewbot.sandbox.gitlab.origin import Repository as Origin
+from reviewbot.sandbox.forge.origin import Repository as Origin
 from reviewbot.settings import Settings
 
 # Runs of lines: how many, how wide, and of which letter.

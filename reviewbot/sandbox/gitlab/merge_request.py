@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
+from reviewbot.sandbox.forge.branches import BranchPair, Version
+from reviewbot.sandbox.forge.state import Json, locked
 from reviewbot.sandbox.gitlab import note_rules, note_text, webhooks
 from reviewbot.sandbox.gitlab.ci import Job
 from reviewbot.sandbox.gitlab.notes import Award, Discussion, Draft, Note, QuickAction
-from reviewbot.sandbox.gitlab.origin import Files
-from reviewbot.sandbox.gitlab.site import DEVELOPER, Json, User, locked
+from reviewbot.sandbox.gitlab.site import DEVELOPER, Site, User
 
 if TYPE_CHECKING:
     from reviewbot.sandbox.gitlab.project import Project
@@ -18,14 +18,11 @@ if TYPE_CHECKING:
 DRAFT_PREFIXES = ("draft:", "[draft]", "(draft)")
 
 
-@dataclass(frozen=True)
-class Version:
-    id: int
-    created_at: datetime
-    refs: dict[str, str]
+class MergeRequest(BranchPair):
+    site: Site
+    project: Project
+    source_project: Project
 
-
-class MergeRequest:
     def __init__(
         self, project: Project, source: Project, source_branch: str, target: str, title: str, author: User
     ) -> None:
@@ -51,7 +48,6 @@ class MergeRequest:
         self.quick_actions: list[QuickAction] = []
         # What each participant was mailed about the comments: "comment", "review" or "all resolved".
         self.notifications: list[tuple[str, str]] = []
-        self.lagging_reads = 0
         self._add_version(self._current_refs())
 
     @property
@@ -59,16 +55,8 @@ class MergeRequest:
         return f"{self.project.url}/-/merge_requests/{self.iid}"
 
     @property
-    def diff_refs(self) -> dict[str, str]:
-        return dict(self.versions[-1].refs)
-
-    @property
-    def head(self) -> str:
-        return self.diff_refs["head_sha"]
-
-    @property
-    def target_tip(self) -> str:
-        return self.project.branches[self.target_branch]
+    def ref(self) -> str:
+        return f"refs/merge-requests/{self.iid}"
 
     @property
     def draft(self) -> bool:
@@ -122,36 +110,6 @@ class MergeRequest:
         return self.updated_at
 
     @locked
-    def push(self, files: Files, message: str = "Change files") -> str:
-        return self.source_project.commit(self.source_branch, files, message=message)
-
-    @locked
-    def rebase(self, resolutions: Files | None = None) -> str:
-        return self._force_push(self.project.repository.rebase(self.head, self.target_tip, resolutions or {}))
-
-    @locked
-    def squash(self) -> str:
-        repository = self.project.repository
-        tree = repository.resolve(f"{self.head}^{{tree}}")
-        return self._force_push(repository.commit([self.diff_refs["base_sha"]], {}, "Squashed change", tree))
-
-    @locked
-    def merge_target_in(self, resolutions: Files | None = None) -> str:
-        ours, theirs = self.head, self.target_tip
-        message = f"Merge {self.target_branch} into {self.source_branch}"
-        return self._force_push(
-            self.project.repository.combine(ours, theirs, [ours, theirs], resolutions or {}, message)
-        )
-
-    @locked
-    def merged_result(self) -> str:
-        """Commit the merge into the target, as `refs/merge-requests/N/merge`."""
-        ours, theirs = self.target_tip, self.head
-        sha = self.project.repository.combine(ours, theirs, [ours, theirs], {}, f"Merge {self.source_branch}")
-        self.project.repository.set_ref(f"refs/merge-requests/{self.iid}/merge", sha)
-        return sha
-
-    @locked
     def retarget(self, branch: str) -> None:
         text = f"changed target branch from `{self.target_branch}` to `{branch}`"
         self.target_branch = branch
@@ -173,10 +131,6 @@ class MergeRequest:
         self._enter("merged", "merged")
         self.project.set_branch(self.target_branch, self.merge_commit_sha)
         return self.merge_commit_sha
-
-    def lag(self, reads: int) -> None:
-        """Serve the previous version's `diff_refs`, or none if there is only one, for that many reads."""
-        self.lagging_reads = reads
 
     @locked
     def refresh(self) -> None:
@@ -280,20 +234,11 @@ class MergeRequest:
         self.site.jobs.append(Job(self))
         return self.site.jobs[-1]
 
-    def _force_push(self, sha: str) -> str:
-        self.source_project.set_branch(self.source_branch, sha)
-        return sha
-
     def _enter(self, state: str, text: str) -> None:
         self.state = state
         note_rules.add_system_note(self, self.author, text)
 
-    def _current_refs(self) -> dict[str, str]:
-        head = self.source_project.branches[self.source_branch]
-        base = self.project.repository.merge_base(self.target_tip, head)
-        return {"base_sha": base, "start_sha": self.target_tip, "head_sha": head}
-
     def _add_version(self, refs: dict[str, str]) -> None:
         self.versions.append(Version(self.site.next_id(), self.touch(), refs))
-        self.project.repository.set_ref(f"refs/merge-requests/{self.iid}/head", self.head)
+        self.project.repository.set_ref(f"{self.ref}/head", self.head)
         note_rules.follow_push(self)

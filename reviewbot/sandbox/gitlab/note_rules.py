@@ -5,9 +5,11 @@ from __future__ import annotations
 import hashlib
 from typing import TYPE_CHECKING
 
+from reviewbot.sandbox.forge.routing import ApiError
+from reviewbot.sandbox.forge.state import Json
 from reviewbot.sandbox.gitlab import note_text, positions
 from reviewbot.sandbox.gitlab.notes import Award, Discussion, Draft, Note, QuickAction
-from reviewbot.sandbox.gitlab.site import DEVELOPER, ApiError, Json, User, forbidden
+from reviewbot.sandbox.gitlab.site import DEVELOPER, User, forbidden
 
 if TYPE_CHECKING:
     from reviewbot.sandbox.gitlab.merge_request import MergeRequest

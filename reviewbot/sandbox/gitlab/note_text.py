@@ -2,10 +2,12 @@
 
 import re
 from html import escape
-from html.parser import HTMLParser
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
+
+from reviewbot.sandbox.forge.rendered import Rendered
+from reviewbot.sandbox.forge.suggestions import replace_lines
 
 # Any name counts, not only the commands of one version: GitLab keeps adding them.
 COMMAND = re.compile(r"/([a-z_]+)(?:[ \t]+(.*))?", re.IGNORECASE)
@@ -13,7 +15,6 @@ INLINE_CODE = re.compile(r"\\.|(?<!`)(`+)(?!`).+?(?<!`)\1(?!`)", re.DOTALL)
 MENTION = re.compile(r"(?<!\w)@(\w(?:[\w./-]*[\w-])?)", re.ASCII)
 SUGGESTION = re.compile(r"suggestion(?::-(\d+)\+(\d+))?")
 MAX_SUGGESTION_REACH = 100
-UNLINKED_TAGS = ("a", "code", "pre", "style")
 
 
 def _markdown() -> MarkdownIt:
@@ -50,31 +51,12 @@ def extract_commands(text: str) -> tuple[str, list[tuple[str, str]]]:
     return "\n".join(kept).rstrip(), list(commands.values())
 
 
-class _MentionFinder(HTMLParser):
-    def __init__(self) -> None:
-        super().__init__()
-        self.names: list[str] = []
-        self._unlinked = 0
-
-    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        self._unlinked += tag in UNLINKED_TAGS
-
-    def handle_endtag(self, tag: str) -> None:
-        self._unlinked = max(0, self._unlinked - (tag in UNLINKED_TAGS))
-
-    def handle_data(self, data: str) -> None:
-        if not self._unlinked:
-            self.names += MENTION.findall(data)
-
-
 def find_mentions(body: str) -> list[str]:
     """Every name that would be notified if it were a user's or a group's."""
     if "@" not in body and "&" not in body:
         return []
-    finder = _MentionFinder()
-    finder.feed(MARKDOWN.render(body))
-    finder.close()
-    return list(dict.fromkeys(finder.names))
+    prose = Rendered(MARKDOWN.render(body)).prose
+    return list(dict.fromkeys(name for text in prose for name in MENTION.findall(text)))
 
 
 def apply_suggestion(body: str, text: str, line: int) -> str:
@@ -82,12 +64,5 @@ def apply_suggestion(body: str, text: str, line: int) -> str:
     for token in MARKDOWN.parse(body):
         if token.type == "fence" and (reach := SUGGESTION.fullmatch(token.info.strip())):
             above, below = (min(int(count or 0), MAX_SUGGESTION_REACH) for count in reach.groups())
-            lines = re.findall(r"[^\n]*\n|[^\n]+", text)
-            first, end = max(0, line - 1 - above), min(len(lines), line + below)
-            replacement = token.content if lines[end - 1].endswith("\n") else token.content.removesuffix("\n")
-            if lines[line - 1].endswith("\r\n"):
-                replacement = replacement.replace("\n", "\r\n")
-            if replacement == "".join(lines[first:end]):
-                raise ValueError("The suggestion changes nothing.")
-            return "".join([*lines[:first], replacement, *lines[end:]])
+            return replace_lines(text, line - above, line + below, token.content)
     raise ValueError("The note has no suggestion.")

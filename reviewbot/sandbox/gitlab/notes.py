@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import NamedTuple
 
-from reviewbot.sandbox.gitlab.site import Json, User
+from reviewbot.sandbox.forge.state import Json
+from reviewbot.sandbox.gitlab.site import User
 
 
 class QuickAction(NamedTuple):

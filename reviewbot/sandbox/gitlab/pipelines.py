@@ -7,8 +7,8 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from reviewbot.sandbox.forge.state import Json
 from reviewbot.sandbox.gitlab.ci import Job, branch_variables
-from reviewbot.sandbox.gitlab.site import Json
 
 if TYPE_CHECKING:
     from reviewbot.sandbox.gitlab.merge_request import MergeRequest

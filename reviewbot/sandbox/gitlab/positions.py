@@ -3,9 +3,10 @@
 import hashlib
 import os
 
-from reviewbot.sandbox.gitlab.diffs import FileDiff, Line
-from reviewbot.sandbox.gitlab.origin import Repository
-from reviewbot.sandbox.gitlab.site import ApiError, Json
+from reviewbot.sandbox.forge.diffs import FileDiff, Line
+from reviewbot.sandbox.forge.origin import Repository
+from reviewbot.sandbox.forge.routing import ApiError
+from reviewbot.sandbox.forge.state import Json
 
 SHAS = ("base_sha", "start_sha", "head_sha")
 BAD_LINE = ':line_code=>["can\'t be blank", "must be a valid line code"]'

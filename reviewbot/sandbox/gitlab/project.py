@@ -5,13 +5,14 @@ from __future__ import annotations
 from datetime import datetime
 from pathlib import Path, PurePosixPath
 
+from reviewbot.sandbox.forge.branches import Branches
+from reviewbot.sandbox.forge.state import Json, locked
 from reviewbot.sandbox.gitlab.merge_request import MergeRequest
-from reviewbot.sandbox.gitlab.origin import Files, Repository
-from reviewbot.sandbox.gitlab.site import DEVELOPER, Group, Json, Site, User, locked
+from reviewbot.sandbox.gitlab.site import DEVELOPER, Group, Site, User
 
 
-class Project:
-    default_branch = "main"
+class Project(Branches):
+    site: Site
 
     def __init__(
         self,
@@ -24,16 +25,9 @@ class Project:
     ) -> None:
         if "/" not in path or path in site.projects:
             raise ValueError(f"A project needs a new path such as group/name, not {path!r}.")
-        self.site, self.path, self.fork_of = site, path, fork_of
-        self.id = site.next_id()
-        self.git_dir = folder / f"{self.id}.git"
-        self.repository: Repository = Repository(
-            self.git_dir, borrow=borrow, fork_of=fork_of.repository if fork_of else None
-        )
-        self.namespace, _, self.name = path.rpartition("/")
+        super().__init__(site, folder, path, borrow, fork_of)
+        self.fork_of = fork_of
         self.resolve_outdated_diff_discussions = False
-        self.branches: dict[str, str] = {}
-        self.protected = {self.default_branch}
         self.members: dict[User, int] = {site.author: DEVELOPER}
         self.invited_groups: dict[Group, int] = {}
         self.archived = False
@@ -44,10 +38,6 @@ class Project:
         for group in map(str, PurePosixPath(path).parents[:-1]):
             site.groups.setdefault(group, Group(site.next_id(), group))
         site.projects[path] = self
-
-    @property
-    def url(self) -> str:
-        return f"{self.site.url}/{self.path}"
 
     def level(self, user: User) -> int:
         invited = (
@@ -65,31 +55,6 @@ class Project:
     def add_member(self, user: User | str, level: int) -> None:
         """Level 0 takes the role away."""
         self.members[self.site.user(user)] = level
-
-    @locked
-    def protect(self, name: str, protected: bool = True) -> None:
-        self.protected = self.protected | {name} if protected else self.protected - {name}
-
-    @locked
-    def commit(
-        self, branch: str, files: Files, *, start: str | None = None, message: str = "Change files"
-    ) -> str:
-        """Write files, or delete those given as None. A new branch starts from `start`, or from main."""
-        parent = self.branches.get(branch) or self.branches.get(start or self.default_branch, start)
-        sha = self.repository.commit([parent] if parent else [], files, message)
-        self._move(branch, sha)
-        return sha
-
-    @locked
-    def set_branch(self, name: str, sha: str) -> None:
-        """Create or force-push a branch."""
-        commit = self.find_commit(sha)
-        if commit is None:
-            raise ValueError(f"{self.path} has no commit {sha}.")
-        self._move(name, commit)
-
-    def find_commit(self, ref: str) -> str | None:
-        return self.branches.get(ref) or self.repository.resolve(f"{ref}^{{commit}}")
 
     def commits(self, old: str, new: str) -> list[tuple[str, datetime, str]]:
         """The SHA, date and message of each commit after `old`, newest first.
@@ -113,7 +78,7 @@ class Project:
         """A private fork: the bot is no member, and reaches its commits through this project only."""
         fork = Project(self.site, self.git_dir.parent, path, fork_of=self)
         for name, sha in self.branches.items():
-            fork._move(name, sha)
+            fork.move_branch(name, sha)
         return fork
 
     @locked
@@ -135,9 +100,8 @@ class Project:
         self.merge_requests.append(mr)
         return mr
 
-    def _move(self, branch: str, sha: str) -> None:
-        self.repository.set_ref(f"refs/heads/{branch}", sha)
-        self.branches[branch] = sha
+    def move_branch(self, branch: str, sha: str) -> None:
+        super().move_branch(branch, sha)
         for project in self.site.projects.values():
             for mr in project.merge_requests:
                 ends = ((mr.source_project, mr.source_branch), (mr.project, mr.target_branch))

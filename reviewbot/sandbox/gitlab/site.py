@@ -1,34 +1,22 @@
-"""What one GitLab installation shares between its projects: users, groups, ids, the clock and the lock."""
+"""What one GitLab installation shares between its projects: its edition, users and groups."""
 
 from __future__ import annotations
 
-import itertools
-import threading
-import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from datetime import UTC, datetime, timedelta
-from functools import wraps
-from typing import TYPE_CHECKING, Any, Concatenate, Literal, ParamSpec, Protocol, TypeVar
+from typing import TYPE_CHECKING, Literal
+
+from reviewbot.sandbox.forge.routing import ApiError
+from reviewbot.sandbox.forge.state import Json, SiteState
 
 if TYPE_CHECKING:
     from reviewbot.sandbox.gitlab.ci import Job
     from reviewbot.sandbox.gitlab.project import Project
 
-Json = dict[str, Any]
 # Free is an Enterprise Edition with no licence. The old server has a Premium one.
 Mode = Literal["premium", "free", "old"]
 
 REPORTER, DEVELOPER, MAINTAINER, OWNER = 20, 30, 40, 50
-
-
-class ApiError(Exception):
-    """A refusal, with the status and the JSON body that GitLab would send."""
-
-    def __init__(self, status: int, message: object, key: str = "message") -> None:
-        super().__init__(f"{status}: {message}")
-        self.status = status
-        self.body = {key: message}
 
 
 def not_found(what: str) -> ApiError:
@@ -61,20 +49,16 @@ class Group:
     hooks: list[Json] = field(default_factory=list)
 
 
-class Site:
+class Site(SiteState):
     def __init__(self) -> None:
-        self.url = ""
+        super().__init__()
         self.mode: Mode = "premium"
-        self.lock = threading.RLock()
         self.users: dict[str, User] = {}
         self.groups: dict[str, Group] = {}
         self.projects: dict[str, Project] = {}
         self.jobs: list[Job] = []
         # If set, it is given the payload of each hook that a comment or a vote fires. It must not block.
         self.on_hook: Callable[[Json], object] | None = None
-        # One sequence for every kind, far from any iid, so that a mixed-up id finds nothing.
-        self._ids = itertools.count(1001)
-        self._last_millisecond = 0
         self.bot = self.add_user("reviewbot", bot=True)
         self.author = self.add_user("author", bot=False)
 
@@ -104,14 +88,6 @@ class Site:
         major, minor = self.version
         return {"version": f"{major}.{minor}.0-ee", "revision": "0000000", "enterprise": True}
 
-    def next_id(self) -> int:
-        return next(self._ids)
-
-    def now(self) -> datetime:
-        with self.lock:
-            self._last_millisecond = max(self._last_millisecond + 1, time.time_ns() // 1_000_000)
-            return datetime.fromtimestamp(0, UTC) + timedelta(milliseconds=self._last_millisecond)
-
     def add_user(self, username: str, bot: bool) -> User:
         with self.lock:
             if username in self.users:
@@ -133,25 +109,3 @@ class Site:
         """The best role that the groups at or above a path give."""
         above = (group for group in self.groups.values() if f"{path}/".startswith(f"{group.path}/"))
         return max((group.members.get(user, 0) for group in above), default=0)
-
-
-class OnSite(Protocol):
-    site: Site
-
-
-Owner = TypeVar("Owner", bound=OnSite)
-Arguments = ParamSpec("Arguments")
-Result = TypeVar("Result")
-
-
-def locked(
-    method: Callable[Concatenate[Owner, Arguments], Result],
-) -> Callable[Concatenate[Owner, Arguments], Result]:
-    """Make a method one step, as seen from the threads that serve requests."""
-
-    @wraps(method)
-    def call(owner: Owner, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
-        with owner.site.lock:
-            return method(owner, *args, **kwargs)
-
-    return call

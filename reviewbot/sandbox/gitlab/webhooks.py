@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from reviewbot.sandbox.forge.state import Json
 from reviewbot.sandbox.gitlab.notes import Note
-from reviewbot.sandbox.gitlab.site import Json, User
+from reviewbot.sandbox.gitlab.site import User
 
 if TYPE_CHECKING:
     from reviewbot.sandbox.gitlab.merge_request import MergeRequest

@@ -2,10 +2,12 @@
 
 import re
 
+from reviewbot.sandbox.forge.routing import Reply, Unsupported, reply
+from reviewbot.sandbox.forge.state import Json
 from reviewbot.sandbox.gitlab.api import entities
-from reviewbot.sandbox.gitlab.api.routing import Call, Reply, Unsupported, reply
+from reviewbot.sandbox.gitlab.api.routing import Call
 from reviewbot.sandbox.gitlab.merge_request import MergeRequest
-from reviewbot.sandbox.gitlab.site import DEVELOPER, REPORTER, Json
+from reviewbot.sandbox.gitlab.site import DEVELOPER, REPORTER
 
 MUTATION = re.compile(r"\b(mergeRequestRequestChanges|mergeRequestDestroyRequestedChanges)\s*\(\s*input\s*:")
 

@@ -1,8 +1,10 @@
 """Routes for hooks. The sandbox sends no delivery: a test says how the receiver answers."""
 
-from reviewbot.sandbox.gitlab.api.routing import PROJECT, Call, Reply, Route, reply
+from reviewbot.sandbox.forge.routing import ApiError, Reply, reply
+from reviewbot.sandbox.forge.state import Json
+from reviewbot.sandbox.gitlab.api.routing import PROJECT, Call, Route
 from reviewbot.sandbox.gitlab.project import Project
-from reviewbot.sandbox.gitlab.site import MAINTAINER, OWNER, ApiError, Json, forbidden, not_found
+from reviewbot.sandbox.gitlab.site import MAINTAINER, OWNER, forbidden, not_found
 
 _DEFAULTS = {
     "name": None,

@@ -2,19 +2,12 @@
 
 from datetime import UTC, datetime
 
+from reviewbot.sandbox.forge.routing import ApiError, Reply, Unsupported, reply
 from reviewbot.sandbox.gitlab import note_rules
 from reviewbot.sandbox.gitlab.api import entities
 from reviewbot.sandbox.gitlab.api.project_routes import visible_projects
-from reviewbot.sandbox.gitlab.api.routing import (
-    MERGE_REQUEST,
-    PROJECT,
-    Call,
-    Reply,
-    Route,
-    Unsupported,
-    reply,
-)
-from reviewbot.sandbox.gitlab.site import DEVELOPER, ApiError, unauthorized
+from reviewbot.sandbox.gitlab.api.routing import MERGE_REQUEST, PROJECT, Call, Route
+from reviewbot.sandbox.gitlab.site import DEVELOPER, unauthorized
 
 LIST_PARAMETERS = {
     *("scope", "state", "updated_after", "source_branch", "target_branch"),

@@ -2,11 +2,13 @@
 
 from functools import partial
 
+from reviewbot.sandbox.forge.routing import ApiError, Reply, reply
+from reviewbot.sandbox.forge.state import Json
 from reviewbot.sandbox.gitlab import note_rules, positions
 from reviewbot.sandbox.gitlab.api import entities
-from reviewbot.sandbox.gitlab.api.routing import MERGE_REQUEST, Call, Reply, Route, reply
+from reviewbot.sandbox.gitlab.api.routing import MERGE_REQUEST, Call, Route
 from reviewbot.sandbox.gitlab.notes import Award, Discussion, Draft, Note
-from reviewbot.sandbox.gitlab.site import MAINTAINER, ApiError, Json, forbidden, not_found, unauthorized
+from reviewbot.sandbox.gitlab.site import MAINTAINER, forbidden, not_found, unauthorized
 
 NOTES, DISCUSSIONS, DRAFTS = (f"{MERGE_REQUEST}/{name}" for name in ("notes", "discussions", "draft_notes"))
 COMMANDS_ONLY = {"commands_changes": {}, "summary": ["Commands applied"]}

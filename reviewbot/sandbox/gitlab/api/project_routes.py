@@ -2,17 +2,12 @@
 
 import base64
 
+from reviewbot.sandbox.forge.routing import ApiError, Reply, Unsupported, reply
+from reviewbot.sandbox.forge.state import Json
 from reviewbot.sandbox.gitlab.api import entities, hook_routes
-from reviewbot.sandbox.gitlab.api.routing import PROJECT, Call, Reply, Route, Unsupported, reply
+from reviewbot.sandbox.gitlab.api.routing import PROJECT, Call, Route
 from reviewbot.sandbox.gitlab.project import Project
-from reviewbot.sandbox.gitlab.site import (
-    DEVELOPER,
-    MAINTAINER,
-    REPORTER,
-    ApiError,
-    Json,
-    not_found,
-)
+from reviewbot.sandbox.gitlab.site import DEVELOPER, MAINTAINER, REPORTER, not_found
 
 
 def get_user(call: Call) -> Reply:

@@ -1,15 +1,15 @@
 """One authenticated API call: its parameters, the records that its path names, and paging."""
 
-import json
-import re
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, Protocol, TypeVar
-from urllib.parse import unquote, urlencode
+from urllib.parse import urlencode
 
+from reviewbot.sandbox.forge.routing import ApiError, Reply, Unsupported, reply
+from reviewbot.sandbox.forge.state import Json
 from reviewbot.sandbox.gitlab.merge_request import MergeRequest
 from reviewbot.sandbox.gitlab.project import Project
-from reviewbot.sandbox.gitlab.site import ApiError, Group, Json, Site, User, forbidden, not_found
+from reviewbot.sandbox.gitlab.site import Group, Site, User, forbidden, not_found
 
 PROJECT = "/projects/:project"
 MERGE_REQUEST = f"{PROJECT}/merge_requests/:iid"
@@ -23,21 +23,6 @@ class Identified(Protocol):
 
 Record = TypeVar("Record", bound=Identified)
 Item = TypeVar("Item")
-
-
-class Unsupported(Exception):
-    """A request that the sandbox does not model. It fails and is recorded, so no test passes by luck."""
-
-
-@dataclass
-class Reply:
-    status: int
-    body: bytes = b""
-    headers: dict[str, str] = field(default_factory=dict)
-
-
-def reply(value: object, status: int = 200, headers: dict[str, str] | None = None) -> Reply:
-    return Reply(status, json.dumps(value).encode(), {"Content-Type": "application/json", **(headers or {})})
 
 
 @dataclass
@@ -123,10 +108,3 @@ class Call:
 
 Handler = Callable[[Call], Reply]
 Route = tuple[str, str, Handler]
-
-
-def match(routes: Iterable[Route], method: str, path: str) -> tuple[Handler, dict[str, str]]:
-    for verb, template, handler in routes:
-        if verb == method and (found := re.fullmatch(re.sub(r":(\w+)", r"(?P<\1>[^/]+)", template), path)):
-            return handler, {name: unquote(value) for name, value in found.groupdict().items()}
-    raise Unsupported

@@ -6,7 +6,7 @@ import subprocess
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from reviewbot.sandbox.gitlab.diffs import FileDiff, parse_diff
+from reviewbot.sandbox.forge.diffs import FileDiff, parse_diff
 
 Files = Mapping[str, str | bytes | None]
 
@@ -34,6 +34,9 @@ class MergeConflict(Exception):
 
 
 class Repository:
+    # How alike two files must be, in percent, to count as a rename.
+    rename_similarity = 30
+
     def __init__(self, git_dir: Path, *, borrow: Path | None, fork_of: "Repository | None") -> None:
         self.git_dir = git_dir
         self._commits = 0
@@ -143,7 +146,8 @@ class Repository:
         if old == new:
             return []
         if (old, new) not in self._diffs:
-            output = self.run("diff-tree", "-r", "-z", "--raw", "--patch", "--find-renames=30%", old, new)
+            renames = f"--find-renames={self.rename_similarity}%"
+            output = self.run("diff-tree", "-r", "-z", "--raw", "--patch", renames, old, new)
             self._diffs[old, new] = parse_diff(output)
         return self._diffs[old, new]
 

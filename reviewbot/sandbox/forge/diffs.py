@@ -15,6 +15,7 @@ class Line:
     sign: str
     old: int
     new: int
+    hunk: int = 0
 
     @property
     def pair(self) -> tuple[int | None, int | None]:
@@ -27,6 +28,7 @@ class FileDiff:
     old_path: str
     new_path: str
     modes: tuple[str, str]
+    blobs: tuple[str, str]
     lines: list[Line] = field(default_factory=list)
     hunks: bytes = b""
 
@@ -65,11 +67,11 @@ def parse_diff(output: bytes) -> list[FileDiff]:
     patches = iter((b"\n" + text).split(b"\ndiff --git ")[1:])
     files = []
     for record in fields:
-        old_mode, new_mode, *_, change = record.decode().lstrip(":").split()
+        old_mode, new_mode, old_blob, new_blob, change = record.decode().lstrip(":").split()
         status = change[0]
         old_path = os.fsdecode(next(fields))
         new_path = os.fsdecode(next(fields)) if status == "R" else old_path
-        file = FileDiff(status, old_path, new_path, (old_mode, new_mode))
+        file = FileDiff(status, old_path, new_path, (old_mode, new_mode), (old_blob, new_blob))
         # Git prints a change of type as a deletion and then an addition.
         for _ in range(2 if status == "T" else 1):
             _read_patch(file, next(patches))
@@ -81,12 +83,13 @@ def _read_patch(file: FileDiff, patch: bytes) -> None:
     hunks = patch[patch.find(b"\n@@ ") + 1 :] if b"\n@@ " in patch else b""
     if hunks:
         file.hunks += hunks.removesuffix(b"\n") + b"\n"
-    old = new = 0
+    old = new = hunk = 0
     for text in hunks.split(b"\n"):
         if header := HUNK_HEADER.match(text):
             old, new = int(header[1]), int(header[2])
+            hunk += 1
         elif text[:1] in (b"+", b"-", b" "):
             sign = text[:1].decode()
-            file.lines.append(Line(sign, old, new))
+            file.lines.append(Line(sign, old, new, hunk))
             old += sign != "+"
             new += sign != "-"
