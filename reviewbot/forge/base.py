@@ -14,6 +14,7 @@ from reviewbot.core.change_request import Approval, Discussion, Note, Role, Snap
 from reviewbot.core.errors import SetupError
 from reviewbot.core.findings.finding import Position
 from reviewbot.core.notes.markdown import Markup
+from reviewbot.core.notes.range_fix import RangeFix
 from reviewbot.core.plan import Source
 from reviewbot.forge.admin import ForgeAdmin
 from reviewbot.forge.checks import Checks
@@ -29,6 +30,8 @@ class NewComment:
 class NewThread:
     body: str
     position: Position
+    # Posted in place of `body` and `position`, if the forge takes a comment on all of its lines.
+    fix: RangeFix | None = None
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,7 @@ from reviewbot.core.masking.secrets import mask
 from reviewbot.core.notes import markdown
 from reviewbot.core.notes.bot_notes import read_bot_notes
 from reviewbot.core.notes.markers import Answer, AnswerKind, is_ours
+from reviewbot.core.notes.terms import Terms
 from reviewbot.core.plan import Question
 from reviewbot.forge.base import ChangeRequest
 from reviewbot.intake.refresh import refresh
@@ -74,6 +75,10 @@ class _CommentHandler:
     discussion: Discussion
     note: Note
 
+    @property
+    def _terms(self) -> Terms:
+        return self.change.forge.markup.terms
+
     def act(self, in_our_thread: bool) -> None:
         body = self.note.body
         name = self.change.forge.bot.username
@@ -85,7 +90,7 @@ class _CommentHandler:
         finding = self._finding()
         if self.note.author.id != self.snapshot.author.id and not self._may_write():
             if mentioned:
-                self._say(answers.NEEDS_ROLE, "refusal")
+                self._say(answers.needs_role(self._terms), "refusal")
         elif finding and verdict_commands.dismissal_reason(body, name):
             self.dismiss(finding, by_command=True)
         elif finding and verdict_commands.plain_dismissal(body):
@@ -115,10 +120,10 @@ class _CommentHandler:
         return next((thread.latest for thread in threads.values()), None)
 
     def break_glass(self) -> None:
-        if refusal := break_glass_refusal(self.note, self.people):
+        if refusal := break_glass_refusal(self.note, self.people, self._terms):
             self._say(refusal, "refusal")
         elif not self.snapshot.is_open:
-            self._say(answers.NOT_OPEN, "refusal")
+            self._say(answers.not_open(self._terms), "refusal")
         elif not written_since(self.note, self.change.current_since(self.snapshot)):
             self._say(answers.GLASS_TOO_LATE, "refusal")
         else:
@@ -128,7 +133,7 @@ class _CommentHandler:
     def dismiss(self, finding: Finding, *, by_command: bool) -> None:
         """Only answers. The refresh reads the thread and decides, as a review does."""
         if not self.people.may_dismiss(self.note.author, finding):
-            self._say(answers.MAY_NOT_DISMISS, "hint")
+            self._say(answers.may_not_dismiss(self._terms), "hint")
             # An author who may not dismiss a finding may still be right about it.
             if by_command:
                 self.queue_reply(mentioned=True)
@@ -144,11 +149,11 @@ class _CommentHandler:
         db = self.services.db
         user = self.note.author.username
         if not self._may_write():
-            self._say(answers.NEEDS_ROLE, "refusal")
+            self._say(answers.needs_role(self._terms), "refusal")
             return
         self.change.react(ACKNOWLEDGED, note=self.note.id)
         if command.verb == "help":
-            self._say(answers.help_text(self.change.forge.bot.username))
+            self._say(answers.help_text(self.change.forge.bot.username, self._terms))
         elif command.verb == "remember":
             self._remember(mask(command.argument))
         elif command.verb in ("pause", "resume"):
@@ -161,7 +166,7 @@ class _CommentHandler:
             ended = [jobs.end(db, job.id, JobState.CANCELLED, f"{user} asked", by=user) for job in active]
             self._say(answers.CANCELLED if any(ended) else answers.NOTHING_TO_CANCEL)
         elif not self.snapshot.is_open:
-            self._say(answers.NOT_OPEN, "refusal")
+            self._say(answers.not_open(self._terms), "refusal")
         else:
             self._ask_for_review(command.verb)
 
@@ -214,7 +219,12 @@ class _CommentHandler:
         if thread_is_full or len(earlier) >= settings.replies_per_merge_request:
             given = answers_in(self.discussion, self.change.forge.bot.id)
             if not any(answer.kind == "limit" for answer in given):
-                self._say(answers.THREAD_LIMIT if thread_is_full else answers.MERGE_REQUEST_LIMIT, "limit")
+                self._say(
+                    answers.thread_limit(self._terms)
+                    if thread_is_full
+                    else answers.change_limit(self._terms),
+                    "limit",
+                )
             return
         if mentioned:
             self.change.react(ACKNOWLEDGED, note=self.note.id)

@@ -1,32 +1,47 @@
 """The bot's fixed answers to comments."""
 
 from reviewbot.core.notes import markdown
+from reviewbot.core.notes.terms import Terms
 
-NEEDS_ROLE = "That takes the Developer role in this project, so nothing was done."
-MAY_NOT_BREAK_GLASS = (
-    "Breaking glass takes a Maintainer, or a Developer who is not the author, so the verdict stands."
-)
 GLASS_TOO_LATE = (
     "There was a push after that comment, so the verdict stands. Write it again if it still holds."
-)
-MAY_NOT_DISMISS = (
-    "Dismissing this finding takes a Maintainer, or a Developer who is not the author, so it stays open."
 )
 EDITED = "An edited comment changes no verdict. Write it again as a new comment if it still holds."
 GLASS_FORM = (
     "That did not change the verdict. To override it, write a new comment that is `break glass` alone, "
     "or that starts with `break glass: REASON`."
 )
-NOT_OPEN = "This merge request is not open, so nothing was done."
-PAUSED = "Pushes to this merge request will not be reviewed until someone says `resume`."
-RESUMED = "Pushes to this merge request are reviewed again."
+PAUSED = "Pushes will not be reviewed until someone says `resume`."
+RESUMED = "Pushes are reviewed again."
 CANCELLED = "The review is cancelled. A push or `review` starts another."
 NOTHING_TO_CANCEL = "No review is under way."
-THREAD_LIMIT = "That is my limit of answers in one thread. A Maintainer can settle it from here."
-MERGE_REQUEST_LIMIT = "That is my limit of answers on one merge request."
 STAYS_OPEN = "A fixed check raised this finding, so it stays until the code changes or someone dismisses it."
 NOT_CONFIRMED = "A second check did not confirm that, so the finding stays open."
 NO_ANSWER = "I could not answer that."
+
+
+def needs_role(terms: Terms) -> str:
+    return f"That takes the {terms.write_role} role in this {terms.project}, so nothing was done."
+
+
+def may_not_break_glass(terms: Terms) -> str:
+    return f"Breaking glass takes {terms.overrider}, so the verdict stands."
+
+
+def may_not_dismiss(terms: Terms) -> str:
+    return f"Dismissing this finding takes {terms.overrider}, so it stays open."
+
+
+def not_open(terms: Terms) -> str:
+    return f"This {terms.change} is not open, so nothing was done."
+
+
+def thread_limit(terms: Terms) -> str:
+    return f"That is my limit of answers in one thread. A {terms.maintainer} can settle it from here."
+
+
+def change_limit(terms: Terms) -> str:
+    return f"That is my limit of answers on one {terms.change}."
 
 
 def dismissal_form(username: str) -> str:
@@ -41,7 +56,7 @@ def break_glass_lapsed(by: str) -> str:
     )
 
 
-def help_text(username: str) -> str:
+def help_text(username: str, terms: Terms) -> str:
     def row(words: str, meaning: str) -> str:
         return f"| {markdown.code(f'@{username} {words}')} | {meaning} |"
 
@@ -52,11 +67,11 @@ def help_text(username: str) -> str:
             "thorough review",
             "Review the whole change with more reviewers and a second pass, which costs more",
         ),
-        row("pause", "Stop reviewing pushes to this merge request"),
+        row("pause", f"Stop reviewing pushes to this {terms.change}"),
         row("resume", "Start again"),
         row("cancel", "Stop the review that is under way"),
-        row("remember RULE", "Open a merge request that adds the rule to `REVIEW.md`"),
-        "| `break glass: REASON` | Override this head's verdict, as a Maintainer or a Developer other than the author |",
+        row("remember RULE", f"Open a {terms.change} that adds the rule to `REVIEW.md`"),
+        f"| `break glass: REASON` | Override this head's verdict, as {terms.overrider} |",
         row(
             "dismiss REASON",
             "In a finding's thread, dismiss it. A critical takes someone who may break glass",

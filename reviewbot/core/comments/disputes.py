@@ -8,6 +8,7 @@ from reviewbot.core.comments import answers
 from reviewbot.core.findings.finding import Finding
 from reviewbot.core.findings.submissions import Ruling
 from reviewbot.core.notes.bot_notes import Thread
+from reviewbot.core.notes.terms import Terms
 from reviewbot.core.roles import BY_CODE
 
 
@@ -17,6 +18,7 @@ class Dispute:
     thread: Thread
     head: str
     claims_fixed: bool
+    terms: Terms
 
     @property
     def pushed_since(self) -> bool:
@@ -42,10 +44,10 @@ def decide(
         return "fixed" if dispute.claims_fixed else "withdrawn"
     # With no push, "fixed" is a concession under another name.
     if not (may_concede or (dispute.claims_fixed and dispute.pushed_since)):
-        return StaysOpen(answers.MAY_NOT_DISMISS)
+        return StaysOpen(answers.may_not_dismiss(dispute.terms))
     ruling = recheck(finding)
     if ruling is None or ruling.ruling not in ("drop", "fixed"):
         return StaysOpen(answers.NOT_CONFIRMED)
     if ruling.ruling == "fixed" and dispute.pushed_since:
         return "fixed"
-    return "withdrawn" if may_concede else StaysOpen(answers.MAY_NOT_DISMISS)
+    return "withdrawn" if may_concede else StaysOpen(answers.may_not_dismiss(dispute.terms))

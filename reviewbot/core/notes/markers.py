@@ -74,7 +74,7 @@ def read_marker(body: str, shape: type[M]) -> M | None:
     if not found:
         return None
     if int(found[2]) > FORMAT:
-        raise SetupError("A newer reviewbot has reviewed this merge request. Upgrade this installation.")
+        raise SetupError("A newer reviewbot has reviewed this change. Upgrade this installation.")
     try:
         packed = base64.b64decode(found[3])
         return shape.model_validate_json(zlib.decompressobj().decompress(packed, _UNPACKED_BYTES))

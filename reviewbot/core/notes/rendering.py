@@ -12,6 +12,7 @@ from reviewbot.core.findings.ranking import in_order
 from reviewbot.core.notes import markdown, wording
 from reviewbot.core.notes.markdown import Markup
 from reviewbot.core.notes.markers import Raised, Update, marked, read_marker
+from reviewbot.core.notes.range_fix import RangeFix
 from reviewbot.core.notes.summary_size import ever_smaller, with_skipped
 from reviewbot.core.quoting import sections
 from reviewbot.core.review_state import ReviewState, Skipped, Version
@@ -33,16 +34,32 @@ _UNFOLDED_CHARS = 300
 
 
 def thread_note(finding: Finding, version: Version, markup: Markup) -> str:
+    """It is right on whichever line it is posted."""
+    one_click = None if markup.suggests_on_range else _one_click(finding, markup)
+    return _thread_note(finding, version, markup, one_click or _fix(finding, markup))
+
+
+def range_fix(finding: Finding, version: Version, markup: Markup) -> RangeFix | None:
+    """The same note with a one-click fix, where the forge applies that to the lines of the comment."""
+    if not (markup.suggests_on_range and (one_click := _one_click(finding, markup))):
+        return None
+    return RangeFix(finding.first, finding.last, _thread_note(finding, version, markup, one_click))
+
+
+def _one_click(finding: Finding, markup: Markup) -> str | None:
+    if not finding.one_click:
+        return None
+    return markup.suggestion(finding.suggestion, finding.line - finding.first, finding.last - finding.line)
+
+
+def _thread_note(finding: Finding, version: Version, markup: Markup, fix: str) -> str:
     heading = f"{_SEVERITY_ICONS[finding.severity]} **{finding.severity.capitalize()}:** "
-    one_click = finding.one_click and markup.suggestion(
-        finding.suggestion, finding.line - finding.first, finding.last - finding.line
-    )
     on_whole_file = finding.position and not (finding.position.old_line or finding.position.new_line)
     text = sections(
         heading + markup.inline(finding.title),
         f"At {markdown.code(finding.place)}." if on_whole_file else "",
         _explanation(finding, markup),
-        one_click or _fix(finding, markup),
+        fix,
     )
     return marked(text, Raised(finding=_carried(finding), version=version))
 
@@ -190,7 +207,7 @@ def _item(finding: Finding, links: Mapping[str, int], later: bool, markup: Marku
             f" · {who} set it aside, but that takes resolving its thread "
             "or an unedited `dismiss REASON` command there"
         )
-        line += ", from a Maintainer or a Developer who is not the author" if finding.binding else ""
+        line += f", from {markup.terms.overrider}" if finding.binding else ""
     if finding.key in links and not finding.waiting:
         line += f" · {_link(finding.standard)}" if finding.standard else ""
         return f"{line} · [thread]({markup.note_link(links[finding.key])})"
@@ -246,17 +263,17 @@ def _not_reviewed(state: ReviewState, markup: Markup) -> str:
     waived = wording.count(len(state.waived) + state.unlisted_waived, "file")
     return sections(
         _section("Not reviewed", gaps),
-        _next_step(state),
+        _next_step(state, markup),
         wording.digests(state, markdown.code),
         _folded(f"{waived} waived", "\n".join(_by_reason(state.waived, state.unlisted_waived, markup))),
     )
 
 
-def _next_step(state: ReviewState) -> str:
+def _next_step(state: ReviewState, markup: Markup) -> str:
     if state.break_glass or not state.needs_person:
         return wording.clearance(state, markdown.code)
     return sections(
-        "An approval of the latest commit by a Developer or above, other than the author, "
+        f"An approval of the latest commit by a {markup.terms.writer} or above, other than the author, "
         f"covers {wording.unread_files(state)}.",
         wording.waiver_advice(state, markdown.code),
     )
@@ -283,7 +300,7 @@ def _receipt(state: ReviewState, markup: Markup) -> str:
     details = [f"Job {receipt.job} reviewed {markdown.code(state.version.head[:8])}."]
     if state.reviews > 1:
         total = wording.dollars(state.earlier_cost_usd + receipt.cost_usd)
-        details.append(f"Reviews of this merge request have cost {total} so far.")
+        details.append(f"Reviews of this {markup.terms.change} have cost {total} so far.")
     return _folded(
         line, " ".join(details + [markup.inline(text) for text in wording.receipt_details(receipt)])
     )

@@ -8,6 +8,7 @@ from reviewbot.core.comments.dismissals import People
 from reviewbot.core.comments.verdict_commands import break_glass_reason
 from reviewbot.core.notes.bot_notes import BotNotes
 from reviewbot.core.notes.markers import Answer, marked
+from reviewbot.core.notes.terms import Terms
 from reviewbot.core.review_state import BreakGlass
 from reviewbot.core.verdict.validity import standing_break_glass
 from reviewbot.forge.base import ChangeRequest
@@ -54,7 +55,7 @@ def _requested_break_glass(
     for discussion, note, reason in attempts:
         if not written_since(note, since) or people.is_bot(note.author):
             continue
-        refusal = break_glass_refusal(note, people)
+        refusal = break_glass_refusal(note, people, change.forge.markup.terms)
         if refusal is None:
             break_glass = break_glass or BreakGlass(
                 by=note.author.username,
@@ -69,10 +70,10 @@ def _requested_break_glass(
     return break_glass
 
 
-def break_glass_refusal(note: Note, people: People) -> str | None:
+def break_glass_refusal(note: Note, people: People, terms: Terms) -> str | None:
     """Why a comment in the exact form does not count."""
     if not people.may_overrule(note.author):
-        return answers.MAY_NOT_BREAK_GLASS
+        return answers.may_not_break_glass(terms)
     return answers.EDITED if people.was_edited(note) else None
 
 

@@ -111,8 +111,7 @@ class ThreadWriter:
                 if self._reopen(thread, finding):
                     batch.append(NewReply(body, thread.discussion.id, resolved=not finding.standing))
             elif not thread and (position := self._new_position(finding, merged)):
-                body = rendering.thread_note(finding, self._source.version, self._markup)
-                batch.append(NewThread(body, position))
+                batch.append(self._new_thread(finding, position))
         if not bot_notes.summaries:
             # Its links are added by an edit, which notifies nobody.
             first = state.model_copy(update={"findings": with_news(state.findings, bot_notes)})
@@ -139,8 +138,7 @@ class ThreadWriter:
                     and self._may_try(finding)
                 ):
                     self._confirm_job()
-                    body = rendering.thread_note(finding, self._source.version, self._markup)
-                    if self._change.open_thread(NewThread(body, position), self._source):
+                    if self._change.open_thread(self._new_thread(finding, position), self._source):
                         look_again = True
                     else:
                         self._refused.add(finding.key)
@@ -161,6 +159,11 @@ class ThreadWriter:
         due = finding.binding if merged else finding.serious
         owed = (finding.event or finding.waiting) and finding.key not in self._refused
         return finding.position if due and owed and finding.status == "open" else None
+
+    def _new_thread(self, finding: Finding, position: Position) -> NewThread:
+        version = self._source.version
+        body = rendering.thread_note(finding, version, self._markup)
+        return NewThread(body, position, rendering.range_fix(finding, version, self._markup))
 
     def _update_note(self, thread: Thread, finding: Finding) -> str | None:
         if not (event := change_in(thread.latest, finding)):

@@ -91,7 +91,8 @@ class ReplyJob:
         if not (thread and finding and finding.standing and response.outcome in _AGREEING):
             return None
         head = self._plan.source.version.head
-        return Dispute(finding, thread, head, claims_fixed=response.outcome == "fixed")
+        terms = self._change.forge.markup.terms
+        return Dispute(finding, thread, head, claims_fixed=response.outcome == "fixed", terms=terms)
 
     def _may_concede(self, thread: Thread) -> bool:
         """Whether the comment is unedited, and by someone who may dismiss a critical finding."""
