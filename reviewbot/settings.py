@@ -4,17 +4,19 @@ import os
 import re
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Literal, NamedTuple
+from typing import Annotated, Literal
 from urllib.parse import quote, unquote
 
 import platformdirs
 from pydantic import AfterValidator, AliasChoices, Field, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict, SettingsError
 
+from reviewbot.core.change_ref import GITHUB, GITLAB
 from reviewbot.core.config.review_config import Patterns, ReviewConfig
 from reviewbot.core.config.toml import problem_text
 from reviewbot.core.credentials import Address, Secret
 from reviewbot.core.errors import SetupError
+from reviewbot.core.forge_config import ForgeConfig
 from reviewbot.core.masking.secrets import MASK, mask
 from reviewbot.core.models.catalogue import Catalogue, Model
 from reviewbot.core.models.providers import (
@@ -24,6 +26,7 @@ from reviewbot.core.models.providers import (
     ProviderConfig,
     built_in_providers,
 )
+from reviewbot.forge_settings import ForgeEntry, NamedForges, refuse_shared_addresses, same_address
 
 
 def _with_clear_fallbacks(models: dict[str, Model]) -> dict[str, Model]:
@@ -43,11 +46,6 @@ def _passwords(secret: str) -> list[str]:
     inside = r"://[^:/]*:(.+)@" if "://" in secret else r":(.+)"
     found = re.findall(inside, secret) + re.findall(r"[?&]password=([^&]+)", secret)
     return [form for raw in found for form in (raw, unquote(raw), quote(unquote(raw), safe=""))]
-
-
-class ServerAccess(NamedTuple):
-    url: str
-    token: str
 
 
 class Settings(BaseSettings, ReviewConfig):
@@ -76,7 +74,34 @@ class Settings(BaseSettings, ReviewConfig):
         validation_alias="CI_JOB_TOKEN",
         description="Set by GitLab CI. It is used to notice a cancelled job.",
     )
-    approve: bool = Field(False, description="Turn verdicts into GitLab approvals and change requests.")
+    # These are checked only on use, since other programs read variables of the same names.
+    github_url: str | None = Field(
+        None, validation_alias="GITHUB_URL", description="Your GitHub. Default: `https://github.com`."
+    )
+    github_server_url: str | None = Field(
+        None,
+        validation_alias="GITHUB_SERVER_URL",
+        description="Set by GitHub Actions. It stands in for `GITHUB_URL`.",
+    )
+    github_token: SecretStr | None = Field(
+        None, validation_alias="GITHUB_TOKEN", description="A token that may write to pull requests."
+    )
+    github_app_id: str | None = Field(
+        None, validation_alias="GITHUB_APP_ID", description="A GitHub App's id, in place of a token."
+    )
+    github_app_key: SecretStr | None = Field(
+        None, validation_alias="GITHUB_APP_KEY", description="The app's private key, as PEM."
+    )
+    github_app_key_file: Path | None = Field(
+        None, validation_alias="GITHUB_APP_KEY_FILE", description="A file that holds that key."
+    )
+    named_forges: NamedForges = Field(
+        {}, validation_alias="REVIEWBOT_FORGES", description="More GitLab and GitHub servers, by name."
+    )
+    approve: bool = Field(False, description="Turn verdicts into approvals and change requests.")
+    gate: bool | None = Field(
+        None, description="Report the verdict as a check that can be required. Default: the forge's own."
+    )
     never_send: Patterns = Field([], description="Paths that no model may see.")
     standards_dir: Path | None = Field(None, description="A folder of Markdown standards.")
     standards_url: Address | None = Field(None, description="Where that folder is published, for links.")
@@ -150,6 +175,52 @@ class Settings(BaseSettings, ReviewConfig):
         return found | {name: config.filled_from(os.environ) for name, config in self.named_providers.items()}
 
     @cached_property
+    def known_forges(self) -> dict[str, ForgeConfig]:
+        """Those that an address or a name can pick. The built-in two are here even if they are not set up."""
+        shared = {"webhook_secret": self.webhook_secret, "webhook_signing_token": self.webhook_signing_token}
+        # Built without validation, which `config` makes up for.
+        gitlab = ForgeEntry.model_construct(kind="gitlab", url=self.gitlab_url or "", token=self.gitlab_token)
+        github = ForgeEntry.model_construct(
+            kind="github",
+            url=self.github_url or self.github_server_url or "https://github.com",
+            token=self.github_token,
+            app_id=self.github_app_id,
+            app_key=self.github_app_key,
+            app_key_file=None if self.github_app_key else self.github_app_key_file,
+        )
+        github_variables = {name: f"GITHUB_{name.upper()}" for name in ("url", "token", "app_id", "app_key")}
+        if github.app_key_file:
+            github_variables["app_key"] = "GITHUB_APP_KEY_FILE"
+        found = {
+            GITLAB: gitlab.config(GITLAB, os.environ, shared, {"url": "GITLAB_URL", "token": "GITLAB_TOKEN"}),
+            GITHUB: github.config(GITHUB, os.environ, shared, github_variables),
+        }
+        found |= {
+            name: entry.config(name, os.environ, shared, {}) for name, entry in self.named_forges.items()
+        }
+        in_use = [found[name] for name in self._forges_in_use]
+        return {
+            name: config
+            for name, config in found.items()
+            if config in in_use or not any(same_address(config, other) for other in in_use)
+        }
+
+    @property
+    def forges(self) -> dict[str, ForgeConfig]:
+        """Those that are set up, which the service serves."""
+        return {name: self.known_forges[name] for name in self._forges_in_use}
+
+    @property
+    def _forges_in_use(self) -> list[str]:
+        # Many shells hold a GITHUB_TOKEN for other tools. Beside another forge it counts only with GITHUB_URL.
+        alone = not (self.gitlab_url or self.gitlab_token or self.named_forges)
+        built_in = {
+            GITLAB: self.gitlab_url and self.gitlab_token,
+            GITHUB: self.github_app_id or (self.github_token and (self.github_url or alone)),
+        }
+        return [*(name for name, in_use in built_in.items() if in_use), *self.named_forges]
+
+    @cached_property
     def catalogue(self) -> Catalogue:
         return Catalogue(self.models, self.providers)
 
@@ -191,17 +262,11 @@ class Settings(BaseSettings, ReviewConfig):
         if self.catalogue[model].provider in ("anthropic", "openai"):
             config.required_key()
 
-    def gitlab_access(self) -> ServerAccess:
-        if not self.gitlab_url:
-            raise SetupError("Set GITLAB_URL to your GitLab's address, such as https://gitlab.com.")
-        if not self.gitlab_token:
-            raise SetupError("Set GITLAB_TOKEN to a token with the `api` scope and the Developer role.")
-        return ServerAccess(self.gitlab_url, self.gitlab_token.get_secret_value())
-
     def redact(self, text: str) -> str:
         """For messages that come from other programs, and may repeat what we sent them."""
         secrets = [value.get_secret_value() for value in vars(self).values() if isinstance(value, SecretStr)]
         secrets += [secret for config in self.providers.values() for secret in config.secrets]
+        secrets += [secret for config in self.known_forges.values() for secret in config.secrets]
         secrets += [os.environ.get(name, "") for name in SECRET_VARIABLES]
         passwords = [password for secret in secrets for password in _passwords(secret)]
         for secret in sorted({*secrets, *passwords}, key=len, reverse=True):
@@ -215,9 +280,9 @@ class Settings(BaseSettings, ReviewConfig):
 
 def load_settings() -> Settings:
     try:
-        return Settings()
+        settings = Settings()
     except SettingsError as error:
-        name = str(error).split('"')[1].upper()
+        name = str(error).split('"')[1].upper().removeprefix("NAMED_")
         raise SetupError(f'REVIEWBOT_{name} must be JSON, such as ["a", "b"] for a list.') from None
     except ValidationError as error:
         lines = []
@@ -227,3 +292,5 @@ def load_settings() -> Settings:
             name = name.upper() if is_variable else f"REVIEWBOT_{name.upper()}"
             lines.append(f"{name}: {problem_text(problem)}")
         raise SetupError("\n".join(lines)) from None
+    refuse_shared_addresses(settings.forges)
+    return settings

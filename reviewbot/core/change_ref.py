@@ -6,6 +6,8 @@ from typing import NamedTuple
 LOCAL = "local"
 # The forge that GITLAB_URL names.
 GITLAB = "gitlab"
+# The forge that GITHUB_URL names.
+GITHUB = "github"
 
 
 class ChangeRef(NamedTuple):

@@ -9,10 +9,12 @@ from reviewbot.settings import Settings
 
 
 def build_forge(name: str, settings: Settings) -> Forge:
-    _require_known(name)
+    if name not in settings.known_forges:
+        raise SetupError(f"No forge is set up under the name {name}.")
+    config = settings.known_forges[name].checked()
     from reviewbot.forge.gitlab.server import GitLabForge
 
-    return GitLabForge(settings)
+    return GitLabForge(config, settings)
 
 
 def markup_of(name: str) -> Markup:

@@ -1,6 +1,6 @@
 """`POST /webhook`: authenticate, store, answer. Neither the forge nor the broker is asked anything."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from fastapi import APIRouter, HTTPException, Request
 from fastapi.concurrency import run_in_threadpool
@@ -27,7 +27,7 @@ def webhook_router(services: Services, reader: WebhookReader, wake: Callable[[],
         delivery = reader.delivery_id(request.headers)
         if delivery and len(delivery) > DELIVERY_CHARS:
             raise HTTPException(400, f"The delivery's id is over the limit of {DELIVERY_CHARS} characters.")
-        if not await run_in_threadpool(_store, services, reader, body, delivery):
+        if not await run_in_threadpool(_store, services, reader, request.headers, body, delivery):
             # A forge may turn off a hook that keeps getting errors.
             return JSONResponse({"status": "ignored"})
         wake()
@@ -59,12 +59,19 @@ async def _limited_body(request: Request) -> bytes:
     return bytes(body)
 
 
-def _store(services: Services, reader: WebhookReader, body: bytes, delivery: str | None) -> bool:
+def _store(
+    services: Services, reader: WebhookReader, headers: Mapping[str, str], body: bytes, delivery: str | None
+) -> bool:
     try:
-        event = reader.read(body)
+        delivered = reader.read(headers, body)
     except MalformedDelivery as error:
         raise HTTPException(400, str(error)) from None
-    if event is None or services.policy(event.ref.project).mode == "off":
-        return False
-    events.add(services.db, event.ref, event.details, event.id or delivery)
-    return True
+    wanted = [
+        event
+        for event in delivered
+        # That one is about an account, whose projects may have rules of their own.
+        if event.details.kind == "coverage" or services.policy(event.ref.project).mode != "off"
+    ]
+    for event in wanted:
+        events.add(services.db, event.ref, event.details, event.id or delivery)
+    return bool(wanted)

@@ -149,11 +149,11 @@ def test_nothing_takes_or_registers_webhooks_without_a_secret(world, side):
 
 def test_deliveries_become_events_with_no_request(side):
     reader = forge_of(side).webhook_reader()
-    opened = reader.read(side.opened_event())
+    [opened] = reader.read({}, side.opened_event())
     assert (opened.ref, opened.details) == (side.ref, ChangeEvent(head=side.head, actor="author"))
     note, body = side.comment_event("@reviewbot help")
-    assert reader.read(body)[:2] == (side.ref, CommentEvent(note=note))
-    assert reader.read(side.unused_event()) is None
+    assert reader.read({}, body)[0][:2] == (side.ref, CommentEvent(note=note))
+    assert reader.read({}, side.unused_event()) == []
     assert reader.delivery_id(side.headers(SECRET, "seven")) == "seven"
     assert not side.requests
 
@@ -161,7 +161,7 @@ def test_deliveries_become_events_with_no_request(side):
 @pytest.mark.parametrize("body", [b"", b"[]", b"not JSON"])
 def test_a_body_that_is_no_event_is_malformed(side, body):
     with pytest.raises(MalformedDelivery):
-        forge_of(side).webhook_reader().read(body)
+        forge_of(side).webhook_reader().read({}, body)
 
 
 def test_a_ci_job_knows_its_change_and_notices_its_own_end(world, side):

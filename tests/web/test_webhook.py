@@ -147,16 +147,16 @@ def test_only_the_token_or_a_fresh_signature_is_let_in(web):
 
 def test_a_credential_that_is_not_set_matches_nothing(monkeypatch):
     monkeypatch.setenv("REVIEWBOT_WEBHOOK_SECRET", SECRET)
-    assert not Credentials(load_settings()).is_signed(signed(b"{}", key=b""), b"{}")
+    assert not Credentials(load_settings().known_forges["gitlab"]).is_signed(signed(b"{}", key=b""), b"{}")
     monkeypatch.delenv("REVIEWBOT_WEBHOOK_SECRET")
     monkeypatch.setenv("REVIEWBOT_WEBHOOK_SIGNING_TOKEN", "whsec_a2V5")
-    assert not Credentials(load_settings()).has_token({"x-gitlab-token": ""})
+    assert not Credentials(load_settings().known_forges["gitlab"]).has_token({"x-gitlab-token": ""})
 
 
 def test_a_mangled_signing_token_is_refused_at_the_start(monkeypatch):
     monkeypatch.setenv("REVIEWBOT_WEBHOOK_SIGNING_TOKEN", "whsec_not base64")
     with pytest.raises(SetupError, match="Paste it again"):
-        Credentials(load_settings())
+        Credentials(load_settings().known_forges["gitlab"])
 
 
 def test_unused_events_and_projects_that_are_off_get_a_success(web):

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from reviewbot.core.change_ref import GITLAB, ChangeRef
+from reviewbot.core.change_ref import ChangeRef
 from reviewbot.core.errors import SetupError
 from reviewbot.forge.base import CiRun, NoOpenChange
 
@@ -20,7 +20,7 @@ def in_branch_pipeline(variables: Mapping[str, str]) -> bool:
     return bool(variables.get("CI_COMMIT_BRANCH")) and variables.get("GIT_STRATEGY") == "none"
 
 
-def merge_request_run(variables: Mapping[str, str]) -> CiRun:
+def merge_request_run(forge: str, variables: Mapping[str, str]) -> CiRun:
     """The checkout is never read, so it may be shallow, a merge result, or absent."""
     project = variables.get("CI_MERGE_REQUEST_PROJECT_PATH") or variables.get("CI_MERGE_REQUEST_PROJECT_ID")
     iid = variables["CI_MERGE_REQUEST_IID"]
@@ -30,10 +30,10 @@ def merge_request_run(variables: Mapping[str, str]) -> CiRun:
         )
     # In a merged-result pipeline the commit is a merge, and only then is the source's head set.
     head = variables.get("CI_MERGE_REQUEST_SOURCE_BRANCH_SHA") or variables.get("CI_COMMIT_SHA")
-    return CiRun(ChangeRef(GITLAB, project, int(iid)), head)
+    return CiRun(ChangeRef(forge, project, int(iid)), head)
 
 
-def branch_run(gitlab: "GitLab", variables: Mapping[str, str]) -> CiRun:
+def branch_run(forge: str, gitlab: "GitLab", variables: Mapping[str, str]) -> CiRun:
     """Of several merge requests, the oldest into the default branch, or else the oldest."""
     project = variables.get("CI_PROJECT_PATH")
     branch = variables["CI_COMMIT_BRANCH"]
@@ -49,4 +49,4 @@ def branch_run(gitlab: "GitLab", variables: Mapping[str, str]) -> CiRun:
         )
     default = variables.get("CI_DEFAULT_BRANCH")
     chosen = min(own, key=lambda each: (each.target_branch != default, each.iid))
-    return CiRun(ChangeRef(GITLAB, project, int(chosen.iid)), variables.get("CI_COMMIT_SHA"))
+    return CiRun(ChangeRef(forge, project, int(chosen.iid)), variables.get("CI_COMMIT_SHA"))

@@ -9,6 +9,7 @@ import requests
 from gitlab.v4.objects import Group, Project
 
 from reviewbot.core.errors import TransientError
+from reviewbot.core.forge_config import ForgeConfig
 from reviewbot.forge.base import Refused
 from reviewbot.forge.gitlab.api_models import User
 from reviewbot.forge.gitlab.rest_transport import RateLimited, Transport
@@ -29,13 +30,14 @@ def unless_missing(request: Callable[[], Found]) -> Found | None:
 
 
 class GitLab:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, config: ForgeConfig, settings: Settings) -> None:
+        self.config = config
         self._settings = settings
 
     @cached_property
     def api(self) -> Transport:
         """Made on first use, since some checks must work where GITLAB_TOKEN is not set."""
-        return Transport(self._settings)
+        return Transport(self.config, self._settings)
 
     @property
     def url(self) -> str:

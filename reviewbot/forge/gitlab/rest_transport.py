@@ -12,7 +12,9 @@ from requests.adapters import HTTPAdapter
 from reviewbot import __version__
 from reviewbot.certificates import tls_context
 from reviewbot.core.errors import SetupError, TransientError
+from reviewbot.core.forge_config import ForgeConfig
 from reviewbot.forge.base import Refused
+from reviewbot.forge.gitlab.addresses import server_access
 from reviewbot.settings import Settings
 
 _TIMEOUT_SECONDS = 15
@@ -32,12 +34,14 @@ class RateLimited(TransientError):
 class Transport(gitlab.Gitlab):
     """Every object of python-gitlab sends through these methods, so none raises the library's own errors."""
 
-    def __init__(self, settings: Settings) -> None:
-        url, token = settings.gitlab_access()
+    def __init__(self, config: ForgeConfig, settings: Settings) -> None:
+        url, token = server_access(config)
         super().__init__(
             url, private_token=token, timeout=_TIMEOUT_SECONDS, user_agent=f"reviewbot/{__version__}"
         )
         self._settings = settings
+        self._url_setting = config.setting("url")
+        self._token_setting = config.setting("token")
         self._backoff = tenacity.wait_exponential(multiplier=settings.backoff_seconds / 4)
         self.session.mount(url, _Adapter(url, settings.threads))
         # python-gitlab's error drops the headers, and with them how long a 429 asks us to wait.
@@ -92,14 +96,14 @@ class Transport(gitlab.Gitlab):
             if "CERTIFICATE_VERIFY_FAILED" in str(error):
                 mend = "Set REQUESTS_CA_BUNDLE to your certificate authority's file."
                 raise SetupError(f"The certificate of {self.url} is not trusted. {mend}") from None
-            problem = f"TLS to {self.url} failed; check GITLAB_URL"
+            problem = f"TLS to {self.url} failed; check {self._url_setting}"
         except requests.exceptions.ProxyError:
             problem = f"The proxy does not lead to {self.url}; check HTTPS_PROXY, HTTP_PROXY and NO_PROXY"
         except requests.RequestException as error:
-            problem = f"{self.url} cannot be reached ({type(error).__name__}); check GITLAB_URL"
+            problem = f"{self.url} cannot be reached ({type(error).__name__}); check {self._url_setting}"
         except gitlab.exceptions.RedirectError:
             raise SetupError(
-                f"{self.url} redirects. Set GITLAB_URL to the address that it leads to."
+                f"{self.url} redirects. Set {self._url_setting} to the address that it leads to."
             ) from None
         except gitlab.exceptions.GitlabError as error:
             if (status := error.response_code or 500) < 500:
@@ -109,9 +113,9 @@ class Transport(gitlab.Gitlab):
 
     def _refusal(self, status: int, path: str, said: str) -> Refused:
         mend = {
-            401: "GITLAB_TOKEN is wrong, expired or revoked. Set a new one.",
-            403: "GITLAB_TOKEN needs the `api` scope and the Developer role in this project.",
-            404: "Check the address, GITLAB_URL, and that the token's user is a member of the project.",
+            401: f"{self._token_setting} is wrong, expired or revoked. Set a new one.",
+            403: f"{self._token_setting} needs the `api` scope and the Developer role in this project.",
+            404: f"Check the address, {self._url_setting}, and that the token's user is a member of the project.",
             407: "The proxy wants a login. Put it in HTTPS_PROXY or HTTP_PROXY, as http://user:password@host.",
         }.get(status, self._settings.redact(said)[:300])
         return Refused(status, f"GitLab answered {status} for {path}. {mend}")
@@ -134,7 +138,7 @@ class Transport(gitlab.Gitlab):
             raise self._not_gitlab() from None
 
     def _not_gitlab(self) -> SetupError:
-        return SetupError(f"{self.url} does not answer as GitLab's API does. Check GITLAB_URL.")
+        return SetupError(f"{self.url} does not answer as GitLab's API does. Check {self._url_setting}.")
 
 
 class _Adapter(HTTPAdapter):

@@ -6,8 +6,9 @@ from datetime import UTC, datetime
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from reviewbot.core.change_ref import GITLAB, ChangeRef
+from reviewbot.core.change_ref import ChangeRef
 from reviewbot.core.change_request import Snapshot, User
+from reviewbot.core.forge_config import ForgeConfig
 from reviewbot.forge.admin import ForgeAdmin
 from reviewbot.forge.base import ChangeRequest, CiRun
 from reviewbot.forge.deliveries import WebhookReader
@@ -23,18 +24,19 @@ _BOT_NAME = re.compile(r"(?i)^(?:project|group)_\d+_bot|[-_.]bot$|\[bot\]$")
 
 
 class GitLabForge:
-    name = GITLAB
     display_name = "GitLab"
     markup = MARKUP
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, config: ForgeConfig, settings: Settings) -> None:
+        self.name = config.name
+        self._config = config
         self._settings = settings
 
     @cached_property
     def client(self) -> "GitLab":
         from reviewbot.forge.gitlab.client import GitLab
 
-        return GitLab(self._settings)
+        return GitLab(self._config, self._settings)
 
     @cached_property
     def admin(self) -> ForgeAdmin:
@@ -48,20 +50,21 @@ class GitLabForge:
 
     @property
     def git_token(self) -> str:
-        return self._settings.gitlab_access().token
+        return addresses.server_access(self._config)[1]
 
     @property
     def _url(self) -> str:
-        return self._settings.gitlab_access().url
+        return addresses.server_access(self._config)[0]
 
     def require_settings(self) -> None:
-        self._settings.gitlab_access()
+        addresses.server_access(self._config)
 
     def is_bot(self, user: User) -> bool:
         return bool(_BOT_NAME.search(user.username)) or self.client.is_marked_as_bot(user.id)
 
     def parse_url(self, url: str) -> ChangeRef:
-        return addresses.parse_url(url, self._url)
+        self.require_settings()
+        return addresses.parse_url(url, self._config)
 
     def web_url(self, ref: ChangeRef) -> str:
         return f"{self._url}/{ref.project}/-/merge_requests/{ref.number}"
@@ -74,25 +77,25 @@ class GitLabForge:
         found = []
         for item in owner.mergerequests.list(state="opened", scope="all", updated_after=updated_after):
             project = item.references["full"].rpartition("!")[0] if group else path
-            ref = ChangeRef(GITLAB, project, item.iid)
+            ref = ChangeRef(self.name, project, item.iid)
             found.append(MergeRequest.model_validate(item.asdict()).snapshot(ref))
         return found
 
     def webhook_reader(self) -> WebhookReader:
         from reviewbot.forge.gitlab.webhooks.reader import GitLabWebhookReader
 
-        return GitLabWebhookReader(self._settings)
+        return GitLabWebhookReader(self._config)
 
     def from_ci(self, environ: Mapping[str, str]) -> CiRun | None:
         if ci_variables.in_merge_request_pipeline(environ):
-            return ci_variables.merge_request_run(environ)
+            return ci_variables.merge_request_run(self.name, environ)
         if ci_variables.in_branch_pipeline(environ):
-            return ci_variables.branch_run(self.client, environ)
+            return ci_variables.branch_run(self.name, self.client, environ)
         return None
 
     def in_own_ci(self, environ: Mapping[str, str]) -> bool:
         # Another GitLab would refuse the job's token, and that would read as a cancel.
-        return bool(self._settings.ci_job_token) and environ.get("CI_SERVER_URL") == self._settings.gitlab_url
+        return bool(self._settings.ci_job_token) and environ.get("CI_SERVER_URL") == self._config.url
 
     def ci_job_cancelled(self) -> bool:
         token = self._settings.ci_job_token

@@ -15,7 +15,11 @@ def mr(world):
 
 @pytest.fixture
 def remote(mr):
-    return GitLab(load_settings()).project(mr.project.path).mergerequests.get(mr.iid, lazy=True)
+    return (
+        GitLab(load_settings().forges["gitlab"], load_settings())
+        .project(mr.project.path)
+        .mergerequests.get(mr.iid, lazy=True)
+    )
 
 
 @pytest.mark.parametrize("status", [429, 502])

@@ -6,7 +6,7 @@ import time
 from collections.abc import Mapping
 
 from reviewbot.core.errors import SetupError
-from reviewbot.settings import Settings
+from reviewbot.core.forge_config import ForgeConfig
 
 TOLERANCE_SECONDS = 300
 
@@ -14,15 +14,15 @@ TOLERANCE_SECONDS = 300
 class Credentials:
     """With both set, either will do, so that hooks can move from one to the other."""
 
-    def __init__(self, settings: Settings) -> None:
-        secret = settings.webhook_secret
-        signing = settings.webhook_signing_token
+    def __init__(self, config: ForgeConfig) -> None:
+        secret = config.webhook_secret
+        signing = config.webhook_signing_token
         self._secret = secret.get_secret_value().encode() if secret else b""
-        self._key = _signing_key(signing.get_secret_value()) if signing else b""
+        self._key = _signing_key(signing.get_secret_value(), config) if signing else b""
         if not (self._secret or self._key):
             raise SetupError(
-                "Set REVIEWBOT_WEBHOOK_SECRET to a long random text, or REVIEWBOT_WEBHOOK_SIGNING_TOKEN, "
-                "and give GitLab's webhook the same."
+                f"Set {config.setting('webhook_secret')} to a long random text, "
+                f"or {config.setting('webhook_signing_token')}, and give GitLab's webhook the same."
             )
 
     def has_token(self, headers: Mapping[str, str]) -> bool:
@@ -47,10 +47,10 @@ def _raw(headers: Mapping[str, str], name: str) -> bytes:
     return headers.get(name, "").encode("latin-1")
 
 
-def _signing_key(token: str) -> bytes:
+def _signing_key(token: str, config: ForgeConfig) -> bytes:
     try:
         return base64.b64decode(token.removeprefix("whsec_"), validate=True)
     except ValueError:
         raise SetupError(
-            "REVIEWBOT_WEBHOOK_SIGNING_TOKEN must be `whsec_` and then base64. Paste it again."
+            f"{config.setting('webhook_signing_token')} must be `whsec_` and then base64. Paste it again."
         ) from None

@@ -2,18 +2,27 @@
 
 from collections.abc import Mapping
 
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
-from reviewbot.core.change_ref import GITLAB, ChangeRef
+from reviewbot.core.change_ref import ChangeRef
+from reviewbot.core.forge_config import ForgeConfig
 from reviewbot.forge.deliveries import DeliveredEvent, MalformedDelivery
 from reviewbot.forge.gitlab.webhooks.authentication import Credentials
 from reviewbot.forge.gitlab.webhooks.payloads import read_payload
-from reviewbot.settings import Settings
+
+
+class _Project(BaseModel):
+    web_url: str
+
+
+class _Sent(BaseModel):
+    project: _Project
 
 
 class GitLabWebhookReader:
-    def __init__(self, settings: Settings) -> None:
-        self._credentials = Credentials(settings)
+    def __init__(self, config: ForgeConfig) -> None:
+        self._forge = config.name
+        self._credentials = Credentials(config)
 
     def may_be_authentic(self, headers: Mapping[str, str]) -> bool:
         return self._credentials.has_token(headers) or self._credentials.may_be_signed(headers)
@@ -24,7 +33,13 @@ class GitLabWebhookReader:
     def delivery_id(self, headers: Mapping[str, str]) -> str | None:
         return headers.get("webhook-id") or headers.get("idempotency-key") or None
 
-    def read(self, body: bytes) -> DeliveredEvent | None:
+    def sender(self, headers: Mapping[str, str], body: bytes) -> str | None:
+        try:
+            return _Sent.model_validate_json(body).project.web_url
+        except ValidationError:
+            return headers.get("x-gitlab-instance")
+
+    def read(self, headers: Mapping[str, str], body: bytes) -> list[DeliveredEvent]:
         try:
             notice = read_payload(body)
         except ValidationError as error:
@@ -32,5 +47,6 @@ class GitLabWebhookReader:
             place = ".".join(map(str, problem["loc"])) or "body"
             raise MalformedDelivery(f"This is not a GitLab event. {place}: {problem['msg']}.") from None
         if notice is None:
-            return None
-        return DeliveredEvent(ChangeRef(GITLAB, notice.project, notice.iid), notice.details, notice.delivery)
+            return []
+        ref = ChangeRef(self._forge, notice.project, notice.iid)
+        return [DeliveredEvent(ref, notice.details, notice.delivery)]
