@@ -14,6 +14,8 @@ class ChangeEvent(BaseModel):
     origin: Origin = Origin.WEBHOOK
     # The head that the sender saw.
     head: str | None = None
+    # The one that a push replaced.
+    previous_head: str | None = None
     # The user name of whoever caused it.
     actor: str = ""
     # Their id. A request for a review of a stranger's change counts only with it.

@@ -67,6 +67,8 @@ class CiRun(NamedTuple):
 
     ref: ChangeRef
     head: str | None
+    # The id of the person who started the job, or whose comment did.
+    asker: int | None = None
 
 
 class NoOpenChange(Exception):
@@ -89,6 +91,10 @@ class Forge(Protocol):
 
     @property
     def bot(self) -> User: ...
+
+    @property
+    def gates_by_default(self) -> bool:
+        """Whether the gate blocks nothing until a project requires it."""
 
     @property
     def admin(self) -> ForgeAdmin: ...
@@ -119,6 +125,9 @@ class Forge(Protocol):
 
     def in_own_ci(self, environ: Mapping[str, str]) -> bool:
         """Whether this process is a CI job that this very server can be asked about."""
+
+    def ci_starter(self, environ: Mapping[str, str]) -> int | None:
+        """As `CiRun.asker`, for a job of its own CI that is given a change's address."""
 
     def ci_job_cancelled(self) -> bool:
         """Whether this process runs in one of the forge's CI jobs, and that job has ended."""

@@ -20,11 +20,13 @@ from reviewbot.core.notes.markers import Answer, AnswerKind, is_ours
 from reviewbot.core.notes.terms import Terms
 from reviewbot.core.plan import Question
 from reviewbot.forge.base import ChangeRequest
+from reviewbot.intake.gates import schedule_gate
 from reviewbot.intake.refresh import refresh
 from reviewbot.jobs.posting.answering import answers_in, say
 from reviewbot.jobs.posting.break_glass import break_glass_refusal, written_since
 from reviewbot.jobs.posting.lookups import read_people
 from reviewbot.jobs.services import Services
+from reviewbot.jobs.strangers import may_spend, say_how_to_ask
 from reviewbot.store import events, feedback, jobs, setting_changes
 from reviewbot.store.scheduling import queue
 
@@ -158,6 +160,7 @@ class _CommentHandler:
             self._remember(mask(command.argument))
         elif command.verb in ("pause", "resume"):
             feedback.set_paused(db, self.ref, user if command.verb == "pause" else None)
+            schedule_gate(self.services, self.ref)
             self._say(answers.PAUSED if command.verb == "pause" else answers.RESUMED)
             if command.verb == "resume":
                 events.add(db, self.ref, ChangeEvent())
@@ -180,6 +183,7 @@ class _CommentHandler:
         asked = ChangeEvent(
             origin=Origin.COMMENT,
             actor=self.note.author.username,
+            actor_id=self.note.author.id,
             asked=[self.change.forge.bot.username],
             full=verb != "review",
             thorough=thorough and not refusal,
@@ -208,6 +212,9 @@ class _CommentHandler:
             )
 
     def queue_reply(self, mentioned: bool) -> None:
+        if not may_spend(self.change, self.snapshot, self.note.author.id):
+            say_how_to_ask(self.change)
+            return
         db = self.services.db
         settings = self.services.settings
         earlier = [ReplyRequest.model_validate(job.request).question for job in queue.replies(db, self.ref)]

@@ -9,6 +9,7 @@ from reviewbot.core.job_states import ENDED, JobState, Origin, Stage
 from reviewbot.core.notes.bot_notes import recall
 from reviewbot.core.verdict.validity import describes, standing_break_glass
 from reviewbot.core.verdict.voting import vote_of
+from reviewbot.intake.gates import schedule_gate
 from reviewbot.jobs.job_history import left_files_unread
 from reviewbot.jobs.posting.break_glass import find_break_glass
 from reviewbot.jobs.posting.clearance import find_clearer
@@ -28,6 +29,7 @@ def refresh(services: Services, ref: ChangeRef) -> None:
     if services.policy(ref.project).mode in ("off", "silent"):
         return
     _require_no_posting(history)
+    schedule_gate(services, ref)
     bot_notes = read_notes(change)
     snapshot = change.snapshot()
     state = recall(bot_notes, snapshot.head)

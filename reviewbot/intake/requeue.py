@@ -11,10 +11,12 @@ from reviewbot.core.job_requests import ReviewRequest
 from reviewbot.core.job_states import JobState, Origin
 from reviewbot.core.review_state import Depth
 from reviewbot.core.verdict.verdicts import Verdict
+from reviewbot.intake.gates import schedule_gate
 from reviewbot.jobs.job_history import asked_thorough
 from reviewbot.jobs.review.prepare import plan_request
 from reviewbot.jobs.runner.likely_cost import estimate
 from reviewbot.jobs.services import Services
+from reviewbot.jobs.strangers import may_spend
 from reviewbot.store import job_search
 from reviewbot.store.scheduling import queue
 from reviewbot.store.schema import Job
@@ -45,6 +47,16 @@ def select_open(services: Services, wanted: job_search.JobFilter) -> tuple[list[
     forges = {project.forge: services.forge(project.forge) for project in projects}
     left_out = []
 
+    def needs_no_asking(snapshot: Snapshot) -> bool:
+        try:
+            if may_spend(services.change(snapshot.ref), snapshot):
+                return True
+            why = "its author has no write access. Name its address to review it."
+        except SetupError as error:
+            why = str(error)
+        left_out.append(f"Left out {snapshot.ref}: {why}")
+        return False
+
     def still_open(place: ChangeRef) -> list[Snapshot]:
         try:
             _refuse_if_off(services, place.project)
@@ -52,7 +64,7 @@ def select_open(services: Services, wanted: job_search.JobFilter) -> tuple[list[
         except SetupError as error:
             left_out.append(f"Left out {place.project}: {error}")
             return []
-        return [snapshot for snapshot in found if snapshot.ref in chosen]
+        return [snapshot for snapshot in found if snapshot.ref in chosen and needs_no_asking(snapshot)]
 
     with ThreadPoolExecutor(_AT_ONCE) as pool:
         still = [each for found in pool.map(still_open, projects) for each in found]
@@ -98,4 +110,6 @@ def requeue(services: Services, snapshot: Snapshot, depth: Depth | None) -> tupl
         same = (job.kind, job.target_branch) == (wanted.kind, snapshot.target_branch)
         if same and ReviewRequest.model_validate(job.request) == wanted and job.state != JobState.RUNNING:
             return job, False
-    return queue.enqueue(services.db, ref, Origin.ADMIN, wanted, snapshot.target_branch), True
+    job = queue.enqueue(services.db, ref, Origin.ADMIN, wanted, snapshot.target_branch)
+    schedule_gate(services, ref)
+    return job, True

@@ -9,6 +9,7 @@ from reviewbot.core.job_states import JobState
 from reviewbot.core.notes.markers import Answer
 from reviewbot.core.review_state import MissingReview
 from reviewbot.forge.base import ChangeRequest
+from reviewbot.intake.gates import schedule_gate
 from reviewbot.jobs.posting.answering import say
 from reviewbot.jobs.posting.summary_writer import announce
 from reviewbot.jobs.services import Services
@@ -21,6 +22,7 @@ UNDER_WAY = "eyes"
 def show_status(services: Services, ref: ChangeRef) -> None:
     if services.policy(ref.project).mode in ("off", "silent"):
         return
+    schedule_gate(services, ref)
     change = services.change(ref)
     history = queue.history(services.db, ref)
     _explain_stalled_replies(change, queue.replies(services.db, ref))

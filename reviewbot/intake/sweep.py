@@ -8,7 +8,9 @@ from reviewbot.core.errors import SetupError, TransientError
 from reviewbot.core.inbox_events import ApprovalChange, ChangeEvent, RefreshEvent
 from reviewbot.core.job_states import JobState, Origin
 from reviewbot.forge.base import Refused
+from reviewbot.intake.gates import schedule_gate
 from reviewbot.intake.targets import base_moved
+from reviewbot.jobs.gate import has_gate
 from reviewbot.jobs.job_history import left_files_unread
 from reviewbot.jobs.services import Services
 from reviewbot.store import connections, events, feedback
@@ -58,15 +60,18 @@ def _look_into(services: Services, connection: Connection, since: float) -> None
         mode = services.policy(ref.project).mode
         if mode == "off":
             continue
+        decides = mode == "approve" or has_gate(services, ref)
         if ref in updated:
             missed = not _seen(services, snapshot) or base_moved(services, snapshot)
         else:
-            # This costs a request each, so it is kept for where an approval may stand.
-            missed = mode == "approve" and base_moved(services, snapshot)
+            # This costs a request each, so it is kept for where an approval or a pass may stand.
+            missed = decides and base_moved(services, snapshot)
         if missed:
             events.add(services.db, ref, ChangeEvent(origin=Origin.SWEEP))
-        elif mode == "approve" or ref in updated:
+        elif decides or ref in updated:
             _look_for_acts(services, ref)
+            if ref in updated:
+                schedule_gate(services, ref)
 
 
 def _look_for_acts(services: Services, ref: ChangeRef) -> None:

@@ -12,10 +12,11 @@ from reviewbot.core.job_requests import ReviewRequest
 from reviewbot.core.job_states import ENDED, JobState, Origin
 from reviewbot.forge.base import ChangeRequest
 from reviewbot.intake.feedback_collection import collect_feedback
+from reviewbot.intake.gates import schedule_gate
 from reviewbot.jobs.job_history import asked_thorough, is_current, job_history
-from reviewbot.jobs.posting.lookups import read_notes
-from reviewbot.jobs.posting.summary_writer import write_summary
+from reviewbot.jobs.posting.summary_writer import stop_claiming_approval
 from reviewbot.jobs.services import Services
+from reviewbot.jobs.strangers import BY_A_STRANGER, may_spend, say_how_to_ask
 from reviewbot.store import connections, feedback, jobs
 from reviewbot.store.scheduling import queue
 from reviewbot.store.schema import Event, Job
@@ -23,7 +24,6 @@ from reviewbot.store.schema import Event, Job
 log = logging.getLogger(__name__)
 _LOOKS_FOR_A_HEAD = 4
 _UNASKED = (Origin.WEBHOOK, Origin.SWEEP)
-_WITHDRAWN = "The diff has changed since this review, so the approval was withdrawn."
 
 
 def triage(services: Services, event: Event, details: ChangeEvent) -> None:
@@ -39,6 +39,8 @@ def triage(services: Services, event: Event, details: ChangeEvent) -> None:
         if details.code_changed and any(job.cast == "approval" for job in history):
             change.unapprove()
         return
+    # It is handled after this event, whatever becomes of this one, and before any job starts.
+    schedule_gate(services, event.ref, details.previous_head)
     snapshot = change.snapshot()
     if details.origin == Origin.WEBHOOK:
         connections.connect(db, event.forge, event.project)
@@ -61,22 +63,19 @@ def triage(services: Services, event: Event, details: ChangeEvent) -> None:
         change.unapprove()
     if early and event.attempts < _LOOKS_FOR_A_HEAD:
         raise TransientError(f"{change.forge.display_name} does not show the pushed head yet.")
-    queued = _enqueue_or_skip(services, event, details, snapshot, history)
+    queued = _enqueue_or_skip(services, change, event, details, snapshot, history)
     # Otherwise the job writes the summary.
     if withdraws and history and not queued and all(job.state in ENDED for job in history):
-        _stop_claiming_approval(change)
-
-
-def _stop_claiming_approval(change: ChangeRequest) -> None:
-    bot_notes = read_notes(change)
-    if bot_notes.state and bot_notes.state.cast == "approval":
-        state = bot_notes.state.model_copy(update={"cast": None})
-        state.notices = [*state.notices, _WITHDRAWN]
-        write_summary(change, bot_notes, state)
+        stop_claiming_approval(change)
 
 
 def _enqueue_or_skip(
-    services: Services, event: Event, details: ChangeEvent, snapshot: Snapshot, history: Sequence[Job]
+    services: Services,
+    change: ChangeRequest,
+    event: Event,
+    details: ChangeEvent,
+    snapshot: Snapshot,
+    history: Sequence[Job],
 ) -> bool:
     """Whether a job was queued."""
     bot = services.forge(event.forge).bot
@@ -86,7 +85,9 @@ def _enqueue_or_skip(
     owed = _still_owed(history)
     full = any(job.request["full"] for job in owed)
     thorough = any(map(asked_thorough, owed))
+    asker = None
     if bot.username in details.asked and details.actor != bot.username:
+        asker = details.actor_id
         skip = "it is being reviewed" if covering and _will_do(covering, details) else None
         origin = Origin.REQUEST
         full = full or details.full
@@ -102,6 +103,11 @@ def _enqueue_or_skip(
         skip = "it is paused"
     else:
         skip = policy.skips(snapshot)
+    # A review that a writer asked for is not owed to a stranger's next push, which could overtake it for ever.
+    if not skip and not may_spend(change, snapshot, asker):
+        skip = BY_A_STRANGER
+        if policy.mode != "silent":
+            say_how_to_ask(change)
     if skip:
         log.info("No review of %s: %s.", event.ref, skip)
     else:

@@ -14,10 +14,14 @@ from reviewbot.core.inbox_events import (
     ChangeEvent,
     CommentEvent,
     EventDetails,
+    GateEvent,
+    MergeGroupEvent,
     PushEvent,
     RefreshEvent,
+    RerunEvent,
 )
 from reviewbot.intake.comments import handle_comment
+from reviewbot.intake.gates import answer_merge_group, handle_gate, handle_rerun
 from reviewbot.intake.refresh import refresh, refresh_clearance
 from reviewbot.intake.status import show_status
 from reviewbot.intake.sweep import is_gone
@@ -74,6 +78,12 @@ class Inbox:
                     refresh(services, event.ref)
             elif isinstance(details, ApprovalChange):
                 refresh_clearance(services, event.ref, details)
+            elif isinstance(details, GateEvent):
+                handle_gate(services, event.ref, details)
+            elif isinstance(details, RerunEvent):
+                handle_rerun(services, event.ref, details)
+            elif isinstance(details, MergeGroupEvent):
+                answer_merge_group(services, event.ref, details)
             else:
                 show_status(services, event.ref)
         except Exception as error:

@@ -2,6 +2,7 @@
 
 from rich.prompt import Confirm
 
+from reviewbot.cli.review.gating import show_gate
 from reviewbot.cli.terminal import console, plain
 from reviewbot.core.errors import JobObsolete
 from reviewbot.core.plan import Plan
@@ -40,6 +41,7 @@ def post_if_wanted(services: Services, job: Job, state: ReviewState) -> bool:
         publish(services, job, plan, state, check_vote)
     except JobObsolete as error:
         raise JobObsolete(f"This review is out of date: {error}. Run it again.") from None
+    show_gate(services, job.ref, job)
     return True
 
 

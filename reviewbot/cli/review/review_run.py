@@ -10,6 +10,7 @@ from reviewbot.cli.exits import Exit
 from reviewbot.cli.interruptions import interruptions
 from reviewbot.cli.review import review_output
 from reviewbot.cli.review.confirmation import post_if_wanted
+from reviewbot.cli.review.gating import gate_following, turned_away
 from reviewbot.cli.review.progress import Progress
 from reviewbot.cli.review.review_options import Options
 from reviewbot.cli.review.target import Target, find_target
@@ -34,6 +35,8 @@ def review_change(settings: Settings, options: Options) -> Exit:
             request = target.request.model_copy(update={"post": False})
             review_output.print_plan(plan_request(services, target.ref, request), settings, options.format)
             return Exit.OK
+        if turned_away(services, target):
+            return Exit.NO_VERDICT
         if target.ref.number is None:
             routing = services.routing(target.ref.project)
             model = routing.main_model(setting_changes.overrides(services.db))
@@ -73,5 +76,5 @@ def run_target(services: Services, target: Target) -> Job:
         if target.ref.number is not None:  # The model's SDK loads while we wait for GitLab and the fetch.
             threading.Thread(target=import_sdk, args=[services.settings], daemon=True).start()
         job = jobs.start(db, target.ref, target.origin, target.request, lease)
-        with watching(services, job):
+        with gate_following(services, job), watching(services, job):
             return run_job(worker.canvas, job, interrupted, progress.update)

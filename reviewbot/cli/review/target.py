@@ -28,6 +28,8 @@ class Target:
     ref: ChangeRef
     request: ReviewRequest
     origin: Origin = Origin.CLI
+    # In CI, as `CiRun.asker`.
+    asker: int | None = None
 
 
 def find_target(settings: Settings, options: Options, scratch: Path) -> Target:
@@ -45,12 +47,14 @@ def find_target(settings: Settings, options: Options, scratch: Path) -> Target:
             forge.parse_url(options.url),
             ReviewRequest(post=options.post, full=options.full, depth=options.depth),
             origin,
+            forge.ci_starter(os.environ) if origin == Origin.CI else None,
         )
     if not options.names_local_work and (run := _ci_run(forge)):
         return Target(
             run.ref,
             ReviewRequest(post=options.post, full=options.full, depth=options.depth, head=run.head),
             Origin.CI,
+            run.asker,
         )
     if options.head and options.untracked:
         raise SetupError("--untracked is for the working tree. Leave it out with --head.")

@@ -35,6 +35,8 @@ class Rule(Section):
         description="A project, a group, or a pattern with `*`."
     )
     mode: Mode | None = None
+    # Whether the verdict is shown as a check on the head commit.
+    gate: bool | None = None
     settings: ReviewConfig = ReviewConfig()
     locked: list[Annotated[str, AfterValidator(lockable)]] = []
     # Only these providers may see the code. Where several rules have a list, a provider must be in each.
@@ -72,6 +74,7 @@ class Policy:
     ) -> None:
         self.rules = [rule for rule in rollout.projects if any(map(rule.covers, names))]
         self.mode = mode
+        self.gate = next((rule.gate for rule in reversed(self.rules) if rule.gate is not None), None)
         self.never_send = never_send
         for rule in self.rules:
             self.mode = rule.mode or self.mode

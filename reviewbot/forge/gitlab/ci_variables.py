@@ -30,7 +30,7 @@ def merge_request_run(forge: str, variables: Mapping[str, str]) -> CiRun:
         )
     # In a merged-result pipeline the commit is a merge, and only then is the source's head set.
     head = variables.get("CI_MERGE_REQUEST_SOURCE_BRANCH_SHA") or variables.get("CI_COMMIT_SHA")
-    return CiRun(ChangeRef(forge, project, int(iid)), head)
+    return CiRun(ChangeRef(forge, project, int(iid)), head, starter(variables))
 
 
 def branch_run(forge: str, gitlab: "GitLab", variables: Mapping[str, str]) -> CiRun:
@@ -49,4 +49,13 @@ def branch_run(forge: str, gitlab: "GitLab", variables: Mapping[str, str]) -> Ci
         )
     default = variables.get("CI_DEFAULT_BRANCH")
     chosen = min(own, key=lambda each: (each.target_branch != default, each.iid))
-    return CiRun(ChangeRef(forge, project, int(chosen.iid)), variables.get("CI_COMMIT_SHA"))
+    return CiRun(
+        ChangeRef(forge, project, int(chosen.iid)), variables.get("CI_COMMIT_SHA"), starter(variables)
+    )
+
+
+def starter(variables: Mapping[str, str]) -> int | None:
+    """A trigger or a schedule runs in its owner's name, who has not asked for this review."""
+    user = variables.get("GITLAB_USER_ID", "")
+    automatic = variables.get("CI_PIPELINE_SOURCE") in ("trigger", "schedule")
+    return int(user) if user.isdecimal() and not automatic else None

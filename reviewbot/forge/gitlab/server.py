@@ -25,6 +25,8 @@ _BOT_NAME = re.compile(r"(?i)^(?:project|group)_\d+_bot|[-_.]bot$|\[bot\]$")
 
 class GitLabForge:
     display_name = "GitLab"
+    # A status turns the pipeline red, or keeps it from ending.
+    gates_by_default = False
     markup = MARKUP
 
     def __init__(self, config: ForgeConfig, settings: Settings) -> None:
@@ -96,6 +98,9 @@ class GitLabForge:
     def in_own_ci(self, environ: Mapping[str, str]) -> bool:
         # Another GitLab would refuse the job's token, and that would read as a cancel.
         return bool(self._settings.ci_job_token) and environ.get("CI_SERVER_URL") == self._config.url
+
+    def ci_starter(self, environ: Mapping[str, str]) -> int | None:
+        return ci_variables.starter(environ)
 
     def ci_job_cancelled(self) -> bool:
         token = self._settings.ci_job_token

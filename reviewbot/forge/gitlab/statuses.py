@@ -23,9 +23,6 @@ class _Pipeline(BaseModel):
 
 
 class Statuses:
-    # A status turns the pipeline red, or keeps it from ending.
-    on_by_default = False
-
     def __init__(self, client: GitLab, project: str, iid: int) -> None:
         self._client = client
         self._project = project
@@ -49,7 +46,7 @@ class Statuses:
             return False
         state = _STATES[gate.state]
         if shown and (shown.status, shown.description) == (state, gate.text):
-            return True
+            return False
         fields = {
             "name": GATE_NAME,
             "description": gate.text,
@@ -68,6 +65,6 @@ class Statuses:
             return head in project.commits.get(pipeline.sha).parent_ids
         return pipeline.sha == head
 
-    def queued(self, commit: str, branch: str) -> list[int]:
+    def queued(self, branch: str) -> list[int]:
         """A merge train takes only merge requests whose own pipeline has passed."""
         return []

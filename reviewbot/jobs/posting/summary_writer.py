@@ -9,6 +9,8 @@ from reviewbot.core.review_state import MissingReview, ReviewState
 from reviewbot.forge.base import ChangeRequest
 from reviewbot.jobs.posting.lookups import read_notes
 
+_WITHDRAWN = "The diff has changed since this review, so the approval was withdrawn."
+
 
 def write_summary(change: ChangeRequest, bot_notes: BotNotes, state: ReviewState) -> None:
     body = rendering.summary_note(state, bot_notes.links, change.forge.markup)
@@ -28,4 +30,12 @@ def announce(change: ChangeRequest, missing_review: MissingReview, *, only_if_wa
     state = bot_notes.state or ReviewState()
     if state.missing_review or not only_if_waiting:
         state.missing_review = missing_review
+        write_summary(change, bot_notes, state)
+
+
+def stop_claiming_approval(change: ChangeRequest) -> None:
+    bot_notes = read_notes(change)
+    if bot_notes.state and bot_notes.state.cast == "approval":
+        state = bot_notes.state.model_copy(update={"cast": None})
+        state.notices = [*state.notices, _WITHDRAWN]
         write_summary(change, bot_notes, state)

@@ -11,6 +11,7 @@ from reviewbot.core.inbox_events import (
     ChangeEvent,
     CommentEvent,
     EventDetails,
+    GateEvent,
     PushEvent,
     RefreshEvent,
 )
@@ -36,6 +37,7 @@ class _Envelope(BaseModel):
 
 
 class _User(BaseModel):
+    id: Annotated[int, Field(gt=0, lt=2**63)] | None = None
     # PostgreSQL cannot read JSON that holds a NUL.
     username: str = Field(pattern=r"^[^\x00]*$", max_length=255)
     re_requested: bool | None = None
@@ -93,7 +95,7 @@ class _Attributes(BaseModel):
     iid: Annotated[int, Field(gt=0, lt=2**31, strict=True)]
     # The "Test" button sends none.
     action: str | None = None
-    oldrev: str | None = None
+    oldrev: str | None = Field(None, pattern=r"^[^\x00]*$", max_length=64)
     last_commit: _Commit | None = None
     blocking_discussions_resolved: bool | None = None
 
@@ -131,6 +133,25 @@ class _PushEvent(BaseModel):
     ref: str = Field("", pattern=r"^[^\x00]*$", max_length=1_000)
 
 
+class _Pipeline(BaseModel):
+    sha: str = Field(pattern=r"^[0-9a-f]{7,64}$")
+
+
+class _PipelineEvent(BaseModel):
+    project: _Project | None = None
+    object_attributes: _Pipeline | None = None
+    # Only a merge request pipeline names one.
+    merge_request: _Attributes | None = None
+
+
+def _read_pipeline(event: _PipelineEvent) -> Notice | None:
+    """The gate is a job of one pipeline, so a new pipeline lacks it."""
+    if not (event.project and event.object_attributes):
+        return None
+    iid = event.merge_request.iid if event.merge_request else WHOLE_PROJECT
+    return Notice(event.project.path_with_namespace, iid, GateEvent(head=event.object_attributes.sha))
+
+
 def _read_push(event: _PushEvent) -> Notice | None:
     if not (event.project and event.ref.startswith("refs/heads/")):
         return None
@@ -160,6 +181,8 @@ def read_payload(body: bytes) -> Notice | None:
         return _read_note(_NoteEvent.model_validate_json(body))
     if kind == "push":
         return _read_push(_PushEvent.model_validate_json(body))
+    if kind == "pipeline":
+        return _read_pipeline(_PipelineEvent.model_validate_json(body))
     if kind != "merge_request":
         return None
     event = _MergeRequestEvent.model_validate_json(body)
@@ -186,7 +209,9 @@ def read_payload(body: bytes) -> Notice | None:
         return Notice(project, attributes.iid, refresh) if all_resolved else None
     change = ChangeEvent(
         head=attributes.last_commit.id if attributes.last_commit else None,
+        previous_head=attributes.oldrev or None,
         actor=actor,
+        actor_id=event.user.id if event.user else None,
         asked=asked,
         code_changed=code_changed,
     )

@@ -13,12 +13,14 @@ _DENIED = (403, 404)
 _NAME = "reviewbot"
 # Only a push event tells that a target branch was rewound.
 _EVENTS = {"merge_requests_events": True, "note_events": True, "push_events": True}
+# A hook without them is at no fault where the gate is off.
+_FOR_THE_GATE = {"pipeline_events": True}
 _TURNED_OFF = {"temporarily_disabled": "paused after failures", "disabled": "disabled after failures"}
 
 
 def register(gitlab: GitLab, place: Place, url: str, secrets: dict[str, str]) -> Registration:
     hooks = _hooks_of(gitlab, place)
-    fields: dict[str, Any] = {"url": url, "name": _NAME, **_EVENTS, **secrets}
+    fields: dict[str, Any] = {"url": url, "name": _NAME, **_EVENTS, **_FOR_THE_GATE, **secrets}
     result = Registration.UPDATED
 
     def write() -> None:
