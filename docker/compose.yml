@@ -5,11 +5,19 @@ x-settings: &settings
 
 x-reviewing: &reviewing
   <<: *settings
-  GITLAB_URL: ${GITLAB_URL:?set it in docker/.env}
-  GITLAB_TOKEN: ${GITLAB_TOKEN:?set it in docker/.env}
   # Keep it below stop_grace_period.
   REVIEWBOT_DRAIN_SECONDS: "300"
-  # A name with no value is passed on if it is set.
+  # A name with no value is passed on if it is set. Set those of at least one forge.
+  GITLAB_URL:
+  GITLAB_TOKEN:
+  GITHUB_URL:
+  GITHUB_TOKEN:
+  GITHUB_APP_ID:
+  GITHUB_APP_KEY:
+  # A path in the container, so mount the file there.
+  GITHUB_APP_KEY_FILE:
+  REVIEWBOT_FORGES:
+  REVIEWBOT_GATE:
   REVIEWBOT_MODEL:
   REVIEWBOT_MODELS:
   REVIEWBOT_PROVIDERS:

@@ -8,13 +8,7 @@ import yaml
 from reviewbot.core.models.providers import BUILT_IN
 from tests.support.compose import FILE, SERVICES
 
-REQUIRED = (
-    "POSTGRES_PASSWORD",
-    "REDIS_PASSWORD",
-    "FLOWER_PASSWORD",
-    "GITLAB_URL",
-    "GITLAB_TOKEN",
-)
+REQUIRED = ("POSTGRES_PASSWORD", "REDIS_PASSWORD", "FLOWER_PASSWORD")
 
 
 @pytest.fixture(scope="module")
@@ -44,13 +38,30 @@ def test_compose_accepts_the_file_and_passes_optional_settings_on(compose, tmp_p
     assert services["web"]["environment"]["REVIEWBOT_WEBHOOK_SECRET"] == "dummy"
 
 
+@pytest.mark.parametrize(
+    "forge",
+    [
+        ["GITLAB_URL", "GITLAB_TOKEN"],
+        ["GITHUB_URL", "GITHUB_TOKEN"],
+        ["GITHUB_APP_ID", "GITHUB_APP_KEY"],
+        ["REVIEWBOT_FORGES"],
+    ],
+)
+def test_one_forge_is_enough_and_its_settings_are_passed_on(compose, tmp_path, forge):
+    services = yaml.safe_load(config(compose, tmp_path, [*REQUIRED, *forge]).stdout)["services"]
+
+    assert {services[service]["environment"][name] for service in ("web", "worker") for name in forge} == {
+        "dummy"
+    }
+
+
 def test_workers_get_the_model_and_each_providers_variables():
     wanted = {name for variables in BUILT_IN.values() for name in (variables.url, variables.key) if name}
 
     assert {"REVIEWBOT_MODEL", "REVIEWBOT_PROVIDERS", *wanted} <= set(SERVICES["worker"]["environment"])
 
 
-@pytest.mark.parametrize("name", [name for name in REQUIRED if name.endswith("PASSWORD")])
+@pytest.mark.parametrize("name", REQUIRED)
 def test_no_password_has_a_default(compose, tmp_path, name):
     ran = config(compose, tmp_path, set(REQUIRED) - {name})
 
