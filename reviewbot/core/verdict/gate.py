@@ -7,7 +7,7 @@ from typing import NamedTuple
 from reviewbot.core.change_request import Snapshot
 from reviewbot.core.review_state import ReviewState
 from reviewbot.core.verdict.outcome import earns_approval, verdict_of
-from reviewbot.core.verdict.validity import describes
+from reviewbot.core.verdict.validity import describes, standing_break_glass
 from reviewbot.core.verdict.verdicts import Verdict
 
 # Projects require the check by this name, so it never changes.
@@ -45,9 +45,9 @@ def gate_of(
     missing = state.missing_review
     if snapshot.is_draft:
         return Gate(GateState.PENDING, "It is a draft. Mark it as ready.")
-    current = describes(state, snapshot)
-    if current and state.break_glass and state.break_glass.head == snapshot.head:
+    if standing_break_glass(state, snapshot):
         return Gate(GateState.PASS, "Someone broke glass, which overrides the verdict.")
+    current = describes(state, snapshot)
     if progress is Progress.UNDER_WAY:
         return Gate(GateState.PENDING, "The review is under way.")
     if progress is Progress.HELD:

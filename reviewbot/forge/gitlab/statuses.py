@@ -37,15 +37,17 @@ class Statuses:
         if not self._is_of(project, pipeline, commit):
             return False
         statuses = project.commits.get(pipeline.sha, lazy=True).statuses
+        listed = statuses.list(ref=pipeline.ref, pipeline_id=pipeline.id)
         # Older servers do not filter by pipeline.
-        jobs = [job for job in statuses.list(pipeline_id=pipeline.id) if job.pipeline_id == pipeline.id]
+        jobs = [job for job in listed if getattr(job, "pipeline_id", pipeline.id) == pipeline.id]
         ours = [job for job in jobs if job.name == GATE_NAME and job.author["id"] == self._client.bot.id]
         shown = max(ours, key=lambda job: job.id, default=None)
         # One that was skipped, or whose configuration is broken, would turn green with our status alone.
         if pipeline.status == "skipped" or not jobs:
             return False
         state = _STATES[gate.state]
-        if shown and (shown.status, shown.description) == (state, gate.text):
+        was = shown.status if shown else None
+        if shown and shown.description == gate.text and state == ("pending" if was == "running" else was):
             return False
         fields = {
             "name": GATE_NAME,
@@ -53,8 +55,10 @@ class Statuses:
             "pipeline_id": pipeline.id,
             "ref": pipeline.ref,
         }
-        if shown and shown.status == state == "pending":
-            # GitLab refuses a step from pending to pending. Neither state lets a merge through.
+        # GitLab takes a new text only with a step forward. None of these states lets a merge through.
+        if state == was == "pending":
+            state = "running"
+        elif state == "pending" and was == "running":
             statuses.create(fields | {"state": "canceled"})
         statuses.create(fields | {"state": state})
         return True

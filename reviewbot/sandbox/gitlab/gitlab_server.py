@@ -12,12 +12,18 @@ from reviewbot.sandbox.gitlab.api import (
     merge_request_routes,
     note_routes,
     project_routes,
+    status_routes,
 )
 from reviewbot.sandbox.gitlab.api.routing import Call, Route
 from reviewbot.sandbox.gitlab.project import Project
 from reviewbot.sandbox.gitlab.site import DEVELOPER, REPORTER, Group, Site, User, not_found, unauthorized
 
-REST_ROUTES = [*note_routes.ROUTES, *merge_request_routes.ROUTES, *project_routes.ROUTES]
+REST_ROUTES = [
+    *note_routes.ROUTES,
+    *merge_request_routes.ROUTES,
+    *project_routes.ROUTES,
+    *status_routes.ROUTES,
+]
 ROUTES: list[Route] = [
     *((method, f"/api/v4{template}", handler) for method, template, handler in REST_ROUTES),
     ("POST", "/api/graphql", graphql_routes.graphql),

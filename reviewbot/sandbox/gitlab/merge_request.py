@@ -9,6 +9,7 @@ from reviewbot.sandbox.forge.branches import BranchPair, Version
 from reviewbot.sandbox.forge.state import Json, locked
 from reviewbot.sandbox.gitlab import note_rules, note_text, webhooks
 from reviewbot.sandbox.gitlab.ci import Job
+from reviewbot.sandbox.gitlab.commit_statuses import PipelineRun
 from reviewbot.sandbox.gitlab.notes import Award, Discussion, Draft, Note, QuickAction
 from reviewbot.sandbox.gitlab.site import DEVELOPER, Site, User
 
@@ -35,6 +36,7 @@ class MergeRequest(BranchPair):
         self.detailed_merge_status = "mergeable"
         self.merge_commit_sha: str | None = None
         self.created_at = self.updated_at = self.site.now()
+        self.head_pipeline: PipelineRun | None = None
         self.labels: list[str] = []
         self.reviewers: list[User] = []
         self.versions: list[Version] = []

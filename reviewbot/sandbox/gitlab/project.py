@@ -7,6 +7,7 @@ from pathlib import Path, PurePosixPath
 
 from reviewbot.sandbox.forge.branches import Branches
 from reviewbot.sandbox.forge.state import Json, locked
+from reviewbot.sandbox.gitlab.commit_statuses import PipelineRun
 from reviewbot.sandbox.gitlab.merge_request import MergeRequest
 from reviewbot.sandbox.gitlab.site import DEVELOPER, Group, Site, User
 
@@ -31,6 +32,8 @@ class Project(Branches):
         self.members: dict[User, int] = {site.author: DEVELOPER}
         self.invited_groups: dict[Group, int] = {}
         self.archived = False
+        self.public = False
+        self.pipelines: list[PipelineRun] = []
         self.merge_requests: list[MergeRequest] = []
         # The two commits of each comparison that was asked for.
         self.comparisons: list[tuple[str, str]] = []

@@ -42,7 +42,7 @@ def project(shown: Project, viewer: User) -> Json:
         "path_with_namespace": shown.path,
         "namespace": group(site, site.groups[shown.namespace]) | {"kind": "group"},
         "default_branch": shown.default_branch,
-        "visibility": "private",
+        "visibility": "public" if shown.public else "private",
         "archived": shown.archived,
         "web_url": shown.url,
         "http_url_to_repo": f"{shown.url}.git",

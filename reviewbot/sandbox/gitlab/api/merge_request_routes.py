@@ -43,6 +43,7 @@ def _read_time(text: str) -> datetime:
 def get_merge_request(call: Call) -> Reply:
     mr = call.mr
     entity = entities.merge_request(mr) | {"diff_refs": mr.diff_refs}
+    entity["head_pipeline"] = mr.head_pipeline and mr.head_pipeline.entity()
     if mr.lagging_reads:
         mr.lagging_reads -= 1
         entity["diff_refs"] = mr.versions[-2].refs if len(mr.versions) > 1 else None
