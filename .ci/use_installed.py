@@ -13,7 +13,6 @@ import requests
 
 import reviewbot
 from reviewbot.cli.daemon import listen
-from reviewbot.core.change_ref import GITLAB
 from reviewbot.jobs.services import Services
 from reviewbot.resources import root
 from reviewbot.sandbox.credentials import NO_CREDENTIAL_SEARCH
@@ -118,9 +117,7 @@ def check_review():
 def check_dashboard():
     os.environ.update(REVIEWBOT_WEBHOOK_SECRET="a-secret", REVIEWBOT_DASHBOARD_LOGIN=":".join(LOGIN))
     services = Services(load_settings())
-    app = build_web_app(
-        services, Service(lambda: None, lambda: True), services.forge(GITLAB).webhook_reader()
-    )
+    app = build_web_app(services, Service(lambda: None, lambda: True), services.webhook_readers())
     static = [f"static/{name}" for name in files_in(CHECKOUT / "reviewbot/web/static")]
     with listen("127.0.0.1", 0) as listener, serving(app, listener):
         address = f"http://127.0.0.1:{listener.getsockname()[1]}/dashboard"

@@ -139,8 +139,8 @@ def refuse_shared_addresses(forges: Mapping[str, ForgeConfig]) -> None:
 def _own_name(name: str) -> str:
     if name in (GITLAB, GITHUB, LOCAL):
         raise ValueError("that name is built in. Choose another")
-    if not re.fullmatch(r"[a-z][a-z0-9_-]{0,39}", name):
-        raise ValueError("a forge's name is up to 40 small letters, digits, - and _")
+    if not re.fullmatch(r"[a-z][a-z0-9-]{0,39}", name):
+        raise ValueError("a forge's name is up to 40 small letters, digits and hyphens")
     return name
 
 

@@ -16,7 +16,7 @@ from reviewbot.core.config.review_config import Patterns, ReviewConfig
 from reviewbot.core.config.toml import problem_text
 from reviewbot.core.credentials import Address, Secret
 from reviewbot.core.errors import SetupError
-from reviewbot.core.forge_config import ForgeConfig
+from reviewbot.core.forge_config import ForgeConfig, forge_of_remote
 from reviewbot.core.masking.secrets import MASK, mask
 from reviewbot.core.models.catalogue import Catalogue, Model
 from reviewbot.core.models.providers import (
@@ -164,6 +164,18 @@ class Settings(BaseSettings, ReviewConfig):
     dashboard_login: Annotated[Secret, AfterValidator(_login)] | None = Field(
         None, description="The dashboard's login, as `user:password`. It is off until this is set."
     )
+
+    _checkout_forge: ForgeConfig | None = None
+
+    @property
+    def checkout_forge(self) -> ForgeConfig | None:
+        """The forge whose rules local work gets, where a command has found it."""
+        return self._checkout_forge
+
+    def in_clone_of(self, remote: str) -> "Settings":
+        settings = self.model_copy()
+        settings._checkout_forge = forge_of_remote(remote, self.known_forges)
+        return settings
 
     @property
     def providers(self) -> dict[str, ProviderConfig]:

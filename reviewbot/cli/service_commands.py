@@ -6,24 +6,23 @@ from reviewbot.cli.shared_options import Host, Port
 
 
 def serve(host: Host = "127.0.0.1", port: Port = 8000) -> None:
-    """Take GitLab's webhooks. With no broker set, run the reviews too."""
+    """Take the forges' webhooks. With no broker set, run the reviews too."""
     from reviewbot.cli.daemon import announce, daemon, listen, stay_while
 
     with daemon() as settings, ExitStack() as closed_last:
-        from reviewbot.core.change_ref import GITLAB
         from reviewbot.jobs.services import Services
         from reviewbot.web.web_app import build_web_app
         from reviewbot.web.web_server import serving
         from reviewbot.worker.process import running_service
 
         services = Services(settings)
-        reader = services.forge(GITLAB).webhook_reader()
+        readers = services.webhook_readers()
         listener = closed_last.enter_context(listen(host, port))
         # Opened here, so that a wrong address ends the command and no two threads race to open it.
         _ = services.db
         with running_service(services, works=not settings.broker_url) as service:
-            # GitLab does not send an event twice, so they are still stored during the drain.
-            web = closed_last.enter_context(serving(build_web_app(services, service, reader), listener))
+            # A forge does not send an event twice, so they are still stored during the drain.
+            web = closed_last.enter_context(serving(build_web_app(services, service, readers), listener))
             announce(listener)
             stay_while({"Celery worker": service.healthy, "web server": web})
 

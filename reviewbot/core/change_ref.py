@@ -18,4 +18,22 @@ class ChangeRef(NamedTuple):
     number: int | None
 
     def __str__(self) -> str:
-        return f"{self.project}!{self.number}" if self.number else self.project
+        """For logs. People get `forges.change_label`, which has the forge's own sign."""
+        project = project_label(self.forge, self.project)
+        return f"{project}!{self.number}" if self.number else project
+
+
+def local_project(name: str) -> ChangeRef:
+    """A checkout, or any project whose forge is not known."""
+    return ChangeRef(LOCAL, name, None)
+
+
+def project_label(forge: str, project: str) -> str:
+    """Tells projects of one name apart. Those on the default forge, and checkouts, go by their name alone."""
+    return project if forge in (GITLAB, LOCAL) else f"{forge}:{project}"
+
+
+def split_label(label: str) -> tuple[str | None, str]:
+    """The forge and the path of `FORGE:PATH`. A path alone names no forge."""
+    forge, _, path = label.rpartition(":")
+    return forge or None, path

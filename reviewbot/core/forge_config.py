@@ -73,6 +73,18 @@ def forge_at(url: str, forges: Mapping[str, ForgeConfig]) -> ForgeConfig | None:
     return max(holding, key=lambda config: len(urlsplit(config.url).path), default=None)
 
 
+def forge_of_remote(remote: str, forges: Mapping[str, ForgeConfig]) -> ForgeConfig | None:
+    """For a git remote. Over SSH it has another port and no path prefix, so only its host can tell."""
+    if remote.startswith(("http://", "https://")):
+        return forge_at(remote, forges)
+    try:
+        host = urlsplit(remote if "://" in remote else f"ssh://{remote}").hostname
+    except ValueError:
+        return None
+    on_host = [config for config in forges.values() if host and urlsplit(config.url).hostname == host]
+    return on_host[0] if len(on_host) == 1 else None
+
+
 def _server(address: SplitResult) -> tuple[str | None, int | None]:
     usual = 443 if address.scheme == "https" else 80
     return address.hostname, None if address.port == usual else address.port

@@ -13,6 +13,7 @@ from reviewbot.core.change_ref import ChangeRef
 from reviewbot.core.change_request import Approval, Discussion, Note, Role, Snapshot, User
 from reviewbot.core.errors import SetupError
 from reviewbot.core.findings.finding import Position
+from reviewbot.core.forge_config import GitLogin
 from reviewbot.core.notes.markdown import Markup
 from reviewbot.core.notes.range_fix import RangeFix
 from reviewbot.core.plan import Source
@@ -99,9 +100,8 @@ class Forge(Protocol):
     @property
     def admin(self) -> ForgeAdmin: ...
 
-    @property
-    def git_token(self) -> str:
-        """The password with which git fetches."""
+    def git_login(self, project: str) -> GitLogin:
+        """Asked for at each fetch, since it may be good for one project and for a short time."""
 
     def require_settings(self) -> None:
         """Raises unless its address and token are set. Makes no request."""

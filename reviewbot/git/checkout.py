@@ -63,9 +63,13 @@ class Checkout:
         return cls(git, root, Path(git_dir), Path(common_dir), object_format, settings)
 
     @property
+    def origin(self) -> str:
+        return self.settings.get("remote.origin.url", "")
+
+    @property
     def name(self) -> str:
         """The project's path on the server that it was cloned from, so that the operator's rules find it."""
-        if remote := _REMOTE_PATH.fullmatch(self.settings.get("remote.origin.url", "")):
+        if remote := _REMOTE_PATH.fullmatch(self.origin):
             path = unquote(remote[1]).strip("/").removesuffix(".git")
             return os.fsencode(path).decode(errors="backslashreplace")
         folder = self.common_dir.parent if self.common_dir.name == ".git" else self.root or self.common_dir

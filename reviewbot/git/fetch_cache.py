@@ -11,7 +11,7 @@ import os
 import shutil
 import tempfile
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -20,6 +20,7 @@ from urllib.parse import urlsplit
 from tenacity import Retrying, retry_if_exception_type, stop_after_delay, wait_fixed
 
 from reviewbot.core.errors import SetupError, TransientError
+from reviewbot.core.forge_config import GitLogin
 from reviewbot.core.limits import FETCH_SECONDS
 from reviewbot.git.bare import create_bare, git_in, kept_ref
 from reviewbot.git.remote import BORROWED_REFS, Remote
@@ -40,18 +41,23 @@ log = logging.getLogger(__name__)
 
 
 class FetchCache:
-    def __init__(self, folder: Path, max_bytes: int, token: str) -> None:
+    def __init__(self, folder: Path, max_bytes: int) -> None:
         self._folder = folder.absolute()
         self._max_bytes = max_bytes
-        self._token = token
 
     @contextmanager
     def open(
-        self, url: str, commits: Sequence[str], *, optional: Sequence[str] = (), refs: Sequence[str] = ()
+        self,
+        url: str,
+        login: Callable[[], GitLogin],
+        commits: Sequence[str],
+        *,
+        optional: Sequence[str] = (),
+        refs: Sequence[str] = (),
     ) -> Iterator[Repository]:
         """A repository with `commits`, and those of `optional` that the server still has."""
         if "@" in urlsplit(url).netloc:
-            raise SetupError("Take the user name and password out of GITLAB_URL, and set GITLAB_TOKEN.")
+            raise SetupError("Take the user name and password out of the forge's address, and set its token.")
         if not commits or not all(map(OBJECT_ID.fullmatch, commits)):
             raise ValueError(f"Expected full commit ids, not {commits!r}")
         optional = [commit for commit in optional if OBJECT_ID.fullmatch(commit) and commit not in commits]
@@ -62,7 +68,7 @@ class FetchCache:
             self._evict()  # Before we use it, so that a repository that outgrew the cache starts afresh.
         with _locked(git_dir.with_suffix(".use"), fcntl.LOCK_SH, FETCH_SECONDS):
             if _missing(git_dir, [*commits, *optional]):
-                self._fetch(git_dir, url, commits, optional, refs)
+                self._fetch(git_dir, url, login, commits, optional, refs)
                 self._evict()
             yield Repository(git_dir)
 
@@ -77,7 +83,13 @@ class FetchCache:
             ) from None
 
     def _fetch(
-        self, git_dir: Path, url: str, commits: Sequence[str], optional: Sequence[str], refs: Sequence[str]
+        self,
+        git_dir: Path,
+        url: str,
+        login: Callable[[], GitLogin],
+        commits: Sequence[str],
+        optional: Sequence[str],
+        refs: Sequence[str],
     ) -> None:
         with _locked(git_dir.with_suffix(".fetch"), fcntl.LOCK_EX, FETCH_SECONDS) as lock:
             needed = _missing(git_dir, commits)
@@ -88,7 +100,7 @@ class FetchCache:
             _remove_leftovers(git_dir)
             git = replace(git_in(git_dir), lock=lock)
             try:
-                Remote(git, url, self._token).fetch(needed, wanted, refs)
+                Remote(git, url, login()).fetch(needed, wanted, refs)
                 _repack(git)
             finally:
                 (git_dir / "size").write_text(str(_measure(git_dir)))

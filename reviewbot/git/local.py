@@ -28,6 +28,7 @@ class LocalChange:
     untracked: list[str]
     # If asked for: a commit of the work with its untracked files, to read rules from.
     own_rules: str
+    origin: str
 
 
 def snapshot(
@@ -76,7 +77,18 @@ def _snapshot(
         _require_blobs(git, fork, tip)
     branch = head or checkout.branch()
     return LocalChange(
-        git_dir, checkout.name, fork, tip, target, branch, title or branch, description, root, left_out, rules
+        git_dir,
+        checkout.name,
+        fork,
+        tip,
+        target,
+        branch,
+        title or branch,
+        description,
+        root,
+        left_out,
+        rules,
+        checkout.origin,
     )
 
 

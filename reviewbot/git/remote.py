@@ -8,6 +8,7 @@ from urllib.request import getproxies_environment
 
 from reviewbot.certificates import authorities
 from reviewbot.core.errors import SetupError, TransientError
+from reviewbot.core.forge_config import GitLogin
 from reviewbot.core.limits import FETCH_SECONDS
 from reviewbot.git.bare import kept_ref
 from reviewbot.git.subprocesses import Git, GitError
@@ -24,8 +25,9 @@ _BAD_CERTIFICATE = re.compile(r"certificate|CAfile|CA cert|trust anchors", re.IG
 
 
 class Remote:
-    def __init__(self, git: Git, url: str, token: str) -> None:
-        credentials = base64.b64encode(f"oauth2:{token}".encode()).decode()
+    def __init__(self, git: Git, url: str, login: GitLogin) -> None:
+        token = login.password
+        credentials = base64.b64encode(f"{login.user}:{token}".encode()).decode()
         config = {
             "http.followRedirects": "false",
             "http.lowSpeedLimit": "1",
@@ -37,6 +39,7 @@ class Remote:
         self._local = git
         self._git = replace(git, env={**git.env, **_network()}, config=config, timeout=FETCH_SECONDS)
         self._url = url
+        self._advice = login.advice
         self._secrets = (credentials, token) if token else ()
 
     def fetch(self, commits: Sequence[str], optional: Sequence[str], refs: Sequence[str]) -> None:
@@ -82,10 +85,7 @@ class Remote:
         for secret in self._secrets:
             detail = detail.replace(secret, "[token]")
         if _REFUSED.search(detail):
-            return SetupError(
-                f"GitLab refused to let git read {self._url}. Set GITLAB_TOKEN to a token that has not "
-                "expired, with the api scope and at least the Reporter role in this project."
-            )
+            return SetupError(f"The server refused to let git read {self._url}. {self._advice}")
         if _BAD_CERTIFICATE.search(detail.replace(self._url, "")):
             return SetupError(
                 f"git does not trust the certificate of {self._url}. For a private certificate "
@@ -95,7 +95,7 @@ class Remote:
 
 
 def _network() -> dict[str, str]:
-    """The proxies and certificate authority that the GitLab API client uses, in git's terms."""
+    """The proxies and certificate authority that the forges' API clients use, in git's terms."""
     proxies = getproxies_environment()
     env = {f"{name}_proxy": proxies[name] for name in ("http", "https", "all", "no") if name in proxies}
     if bundle := next(iter(authorities().values()), None):

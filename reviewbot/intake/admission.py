@@ -105,7 +105,7 @@ class Conditions:
         return Limits(**self._services.settings.model_dump(include=names) | stated)
 
     def reason_to_hold(self, job: Job) -> str | None:
-        policy = self._services.policy(job.project)
+        policy = self._services.policy(job.ref)
         for budget in budgets_of(job.project_ref, policy, self.limits):
             if budget.spent(self.spent(budget.period)) >= _share_of(budget, job):
                 return budget.reason
@@ -115,7 +115,7 @@ class Conditions:
                 f"This merge request's budget of {wording.dollars(limit)} is spent. "
                 "The review goes on when the budget is raised."
             )
-        routing = self._services.routing(job.project)
+        routing = self._services.routing(job.ref)
         chain = routing.chain(routing.main_model(self._overrides))
         usable = any(self._overrides.allows(model) and self._breakers.get(model) != "open" for model in chain)
         # A job whose pin leaves it no model is not waiting for anything: it starts, and fails with that reason.
@@ -127,7 +127,7 @@ class Conditions:
         Any room at all is enough, or a budget smaller than one job would never be used. A merge request
         has one job at a time, so its own budget needs no reservation.
         """
-        policy = self._services.policy(job.project)
+        policy = self._services.policy(job.ref)
         for budget in budgets_of(job.project_ref, policy, self.limits):
             committed = budget.spent(self._spending(budget.period).committed) + budget.spent(self._reserved)
             if committed >= _share_of(budget, job):

@@ -35,7 +35,7 @@ ACKNOWLEDGED = "eyes"
 
 def handle_comment(services: Services, ref: ChangeRef, comment: CommentEvent) -> None:
     """The text, its author and their role all come from the forge, not from the event."""
-    if services.policy(ref.project).mode in ("off", "silent"):
+    if services.policy(ref).mode in ("off", "silent"):
         return
     change = services.change(ref)
     bot = change.forge.bot
@@ -176,7 +176,7 @@ class _CommentHandler:
     def _ask_for_review(self, verb: commands.Verb) -> None:
         db = self.services.db
         thorough = verb == "thorough review"
-        defaults = self.services.policy(self.ref.project).defaults
+        defaults = self.services.policy(self.ref).defaults
         refusal = depth_refusal("thorough", defaults, setting_changes.overrides(db)) if thorough else None
         if refusal:
             self._say(refusal)

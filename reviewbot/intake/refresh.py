@@ -26,7 +26,7 @@ def refresh(services: Services, ref: ChangeRef) -> None:
     db = services.db
     change = services.change(ref)
     history = queue.history(db, ref)
-    if services.policy(ref.project).mode in ("off", "silent"):
+    if services.policy(ref).mode in ("off", "silent"):
         return
     _require_no_posting(history)
     schedule_gate(services, ref)
@@ -47,7 +47,7 @@ def refresh(services: Services, ref: ChangeRef) -> None:
     if break_glass:
         state.missing_review = None
     posting = Posting(
-        change, change.source(snapshot), state, services.policy(ref.project).mode == "approve", lambda: None
+        change, change.source(snapshot), state, services.policy(ref).mode == "approve", lambda: None
     )
     try:
         posting.run()
@@ -66,7 +66,7 @@ def refresh(services: Services, ref: ChangeRef) -> None:
 
 def refresh_clearance(services: Services, ref: ChangeRef, event: ApprovalChange) -> None:
     """Refreshes only if people's approvals have made the summary or the bot's own approval wrong."""
-    mode = services.policy(ref.project).mode
+    mode = services.policy(ref).mode
     history = queue.history(services.db, ref)
     # With approvals on, the forge is asked in any case: a job in CI may have written the summary.
     if mode in ("off", "silent") or not (mode == "approve" or left_files_unread(services.db, history)):

@@ -26,17 +26,19 @@ _SAMPLE = 20
 
 
 def look_up(services: Services, ref: ChangeRef) -> Snapshot:
-    _refuse_if_off(services, ref.project)
+    _refuse_if_off(services, ref)
     change = services.change(ref)
     # An address can spell the project in another case, or by a name that it once had.
     canonical = change.canonical_ref
-    _refuse_if_off(services, canonical.project)
+    _refuse_if_off(services, canonical)
     return change.snapshot().model_copy(update={"ref": canonical})
 
 
-def _refuse_if_off(services: Services, project: str) -> None:
+def _refuse_if_off(services: Services, project: ChangeRef) -> None:
     if services.policy(project).mode == "off":
-        raise SetupError(f"Reviews of {project} are turned off in the operator's file, REVIEWBOT_CONFIG.")
+        raise SetupError(
+            f"Reviews of {project._replace(number=None)} are turned off in the operator's file, REVIEWBOT_CONFIG."
+        )
 
 
 def select_open(services: Services, wanted: job_search.JobFilter) -> tuple[list[Snapshot], list[str]]:
@@ -44,7 +46,6 @@ def select_open(services: Services, wanted: job_search.JobFilter) -> tuple[list[
     refs = job_search.merge_requests(services.db, wanted)
     chosen = set(refs)
     projects = dict.fromkeys(ref._replace(number=None) for ref in refs)
-    forges = {project.forge: services.forge(project.forge) for project in projects}
     left_out = []
 
     def needs_no_asking(snapshot: Snapshot) -> bool:
@@ -59,10 +60,10 @@ def select_open(services: Services, wanted: job_search.JobFilter) -> tuple[list[
 
     def still_open(place: ChangeRef) -> list[Snapshot]:
         try:
-            _refuse_if_off(services, place.project)
-            found = forges[place.forge].open_changes(place.project, 0, group=False)
+            _refuse_if_off(services, place)
+            found = services.forge(place.forge).open_changes(place.project, 0, group=False)
         except SetupError as error:
-            left_out.append(f"Left out {place.project}: {error}")
+            left_out.append(f"Left out {place}: {error}")
             return []
         return [snapshot for snapshot in found if snapshot.ref in chosen and needs_no_asking(snapshot)]
 
@@ -101,7 +102,7 @@ def requeue(services: Services, snapshot: Snapshot, depth: Depth | None) -> tupl
     """The job, and whether it is new. One that has yet to start the very same review is enough."""
     ref = snapshot.ref
     wanted = ReviewRequest(
-        post=services.policy(ref.project).mode != "silent",
+        post=services.policy(ref).mode != "silent",
         full=True,
         head=snapshot.head,
         depth=depth or _owed_depth(services, ref),

@@ -20,7 +20,7 @@ UNDER_WAY = "eyes"
 
 
 def show_status(services: Services, ref: ChangeRef) -> None:
-    if services.policy(ref.project).mode in ("off", "silent"):
+    if services.policy(ref).mode in ("off", "silent"):
         return
     schedule_gate(services, ref)
     change = services.change(ref)

@@ -1,6 +1,8 @@
 """Finds the heads whose events never arrived. The forge does not send a failed delivery again."""
 
 import logging
+from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
 
 from reviewbot.core.change_ref import ChangeRef
 from reviewbot.core.change_request import Snapshot
@@ -24,23 +26,34 @@ _OVERLAP_SECONDS = 120
 
 def sweep(services: Services, since: float) -> None:
     """Looks only where reviewbot is wanted: a token on a public server can see everyone's merge requests."""
-    db = services.db
-    connected = connections.all_connected(db)
+    by_forge = defaultdict(list)
+    for connection in connections.all_connected(services.db):
+        if connection.forge in services.settings.forges:
+            by_forge[connection.forge].append(connection)
+    # Side by side, so that none waits for the timeouts of one that is down.
+    with ThreadPoolExecutor(len(by_forge) or 1, "sweep") as pool:
+        sweeps = [pool.submit(_sweep_forge, services, connected, since) for connected in by_forge.values()]
+    if missed := [place for each in sweeps for place in each.result()]:
+        raise TransientError(f"The next sweep looks back again, for {', '.join(map(str, missed))}.")
+
+
+def _sweep_forge(services: Services, connected: list[Connection], since: float) -> list[ChangeRef]:
+    """Returns the places that need another look."""
     groups = tuple(f"{connection.path}/" for connection in connected if connection.is_group)
-    missed: list[str] = []
+    missed = []
     for connection in connected:
+        place = ChangeRef(connection.forge, connection.path, None)
         if connection.path.startswith(groups) or (
-            not connection.is_group and services.policy(connection.path).mode == "off"
+            not connection.is_group and services.policy(place).mode == "off"
         ):
             continue
         try:
             _look_into(services, connection, since - _OVERLAP_SECONDS)
         except (SetupError, TransientError) as error:
-            log.warning("The sweep left out %s: %s", connection.path, error)
+            log.warning("The sweep left out %s: %s", place, error)
             if not is_gone(error):
-                missed.append(connection.path)
-    if missed:
-        raise TransientError(f"The next sweep looks back again, for {', '.join(missed)}.")
+                missed.append(place)
+    return missed
 
 
 def is_gone(error: Exception) -> bool:
@@ -57,7 +70,7 @@ def _look_into(services: Services, connection: Connection, since: float) -> None
 
     updated = open_changes(since)
     for ref, snapshot in (open_changes(0) | updated).items():
-        mode = services.policy(ref.project).mode
+        mode = services.policy(ref).mode
         if mode == "off":
             continue
         decides = mode == "approve" or has_gate(services, ref)

@@ -17,7 +17,7 @@ _SECOND_LOOK_BACKOFFS = 15
 def handle_push(services: Services, ref: ChangeRef, push: PushEvent) -> None:
     project = ref.project
     db = services.db
-    if services.policy(project).mode == "off" or not job_search.has_target(db, ref, push.branch):
+    if services.policy(ref).mode == "off" or not job_search.has_target(db, ref, push.branch):
         return
     for snapshot in services.forge(ref.forge).open_changes(project, 0, group=False):
         if snapshot.target_branch == push.branch and base_moved(services, snapshot):

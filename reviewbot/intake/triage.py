@@ -28,7 +28,7 @@ _UNASKED = (Origin.WEBHOOK, Origin.SWEEP)
 
 def triage(services: Services, event: Event, details: ChangeEvent) -> None:
     db = services.db
-    policy = services.policy(event.project)
+    policy = services.policy(event.ref)
     change = services.change(event.ref)
     history = job_history(db, event.ref)
     if policy.mode == "off":
@@ -79,7 +79,7 @@ def _enqueue_or_skip(
 ) -> bool:
     """Whether a job was queued."""
     bot = services.forge(event.forge).bot
-    policy = services.policy(event.project)
+    policy = services.policy(event.ref)
     covering = _covering(history, snapshot)
     origin = details.origin
     owed = _still_owed(history)

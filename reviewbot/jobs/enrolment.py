@@ -34,7 +34,7 @@ def place(db: Database, ref: ChangeRef, routing: Routing, shadow_for: int | None
         settings = experiment.arms[arm]
         # An arm whose model is turned off, or outside the project's pin, would be measured on another model.
         usable = all(in_force.allows(model) and not routing.refusal(model) for model in models_in(settings))
-        if not (usable and _covers(experiment.projects, ref.project)):
+        if not (usable and _covers(experiment.projects, ref)):
             continue
         if experiment.reviewer:
             arms[experiment.id] = arm
@@ -49,5 +49,5 @@ def place(db: Database, ref: ChangeRef, routing: Routing, shadow_for: int | None
     return Placement(parse_overrides(values | candidates[shadow_for]), {shadow_for: CANDIDATE})
 
 
-def _covers(patterns: list[str], project: str) -> bool:
-    return not patterns or any(Rule(match=pattern).covers(project) for pattern in patterns)
+def _covers(patterns: list[str], project: ChangeRef) -> bool:
+    return not patterns or any(Rule.labelled(pattern).covers(project) for pattern in patterns)

@@ -28,7 +28,7 @@ _PROGRESS = {
 
 def has_gate(services: Services, ref: ChangeRef) -> bool:
     """Makes no request."""
-    policy = services.policy(ref.project)
+    policy = services.policy(ref)
     if policy.mode in ("off", "silent"):
         return False
     choices = (policy.gate, services.settings.gate, services.forge(ref.forge).gates_by_default)
@@ -95,5 +95,5 @@ def gate_of_change(services: Services, snapshot: Snapshot, own_job: Job | None =
         elif feedback.paused(services.db, ref):
             skipped = "it is paused"
         else:
-            skipped = services.policy(ref.project).skips(snapshot)
+            skipped = services.policy(ref).skips(snapshot)
     return gate_of(state, snapshot, progress, skipped, change.forge.bot.username)

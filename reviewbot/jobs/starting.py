@@ -35,7 +35,7 @@ class OpenedChange(NamedTuple):
 
 def require_allowed(services: Services, job: Job) -> None:
     """The operator's file may have changed while the job waited."""
-    mode = services.policy(job.project).mode
+    mode = services.policy(job.ref).mode
     if job.origin not in ONE_OFF and (mode == "off" or (mode == "silent" and job.request["post"])):
         raise JobObsolete(TURNED_OFF if mode == "off" else "its project was made silent")
 
@@ -57,7 +57,7 @@ def open_change(
     *,
     full: bool,
 ) -> Iterator[OpenedChange]:
-    policy = services.policy(ref.project)
+    policy = services.policy(ref)
     masked = {"title": mask(start.source.title), "description": mask(start.source.description)}
     source = start.source.model_copy(update=masked)
     earlier_commits = earlier_versions.commits_of(earlier_versions.versions_in(start.earlier))
@@ -65,7 +65,7 @@ def open_change(
         scope = find_scope(
             repository, source, start.earlier, policy.defaults, policy.never_send, full, standards
         )
-        config, notices = services.routing(ref.project).apply(scope.rules.config, overrides)
+        config, notices = services.routing(ref).apply(scope.rules.config, overrides)
         scope.state.notices += map(mask, notices)
         rules = replace(scope.rules, config=config)
         yield OpenedChange(repository, source, replace(scope, rules=rules))

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
+from reviewbot.core.change_ref import LOCAL, ChangeRef
 from reviewbot.core.config.overrides import Overrides
 from reviewbot.core.config.review_config import ReviewConfig
 from reviewbot.core.config.routing import SMALL_AT_ANTHROPIC, Routing
@@ -22,9 +23,14 @@ _SIDE_BY_SIDE = 16
 def routings_in_use(services: Services) -> list[Routing]:
     """One for each kind of project that is reviewed."""
     # A rule's pattern matches itself, so it stands for the projects that the rule covers.
-    projects = ["", *(rule.match for rule in services.current_rollout().projects)]
+    rules = services.current_rollout().projects
+    projects = [
+        ChangeRef(forge, path, None)
+        for forge in services.settings.forges or [LOCAL]
+        for path in ("", *(rule.match for rule in rules))
+    ]
     reviewed = [project for project in projects if services.policy(project).mode != "off"]
-    return [services.routing(project) for project in reviewed or [""]]
+    return [services.routing(project) for project in reviewed or projects[:1]]
 
 
 def _chosen_models(config: ReviewConfig) -> Iterator[str]:

@@ -22,7 +22,7 @@ def add(
     *,
     wait: float = 0,
 ) -> None:
-    """A second event with the same `delivery` is dropped."""
+    """A second event with the same forge and `delivery` is dropped."""
     with db.write() as session:
         put(db, session, ref, details, delivery, wait=wait)
 
@@ -37,7 +37,10 @@ def put(
     wait: float = 0,
 ) -> None:
     row = db.insert(Event).values(
-        **ref._asdict(), details=details.model_dump(), delivery=delivery, due_at=db.now + wait
+        **ref._asdict(),
+        details=details.model_dump(),
+        delivery=delivery and f"{ref.forge}:{delivery}",
+        due_at=db.now + wait,
     )
     session.execute(row.on_conflict_do_nothing())
 

@@ -4,14 +4,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from sqlalchemy import ColumnElement, func, select
-from sqlalchemy.orm import InstrumentedAttribute
 
-from reviewbot.core.change_ref import ChangeRef
+from reviewbot.core.change_ref import ChangeRef, split_label
 from reviewbot.core.job_kinds import DECIDING
 from reviewbot.core.job_states import ENDED
 from reviewbot.core.verdict.verdicts import Verdict
 from reviewbot.store.database import Database
-from reviewbot.store.schema import Job
+from reviewbot.store.schema import Job, Spend
 
 
 @dataclass(frozen=True)
@@ -61,14 +60,18 @@ def has_target(db: Database, ref: ChangeRef, branch: str) -> bool:
         return session.scalar(found.limit(1)) is not None
 
 
-def in_project(column: InstrumentedAttribute[str], path: str) -> ColumnElement[bool]:
-    """That project, or any under that group."""
-    return (column + "/").istartswith(f"{path.strip('/')}/", autoescape=True)
+def in_project(table: type[Job] | type[Spend], label: str) -> ColumnElement[bool]:
+    """That project, or any under that group: on every forge, unless the label names one."""
+    forge, path = split_label(label)
+    under = (table.project + "/").istartswith(f"{path.strip('/')}/", autoescape=True)
+    if forge is None:
+        return under
+    return (table.forge == forge) & under if path else table.forge == forge
 
 
 def _conditions(db: Database, wanted: JobFilter) -> Iterator[ColumnElement[bool]]:
     if wanted.project is not None:
-        yield in_project(Job.project, wanted.project)
+        yield in_project(Job, wanted.project)
     if wanted.younger_than_seconds is not None:
         # A subquery reads the clock once, which lets PostgreSQL use the index.
         yield Job.created_at >= select(db.now - wanted.younger_than_seconds).scalar_subquery()

@@ -8,14 +8,13 @@ from typing import Any
 from prometheus_client.core import GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
-from reviewbot.core.change_ref import LOCAL, ChangeRef
+from reviewbot.core.change_ref import LOCAL, ChangeRef, project_label
 from reviewbot.core.cost.period_budgets import Budget, budgets_of
 from reviewbot.core.job_kinds import REVIEWS
 from reviewbot.core.job_states import ENDED, JobState
 from reviewbot.intake.admission import Conditions
 from reviewbot.jobs.services import Services
 from reviewbot.store.ledger import metrics
-from reviewbot.store.ledger.reports import project_label
 from reviewbot.store.scheduling import breakers, workers
 from reviewbot.web.token_expiry import TokenExpiry
 
@@ -27,15 +26,20 @@ _NO_PROJECT = ChangeRef(LOCAL, "", None)
 class Metrics(Collector):
     def __init__(self, services: Services) -> None:
         self._services = services
-        self._token = TokenExpiry(services)
+        self._tokens = {name: TokenExpiry(services, name) for name in services.settings.forges}
 
     def collect(self) -> Iterator[Metric]:
         yield from self._queue()
         yield from self._last_hour()
         yield from self._budgets()
         yield self._breakers()
-        if (days := self._token.days_left()) is not None:
-            yield _single("gitlab_token_days_left", "Days until the GitLab token expires.", days)
+        yield from self._token_lives()
+
+    def _token_lives(self) -> Iterator[Metric]:
+        for name, token in self._tokens.items():
+            if (days := token.days_left()) is not None:
+                metric = f"{name.replace('-', '_')}_token_days_left"
+                yield _single(metric, f"Days until the token of {name} expires.", days)
 
     def _queue(self) -> Iterator[Metric]:
         db = self._services.db
@@ -80,7 +84,7 @@ class Metrics(Collector):
         budgets = {
             _labels_of(budget): budget
             for ref in (_NO_PROJECT, *projects)
-            for budget in budgets_of(ref, self._services.policy(ref.project), conditions.limits)
+            for budget in budgets_of(ref, self._services.policy(ref), conditions.limits)
             if budget.project != _NO_PROJECT
         }
         limit = GaugeMetricFamily("reviewbot_budget_usd", "A budget.", labels=labels)
@@ -106,7 +110,9 @@ class Metrics(Collector):
 def _labels_of(budget: Budget) -> tuple[str, str, str]:
     if budget.project:
         return budget.period, "project", project_label(budget.project.forge, budget.project.project)
-    return (budget.period, "group", budget.rule.match) if budget.rule else (budget.period, "overall", "")
+    if budget.rule:
+        return budget.period, "group", project_label(budget.forge, budget.rule.match)
+    return budget.period, "overall", ""
 
 
 def _single(name: str, meaning: str, value: float) -> Metric:

@@ -6,7 +6,6 @@ import threading
 import time
 from datetime import UTC, datetime
 
-from reviewbot.core.change_ref import GITLAB
 from reviewbot.core.errors import SetupError, TransientError
 from reviewbot.jobs.services import Services
 
@@ -16,7 +15,8 @@ _RETRY_SECONDS = 300
 
 
 class TokenExpiry:
-    def __init__(self, services: Services) -> None:
+    def __init__(self, services: Services, forge: str) -> None:
+        self._forge = forge
         self._services = services
         self._expires: float | None = None
         self._ask_at = 0.0
@@ -30,9 +30,9 @@ class TokenExpiry:
 
     def _ask(self) -> None:
         try:
-            day = self._services.forge(GITLAB).admin.token_expiry()
+            day = self._services.forge(self._forge).admin.token_expiry()
         except (SetupError, TransientError) as error:
-            log.warning("The token's expiry is not known. %s", error)
+            log.warning("The token's expiry is not known for %s. %s", self._forge, error)
             return
         self._expires = datetime(day.year, day.month, day.day, tzinfo=UTC).timestamp() if day else math.inf
         self._ask_at = time.monotonic() + _KEEP_SECONDS

@@ -1,6 +1,7 @@
 """Puts the routers together."""
 
 import logging
+from collections.abc import Mapping
 
 from fastapi import FastAPI, Request
 from fastapi.responses import JSONResponse
@@ -16,9 +17,9 @@ from reviewbot.worker.process import Service
 log = logging.getLogger(__name__)
 
 
-def build_web_app(services: Services, service: Service, reader: WebhookReader) -> FastAPI:
+def build_web_app(services: Services, service: Service, readers: Mapping[str, WebhookReader]) -> FastAPI:
     app = FastAPI(openapi_url=None, exception_handlers={TransientError: _unavailable})
-    app.include_router(webhook_router(services, reader, service.wake))
+    app.include_router(webhook_router(services, readers, service.wake))
     app.include_router(monitoring_router(services, service.healthy))
     if login := services.settings.dashboard_login:
         add_dashboard(app, services.db, login.get_secret_value())

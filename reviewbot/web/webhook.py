@@ -7,6 +7,7 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import JSONResponse
 from starlette.requests import ClientDisconnect
 
+from reviewbot.core.forge_config import forge_at
 from reviewbot.core.limits import DELIVERY_CHARS, WEBHOOK_BYTES
 from reviewbot.forge.deliveries import MalformedDelivery, WebhookReader
 from reviewbot.jobs.services import Services
@@ -15,34 +16,60 @@ from reviewbot.store import events
 _NOT_AUTHENTIC = (
     "The secret token or signature is missing, wrong or stale. Check the webhook's settings and the clock."
 )
+_UNCLEAR = "Several forges have this secret, and the event names none of them. Send it to /webhook/NAME."
 _TOO_LARGE = f"The body is over the limit of {WEBHOOK_BYTES:,} bytes."
 
 
-def webhook_router(services: Services, reader: WebhookReader, wake: Callable[[], None]) -> APIRouter:
+def webhook_router(
+    services: Services, readers: Mapping[str, WebhookReader], wake: Callable[[], None]
+) -> APIRouter:
     router = APIRouter()
 
-    @router.post("/webhook")
-    async def receive(request: Request) -> JSONResponse:
-        body = await _authentic_body(request, reader)
-        delivery = reader.delivery_id(request.headers)
+    async def receive(request: Request, among: Mapping[str, WebhookReader]) -> JSONResponse:
+        headers = request.headers
+        possible = {name: reader for name, reader in among.items() if reader.may_be_authentic(headers)}
+        if not possible:
+            raise HTTPException(401, _NOT_AUTHENTIC)
+        body = await _limited_body(request)
+        reader = await run_in_threadpool(_sending_forge, services, possible, headers, body)
+        delivery = reader.delivery_id(headers)
         if delivery and len(delivery) > DELIVERY_CHARS:
             raise HTTPException(400, f"The delivery's id is over the limit of {DELIVERY_CHARS} characters.")
-        if not await run_in_threadpool(_store, services, reader, request.headers, body, delivery):
+        if not await run_in_threadpool(_store, services, reader, headers, body, delivery):
             # A forge may turn off a hook that keeps getting errors.
             return JSONResponse({"status": "ignored"})
         wake()
         return JSONResponse({"status": "accepted"}, 202)
 
+    @router.post("/webhook")
+    async def from_any_forge(request: Request) -> JSONResponse:
+        return await receive(request, readers)
+
+    @router.post("/webhook/{forge}")
+    async def from_one_forge(request: Request, forge: str) -> JSONResponse:
+        # An unknown name reads as a wrong secret, so that a stranger learns no names.
+        return await receive(request, {name: reader for name, reader in readers.items() if name == forge})
+
     return router
 
 
-async def _authentic_body(request: Request, reader: WebhookReader) -> bytes:
-    if not reader.may_be_authentic(request.headers):
+def _sending_forge(
+    services: Services, possible: Mapping[str, WebhookReader], headers: Mapping[str, str], body: bytes
+) -> WebhookReader:
+    """The secret decides. What the delivery says of its server only chooses among those that share it."""
+    authentic = {name: reader for name, reader in possible.items() if reader.is_authentic(headers, body)}
+    if not authentic:
         raise HTTPException(401, _NOT_AUTHENTIC)
-    body = await _limited_body(request)
-    if not reader.is_authentic(request.headers, body):
+    first = next(iter(authentic.values()))
+    claimed = forge_at(first.sender(headers, body) or "", services.settings.forges)
+    if claimed and claimed.name in authentic:
+        return authentic[claimed.name]
+    if claimed:
         raise HTTPException(401, _NOT_AUTHENTIC)
-    return body
+    # A server may call itself by another address than ours for it.
+    if len(authentic) > 1:
+        raise HTTPException(400, _UNCLEAR)
+    return first
 
 
 async def _limited_body(request: Request) -> bytes:
@@ -70,7 +97,7 @@ def _store(
         event
         for event in delivered
         # That one is about an account, whose projects may have rules of their own.
-        if event.details.kind == "coverage" or services.policy(event.ref.project).mode != "off"
+        if event.details.kind == "coverage" or services.policy(event.ref).mode != "off"
     ]
     for event in wanted:
         events.add(services.db, event.ref, event.details, event.id or delivery)

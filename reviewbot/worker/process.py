@@ -9,7 +9,6 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
-from reviewbot.core.change_ref import GITLAB
 from reviewbot.core.errors import SetupError, TransientError
 from reviewbot.jobs.services import Services
 from reviewbot.store.scheduling import queue, workers
@@ -32,8 +31,9 @@ def running_service(services: Services, *, works: bool) -> Iterator[Service]:
     """Takes events in and, if it `works`, runs jobs. Leaving the block drains."""
     settings = services.settings
     name = f"{socket.gethostname()}-{os.getpid()}"
-    services.forge(GITLAB).require_settings()
-    services.policy("")
+    for forge in services.forges():
+        forge.require_settings()
+    services.current_rollout()
     if settings.broker_url and services.db.sqlite:
         log.warning(
             "With SQLite, every worker must be on this host. Set REVIEWBOT_DATABASE_URL to PostgreSQL for a fleet."

@@ -12,6 +12,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from reviewbot.core.errors import SetupError, TransientError
+from reviewbot.core.forge_config import GitLogin
 from reviewbot.git import fetch_cache as cache_module
 from reviewbot.git import remote
 from reviewbot.git.fetch_cache import FetchCache
@@ -57,6 +58,10 @@ class Handler(BaseHTTPRequestHandler):
         pass
 
 
+def login():
+    return GitLogin("oauth2", TOKEN, "Set GITLAB_TOKEN.")
+
+
 @pytest.fixture
 def server(store):
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
@@ -76,7 +81,7 @@ def folder(tmp_path):
 
 @pytest.fixture
 def cache(folder):
-    return FetchCache(folder, 10**9, TOKEN)
+    return FetchCache(folder, 10**9)
 
 
 def history(store, count):
@@ -87,7 +92,7 @@ def history(store, count):
 
 
 def fetch(cache, url, commit, **options):
-    with cache.open(url, [commit], **options) as repository:
+    with cache.open(url, login, [commit], **options) as repository:
         assert repository.read([f"{commit}:noise"]) == [NOISE]
         return repository
 
@@ -100,7 +105,7 @@ def test_only_what_is_missing_is_fetched(store, server, cache, started):
     fetch(cache, server.url, first)
     assert server.sent < len(NOISE) / 10
     started.clear()
-    with cache.open(server.url, [first, second], optional=[third]) as repository:
+    with cache.open(server.url, login, [first, second], optional=[third]) as repository:
         assert repository.has(third)
     assert not started
 
@@ -197,7 +202,9 @@ def test_a_process_killed_in_mid_fetch(store, server, cache, folder):
     server.stall = True
     script = (
         "from pathlib import Path; from reviewbot.git.fetch_cache import FetchCache\n"
-        f"with FetchCache(Path({str(folder)!r}), 10**9, {TOKEN!r}).open({server.url!r}, [{commit!r}]): pass"
+        "from reviewbot.core.forge_config import GitLogin\n"
+        f"login = lambda: GitLogin('oauth2', {TOKEN!r})\n"
+        f"with FetchCache(Path({str(folder)!r}), 10**9).open({server.url!r}, login, [{commit!r}]): pass"
     )
     with subprocess.Popen([sys.executable, "-c", script]) as child:
         assert server.stalled.wait(30)
@@ -208,8 +215,8 @@ def test_a_process_killed_in_mid_fetch(store, server, cache, folder):
 
 
 def test_eviction_takes_the_least_recently_used_that_is_idle(store, server, folder):
-    cache, (commit,) = FetchCache(folder, int(3.5 * len(NOISE)), TOKEN), history(store, 1)
-    with cache.open(server.url, [commit]) as in_use:
+    cache, (commit,) = FetchCache(folder, int(3.5 * len(NOISE))), history(store, 1)
+    with cache.open(server.url, login, [commit]) as in_use:
         used_again, idle = (fetch(cache, server.url + name, commit) for name in "ab")
         fetch(cache, server.url + "a", commit)
         newest = fetch(cache, server.url + "c", commit)

@@ -7,7 +7,6 @@ import pytest
 from markdown_it import MarkdownIt
 
 from reviewbot.cli.daemon import listen
-from reviewbot.core.change_ref import GITLAB
 from reviewbot.sandbox.gitlab import DEVELOPER, MAINTAINER, REPORTER
 from reviewbot.sandbox.messages import Reply
 from reviewbot.web.web_app import build_web_app
@@ -80,9 +79,7 @@ def talking(world, start, tmp_path):
         rules.write_text(f'[[projects]]\nmatch = "acme"\nmode = "approve"\n{rule}\n')
         service = start(REVIEWBOT_CONFIG=rules, REVIEWBOT_WEBHOOK_SECRET=SECRET, **variables)
         services = service.services
-        app = build_web_app(
-            services, Service(service.wake, lambda: True), services.forge(GITLAB).webhook_reader()
-        )
+        app = build_web_app(services, Service(service.wake, lambda: True), services.webhook_readers())
         listener = stack.enter_context(listen("127.0.0.1", 0))
         stack.enter_context(serving(app, listener))
         web = Web(services, listener.getsockname()[1])

@@ -5,7 +5,6 @@ from contextlib import contextmanager
 import requests
 
 from reviewbot.cli.daemon import listen
-from reviewbot.core.change_ref import GITLAB
 from reviewbot.jobs.services import Services
 from reviewbot.settings import load_settings
 from reviewbot.web.web_app import build_web_app
@@ -35,8 +34,6 @@ class Web:
 @contextmanager
 def web_app(healthy=True):
     services = Services(load_settings())
-    app = build_web_app(
-        services, Service(lambda: None, lambda: healthy), services.forge(GITLAB).webhook_reader()
-    )
+    app = build_web_app(services, Service(lambda: None, lambda: healthy), services.webhook_readers())
     with listen("127.0.0.1", 0) as listener, serving(app, listener):
         yield Web(services, listener.getsockname()[1])

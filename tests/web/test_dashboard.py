@@ -13,7 +13,6 @@ from fastapi.testclient import TestClient
 from playwright.sync_api import sync_playwright
 
 from reviewbot.cli.daemon import listen
-from reviewbot.core.change_ref import GITLAB
 from reviewbot.core.errors import SetupError
 from reviewbot.jobs.services import Services
 from reviewbot.settings import load_settings
@@ -31,9 +30,7 @@ QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "
 
 def web_app():
     services = Services(load_settings())
-    return build_web_app(
-        services, Service(lambda: None, lambda: True), services.forge(GITLAB).webhook_reader()
-    )
+    return build_web_app(services, Service(lambda: None, lambda: True), services.webhook_readers())
 
 
 @pytest.fixture

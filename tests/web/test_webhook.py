@@ -123,7 +123,7 @@ def test_an_event_is_stored_before_the_answer(web, hook):
 def test_a_repeated_delivery_is_stored_once(web):
     for header in ({"webhook-id": "one"}, {"Idempotency-Key": "one"}, {"Idempotency-Key": "two"}, {}, {}):
         assert web.post({"X-Gitlab-Token": SECRET, **header}, data=payload()).status_code == 202
-    assert [event.delivery for event in stored(web)] == ["one", "two", None, None]
+    assert [event.delivery for event in stored(web)] == ["gitlab:one", "gitlab:two", None, None]
 
 
 def test_only_the_token_or_a_fresh_signature_is_let_in(web):

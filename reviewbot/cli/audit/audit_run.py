@@ -11,6 +11,7 @@ from reviewbot.cli.exits import Exit
 from reviewbot.cli.interruptions import interruptions
 from reviewbot.cli.shared_options import Listing
 from reviewbot.cli.terminal import console, print_json, say
+from reviewbot.core.change_ref import ChangeRef, local_project
 from reviewbot.core.config.routing import default_judge
 from reviewbot.core.errors import SetupError, Stopped
 from reviewbot.core.notes.wording import count, dollars
@@ -24,11 +25,11 @@ _JUDGE_OPTIONS = "--first-judge, --second-judge and --third-judge"
 
 
 def choose_judges(
-    given: Sequence[str | None], preferred: Sequence[str], projects: Collection[str]
+    given: Sequence[str | None], preferred: Sequence[str], projects: Collection[ChangeRef]
 ) -> list[str]:
     """A judge that is not named stays with the provider that reviews the projects."""
     services = Services(load_settings())
-    routings = [services.routing(project) for project in projects or [""]]
+    routings = [services.routing(project) for project in projects or [local_project("")]]
     overrides = setting_changes.overrides(services.db)
     return [
         judge or default_judge(default, routings, overrides, _JUDGE_OPTIONS)
@@ -38,7 +39,7 @@ def choose_judges(
 
 def run_audit(
     options: AuditOptions,
-    judges_for: Callable[[Collection[str]], list[str]],
+    judges_for: Callable[[Collection[ChangeRef]], list[str]],
     out: Path,
     parallel: int,
     format: Listing,

@@ -20,6 +20,7 @@ from reviewbot.cli.evaluate.eval_command import JUDGE
 from reviewbot.cli.evaluate.eval_run import print_progress
 from reviewbot.cli.exits import Exit
 from reviewbot.cli.interruptions import interruptions
+from reviewbot.core.change_ref import local_project
 from reviewbot.core.errors import BudgetSpent, SetupError
 from reviewbot.core.models.catalogue import Usage
 from reviewbot.core.notes.wording import count, dollars
@@ -65,7 +66,7 @@ def run_backtest(options: Options) -> Exit:
     folder.make_folder(out)
     with ExitStack() as stack:
         stack.enter_context(folder.alone_in(out))
-        settings = settings_of_run(out, operator, options.settings)
+        settings = settings_of_run(out, operator, options.settings).in_clone_of(checkout.origin)
         judge = options.judge or eval_run.choose_judge([project], settings, JUDGE)
         folder.keep_to_judge(out, judge, relayed=bool(options.relay))
         relays = None
@@ -94,11 +95,13 @@ def run_backtest(options: Options) -> Exit:
 
 def _require_models(services: Services, project: str, judge: str, *, reviews: bool) -> None:
     """Before the search, and before anything is paid for."""
-    client = services.model_for(project)
+    client = services.model_for(local_project(project))
     try:
         client.require(judge)
         if reviews:
-            client.require(services.routing(project).main_model(setting_changes.overrides(services.db)))
+            client.require(
+                services.routing(local_project(project)).main_model(setting_changes.overrides(services.db))
+            )
     except SetupError as error:
         raise SetupError(str(error).replace("review --dry-run", "backtest --dry-run")) from None
 
@@ -205,7 +208,7 @@ class _Run:
         print_progress(f"The run is kept in {self._out}. Ctrl-C stops it, and the same command resumes it.")
 
     def _judge_for(self, purpose: Purpose, keep: float) -> Judge:
-        client = self._services.model_for(self._found.project)
+        client = self._services.model_for(local_project(self._found.project))
         meter = partial(self._budget.call, purpose, keep)
         return Judge(client, self._services.settings, self._judge, self._stop, meter)
 
@@ -259,7 +262,7 @@ class _Run:
         # To go on with the cheaper changes alone would skew the result.
         if self._reviews_ended:
             raise BudgetSpent
-        usual = self._services.policy(case.project).defaults.job_budget_usd
+        usual = self._services.policy(local_project(case.project)).defaults.job_budget_usd
         least = min(self._past.review_usd(case) * _LEAST_TIMES_LIKELY, usual)
         try:
             with self._budget.hold(usual, least, self._matching_usd) as usd:

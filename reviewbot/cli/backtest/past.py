@@ -8,7 +8,7 @@ from reviewbot.cli.backtest.backtest_options import Options
 from reviewbot.cli.estimate.estimate_run import plan_review
 from reviewbot.cli.evaluate.eval_run import print_progress
 from reviewbot.core.change.selection import Privacy
-from reviewbot.core.change_ref import LOCAL, ChangeRef
+from reviewbot.core.change_ref import LOCAL, ChangeRef, local_project
 from reviewbot.core.errors import SetupError
 from reviewbot.core.review_state import Version
 from reviewbot.git.checkout import Checkout, NotARepository
@@ -86,7 +86,7 @@ class Past:
         self._judge = judge
         checkout.share_objects(scratch / "past.git")
         self.repository = Repository(scratch / "past.git")
-        never_send = services.policy(self.project).never_send
+        never_send = services.policy(local_project(self.project)).never_send
         # A resumed search is older than the clone, and a branch may be.
         tips = {found.tip, _tip(checkout, None)}
         self._secrets = PastSecrets(self.repository, tips, never_send)
@@ -127,7 +127,7 @@ class Past:
 
     def notices(self, operator: Settings) -> list[str]:
         settings = self._services.settings
-        defaults = self._services.policy(self.project).defaults
+        defaults = self._services.policy(local_project(self.project)).defaults
         notices = list(self._found.history.notices)
         if operator.standards_dir:
             notices.append("Your standards are left out, since they may have been written after these bugs.")

@@ -12,6 +12,7 @@ from reviewbot.core.change_ref import ChangeRef
 from reviewbot.core.job_requests import ReviewRequest
 from reviewbot.core.notes.wording import count, dollars
 from reviewbot.core.plan import Source
+from reviewbot.git.checkout import Checkout
 from reviewbot.git.recent import default_branch
 from reviewbot.insights.forecast import DAY, Forecast, PricedPlan, forecast
 from reviewbot.jobs.review.prepare import plan_request
@@ -24,7 +25,7 @@ def print_estimate(days: int, until: datetime | None, sample: int, format: Listi
     end = min(time.time(), until.replace(tzinfo=UTC).timestamp() + DAY) if until else time.time()
     with TemporaryDirectory(prefix="reviewbot-") as scratch, console(stderr=True).status("Planning reviews"):
         branch = default_branch(Path.cwd(), Path(scratch))
-        services = Services(load_settings())
+        services = Services(load_settings().in_clone_of(Checkout.find(Path.cwd()).origin))
         made = forecast(
             partial(plan_review, services), services.settings.catalogue, branch, days, end, sample
         )

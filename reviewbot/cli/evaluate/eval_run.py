@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from reviewbot.cli.interruptions import interruptions
 from reviewbot.cli.terminal import console, plain
-from reviewbot.core.change_ref import LOCAL, ChangeRef
+from reviewbot.core.change_ref import LOCAL, ChangeRef, local_project
 from reviewbot.core.config.routing import default_judge, models_of
 from reviewbot.core.errors import SetupError
 from reviewbot.core.job_requests import ReviewRequest
@@ -54,15 +54,15 @@ class CaseServices(Services):
             finally:
                 del self._clients[project,]
 
-    def model_for(self, *projects: str) -> ModelClient:
+    def model_for(self, *projects: ChangeRef) -> ModelClient:
         shared = super().model_for(*projects)
-        own = self._clients.get(projects)
+        own = self._clients.get(tuple(each.project for each in projects))
         return own.restricted(shared.refusal) if own else shared
 
 
 def choose_judge(projects: list[str], settings: Settings, preferred: str) -> str:
     services = Services(settings)
-    routings = [services.routing(project) for project in projects or [""]]
+    routings = [services.routing(local_project(project)) for project in projects or [""]]
     overrides = setting_changes.overrides(services.db)
     return overrides.usable(default_judge(preferred, routings, overrides, "--judge"), settings.catalogue)
 
@@ -82,7 +82,7 @@ def run_cases(
 ) -> list[Score]:
     if left := unscored(out, cases):
         services = services_for(settings, parallel)
-        matching = services.model_for(*(case.project for case in left))
+        matching = services.model_for(*(local_project(case.project) for case in left))
         matching.require(judge)
         with (
             sources_of(left, clones) as sources,
@@ -124,7 +124,7 @@ def require_relayable(projects: list[str], settings: Settings, judge: str) -> No
     """The relay stands in for Anthropic alone. A call to another provider would really be sent, and paid for."""
     services = Services(settings)
     overrides = setting_changes.overrides(services.db)
-    configs = [overrides.over(services.policy(project).defaults) for project in projects]
+    configs = [overrides.over(services.policy(local_project(project)).defaults) for project in projects]
     named = {model for config in configs for model in models_of(config).values()}
     for model in sorted({name for first in (judge, *named) for name in settings.catalogue.chain(first)}):
         if settings.catalogue[model].provider != DEFAULT_PROVIDER:

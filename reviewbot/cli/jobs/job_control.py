@@ -8,7 +8,6 @@ from reviewbot.cli.jobs.jobs_output import numbered_job
 from reviewbot.cli.operator import operator_name
 from reviewbot.cli.terminal import console, plain, printable
 from reviewbot.core import limits
-from reviewbot.core.change_ref import GITLAB
 from reviewbot.core.change_request import Snapshot
 from reviewbot.core.config.asked_depth import depth_refusal
 from reviewbot.core.errors import SetupError
@@ -37,7 +36,7 @@ def queue_again(
         print("No open merge request has a latest job that matches. `reviewbot jobs` lists the jobs.")
         return
     overrides = setting_changes.overrides(services.db)
-    for project in dict.fromkeys(candidate.ref.project for candidate in candidates):
+    for project in dict.fromkeys(candidate.ref._replace(number=None) for candidate in candidates):
         if refusal := depth_refusal(depth, services.policy(project).defaults, overrides):
             print(printable(f"{project}: {refusal}"))
     if bulk or dry_run:
@@ -55,8 +54,7 @@ def queue_again(
 
 
 def _named(services: Services, urls: Sequence[str]) -> list[Snapshot]:
-    forge = services.forge(GITLAB)
-    found = [look_up(services, ref) for ref in dict.fromkeys(forge.parse_url(url) for url in urls)]
+    found = [look_up(services, ref) for ref in dict.fromkeys(services.parse_url(url) for url in urls)]
     for candidate in found:
         if candidate.state == "closed":
             raise SetupError(f"{candidate.ref} is closed. Reopen it, or use `reviewbot review`.")
@@ -94,7 +92,7 @@ def cancel_jobs(target: str) -> None:
     if target.isdecimal() and len(target) < 20:
         found = [numbered_job(services.db, int(target))]
     elif "://" in target:
-        ref = services.forge(GITLAB).parse_url(target)
+        ref = services.parse_url(target)
         found = list(job_search.unfinished(services.db, ref))
     else:
         raise SetupError("Give a job's number, or a merge request's whole address.")

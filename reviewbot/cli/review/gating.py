@@ -23,7 +23,7 @@ from reviewbot.store.schema import Job
 def turned_away(services: Services, target: Target) -> bool:
     """A person who runs the command by hand has asked."""
     ref = target.ref
-    if target.origin != Origin.CI or services.policy(ref.project).mode == "off":
+    if target.origin != Origin.CI or services.policy(ref).mode == "off":
         return False
     change = services.change(ref)
     snapshot = change.snapshot()
@@ -32,7 +32,7 @@ def turned_away(services: Services, target: Target) -> bool:
     print(f"No review of {ref}: {BY_A_STRANGER}.", file=sys.stderr)
     if target.request.post and snapshot.is_open:
         earlier = read_notes(change).state or ReviewState()
-        approves = services.policy(ref.project).mode == "approve" or earlier.cast == "approval"
+        approves = services.policy(ref).mode == "approve" or earlier.cast == "approval"
         if approves and not describes(earlier, snapshot):
             change.unapprove()
             stop_claiming_approval(change)

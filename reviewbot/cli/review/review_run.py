@@ -28,9 +28,10 @@ from reviewbot.store.schema import Job
 
 
 def review_change(settings: Settings, options: Options) -> Exit:
-    services = Services(settings)
     with TemporaryDirectory(prefix="reviewbot-") as scratch:
         target = find_target(settings, options, Path(scratch))
+        settings = settings.in_clone_of(target.remote)
+        services = Services(settings)
         if options.dry_run:
             request = target.request.model_copy(update={"post": False})
             review_output.print_plan(plan_request(services, target.ref, request), settings, options.format)
@@ -38,7 +39,7 @@ def review_change(settings: Settings, options: Options) -> Exit:
         if turned_away(services, target):
             return Exit.NO_VERDICT
         if target.ref.number is None:
-            routing = services.routing(target.ref.project)
+            routing = services.routing(target.ref)
             model = routing.main_model(setting_changes.overrides(services.db))
             if not routing.refusal(model):
                 settings.require_key(model)

@@ -10,15 +10,15 @@ import typer
 from reviewbot.cli.exits import Exit
 from reviewbot.cli.review.local_notices import local_notices
 from reviewbot.cli.review.review_options import Options
-from reviewbot.core.change_ref import GITLAB, LOCAL, ChangeRef
+from reviewbot.core.change_ref import LOCAL, ChangeRef
 from reviewbot.core.errors import SetupError
 from reviewbot.core.job_requests import ReviewRequest
 from reviewbot.core.job_states import Origin
 from reviewbot.core.masking.secrets import mask
 from reviewbot.core.plan import Source
 from reviewbot.core.review_state import Version
-from reviewbot.forge.base import CiRun, Forge, NoOpenChange
-from reviewbot.forge.forges import build_forge
+from reviewbot.forge.base import CiRun, NoOpenChange
+from reviewbot.forge.forges import build_forge, ci_forges, config_at
 from reviewbot.git.local import snapshot
 from reviewbot.settings import Settings
 
@@ -30,10 +30,11 @@ class Target:
     origin: Origin = Origin.CLI
     # In CI, as `CiRun.asker`.
     asker: int | None = None
+    # The remote that local work was cloned from.
+    remote: str = ""
 
 
 def find_target(settings: Settings, options: Options, scratch: Path) -> Target:
-    forge = build_forge(GITLAB, settings)
     if options.url:
         if options.names_local_work:
             raise SetupError(
@@ -42,6 +43,7 @@ def find_target(settings: Settings, options: Options, scratch: Path) -> Target:
             )
         if "://" not in options.url:
             raise SetupError("Give a merge request's whole address, or name a local branch with --head.")
+        forge = build_forge(config_at(options.url, settings).name, settings)
         origin = Origin.CI if forge.in_own_ci(os.environ) else Origin.CLI
         return Target(
             forge.parse_url(options.url),
@@ -49,7 +51,7 @@ def find_target(settings: Settings, options: Options, scratch: Path) -> Target:
             origin,
             forge.ci_starter(os.environ) if origin == Origin.CI else None,
         )
-    if not options.names_local_work and (run := _ci_run(forge)):
+    if not options.names_local_work and (run := _ci_run(settings)):
         return Target(
             run.ref,
             ReviewRequest(post=options.post, full=options.full, depth=options.depth, head=run.head),
@@ -77,13 +79,17 @@ def find_target(settings: Settings, options: Options, scratch: Path) -> Target:
         notices=local_notices(local),
     )
     return Target(
-        ChangeRef(LOCAL, local.name, None), ReviewRequest(post=False, local=source, depth=options.depth)
+        ChangeRef(LOCAL, local.name, None),
+        ReviewRequest(post=False, local=source, depth=options.depth),
+        remote=local.origin,
     )
 
 
-def _ci_run(forge: Forge) -> CiRun | None:
+def _ci_run(settings: Settings) -> CiRun | None:
     try:
-        return forge.from_ci(os.environ)
+        return next(
+            filter(None, (forge.from_ci(os.environ) for forge in ci_forges(settings, os.environ))), None
+        )
     except NoOpenChange as reason:
         print(reason, file=sys.stderr)
         raise typer.Exit(Exit.OK) from None

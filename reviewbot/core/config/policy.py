@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field
 
+from reviewbot.core.change_ref import LOCAL, ChangeRef, split_label
 from reviewbot.core.change_request import Snapshot
 from reviewbot.core.config.locks import OperatorConfig, lockable
 from reviewbot.core.config.review_config import Patterns, ReviewConfig, Section
@@ -34,6 +35,7 @@ class Rule(Section):
     match: Annotated[str, AfterValidator(_path_pattern)] = Field(
         description="A project, a group, or a pattern with `*`."
     )
+    forge: str | None = Field(None, description="A forge's name. Without it, the rule is for every forge.")
     mode: Mode | None = None
     # Whether the verdict is shown as a check on the head commit.
     gate: bool | None = None
@@ -45,7 +47,7 @@ class Rule(Section):
     ignore_authors: list[str] = []
     ignore_branches: list[str] = []
     ignore_labels: list[str] = []
-    # Shared by all the projects that match.
+    # Shared by all the projects that match on one forge.
     day_budget_usd: Dollars | None = None
     month_budget_usd: Dollars | None = None
     # For each of them.
@@ -53,8 +55,19 @@ class Rule(Section):
     project_month_budget_usd: Dollars | None = None
     merge_request_budget_usd: Dollars | None = None
 
-    def covers(self, project: str) -> bool:
-        return matches(project, (self.match, f"{self.match}/*"))
+    @classmethod
+    def labelled(cls, label: str) -> "Rule":
+        forge, pattern = split_label(label)
+        return cls(match=pattern, forge=forge)
+
+    @property
+    def label(self) -> str:
+        return f"{self.forge}:{self.match}" if self.forge else self.match
+
+    def covers(self, project: ChangeRef) -> bool:
+        """A project whose forge is not known may be on any, so no forge's pin is lost on it."""
+        on_forge = self.forge is None or project.forge in (self.forge, LOCAL)
+        return on_forge and matches(project.project, (self.match, f"{self.match}/*"))
 
 
 class Rollout(Section):
@@ -66,7 +79,7 @@ class Policy:
 
     def __init__(
         self,
-        names: Sequence[str],
+        names: Sequence[ChangeRef],
         rollout: Rollout,
         mode: Mode,
         defaults: ReviewConfig,

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Literal
 
-from reviewbot.core.change_ref import ChangeRef
+from reviewbot.core.change_ref import LOCAL, ChangeRef
 from reviewbot.core.config.policy import Policy, Rule
 from reviewbot.core.notes import wording
 
@@ -28,16 +28,19 @@ class Limits:
 class Budget:
     period: Period
     usd: float
-    # Whose spending counts: a rule's projects, one project, or else everyone's.
+    # Whose spending counts: a rule's projects on one forge, one project, or else everyone's.
     rule: Rule | None = None
+    forge: str = LOCAL
     project: ChangeRef | None = None
 
     def spent(self, by_project: Mapping[ChangeRef, float]) -> float:
         if self.project:
             return by_project.get(self.project, 0)
-        return sum(
-            usd for ref, usd in by_project.items() if self.rule is None or self.rule.covers(ref.project)
-        )
+        return sum(usd for ref, usd in by_project.items() if self._counts(ref))
+
+    def _counts(self, project: ChangeRef) -> bool:
+        # The ledger does not say which forge a checkout came from, so it counts on each.
+        return self.rule is None or (project.forge in (self.forge, LOCAL) and self.rule.covers(project))
 
     @property
     def reason(self) -> str:
@@ -56,7 +59,7 @@ def budgets_of(project: ChangeRef, policy: Policy, limits: Limits) -> Iterator[B
             yield Budget(period, overall)
         for rule in policy.rules:
             if (shared := getattr(rule, f"{period}_budget_usd")) is not None:
-                yield Budget(period, shared, rule=rule)
+                yield Budget(period, shared, rule=rule, forge=project.forge)
         if (own := _last_stated(policy, f"project_{period}_budget_usd")) is not None:
             yield Budget(period, own, project=project)
 

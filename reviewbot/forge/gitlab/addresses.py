@@ -10,7 +10,10 @@ from reviewbot.core.forge_config import ForgeConfig
 def server_access(config: ForgeConfig) -> tuple[str, str]:
     """The address and the token. Raises unless both are set."""
     if not config.url:
-        raise SetupError(f"Set {config.setting('url')} to your GitLab's address, such as https://gitlab.com.")
+        raise SetupError(
+            f"Set {config.setting('url')} to your GitLab's address, such as https://gitlab.com. "
+            "For GitHub, set GITHUB_TOKEN or GITHUB_APP_ID."
+        )
     if not config.token:
         raise SetupError(
             f"Set {config.setting('token')} to a token with the `api` scope and the Developer role."

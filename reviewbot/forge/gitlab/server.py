@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from reviewbot.core.change_ref import ChangeRef
 from reviewbot.core.change_request import Snapshot, User
-from reviewbot.core.forge_config import ForgeConfig
+from reviewbot.core.forge_config import ForgeConfig, GitLogin
 from reviewbot.forge.admin import ForgeAdmin
 from reviewbot.forge.base import ChangeRequest, CiRun
 from reviewbot.forge.deliveries import WebhookReader
@@ -50,9 +50,12 @@ class GitLabForge:
     def bot(self) -> User:
         return self.client.bot
 
-    @property
-    def git_token(self) -> str:
-        return addresses.server_access(self._config)[1]
+    def git_login(self, project: str) -> GitLogin:
+        advice = (
+            f"Set {self._config.setting('token')} to a token that has not expired, "
+            "with the api scope and at least the Reporter role in this project."
+        )
+        return GitLogin("oauth2", addresses.server_access(self._config)[1], advice)
 
     @property
     def _url(self) -> str:

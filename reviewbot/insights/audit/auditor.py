@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable, Collection
 from pathlib import Path
 
+from reviewbot.core.change_ref import ChangeRef
 from reviewbot.core.config.routing import Routing
 from reviewbot.core.errors import Stopped, TransientError
 from reviewbot.core.notes.wording import count
@@ -25,7 +26,7 @@ class Auditor:
         options: AuditOptions,
         out: Path,
         settings: Settings,
-        judges_for: Callable[[Collection[str]], list[str]],
+        judges_for: Callable[[Collection[ChangeRef]], list[str]],
     ) -> None:
         self._catalogue = settings.catalogue
         self._folder = AuditFolder(out)
@@ -50,7 +51,7 @@ class Auditor:
         prices = [self._catalogue.budget_price(judge.model) for judge in self.judges]
         return labels.estimate(self.sample, self._judgements, self._record.rules, prices)
 
-    def connect(self, routing_of: Callable[[str], Routing]) -> None:
+    def connect(self, routing_of: Callable[[ChangeRef], Routing]) -> None:
         projects = self.sample.projects
         for judge in self.judges:
             judge.connect(lambda: map(routing_of, projects))

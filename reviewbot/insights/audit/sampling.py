@@ -9,6 +9,7 @@ from itertools import takewhile
 from pydantic import BaseModel
 
 from reviewbot.core import limits
+from reviewbot.core.change_ref import LOCAL, ChangeRef
 from reviewbot.core.errors import SetupError
 from reviewbot.core.quoting import quoted, sections, shown
 from reviewbot.store import experiments
@@ -26,6 +27,7 @@ class Review(BaseModel):
     merge_request: str
     # Release 0.1 did not store it.
     project: str = ""
+    forge: str = LOCAL
 
 
 class Side(BaseModel):
@@ -46,11 +48,16 @@ class Sample(BaseModel):
     items: list[Item]
 
     @property
-    def projects(self) -> list[str]:
+    def projects(self) -> list[ChangeRef]:
         """Those whose code the judges see."""
         judged = {item.job for item in self.items}
         reviews = [review for side in self.sides for review in side.reviews if review.job in judged]
-        return sorted({review.project or review.merge_request.rpartition("!")[0] for review in reviews})
+        return sorted(
+            {
+                ChangeRef(review.forge, review.project or review.merge_request.rpartition("!")[0], None)
+                for review in reviews
+            }
+        )
 
 
 def draw(db: Database, names: Sequence[str], size: int, seed: int) -> Sample:
@@ -97,6 +104,7 @@ def _side(name: str, pool: list[audits.Candidate], size: int, randomness: random
             job=each.job,
             merge_request=f"{each.project}!{each.number}" if each.number else f"job {each.job}",
             project=each.project,
+            forge=each.forge,
         )
         for each in randomness.sample(kept, min(size, len(kept)))
     ]

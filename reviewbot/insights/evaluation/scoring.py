@@ -5,14 +5,13 @@ from statistics import median
 
 from pydantic import BaseModel, Field
 
-from reviewbot.core.change_ref import GITLAB
 from reviewbot.core.findings.finding import RANK, Finding, Severity
 from reviewbot.core.findings.threads import given_threads
 from reviewbot.core.quoting import quoted, sections, shown
 from reviewbot.core.review_state import ReviewState
 from reviewbot.core.verdict.outcome import verdict_of
 from reviewbot.core.verdict.verdicts import Verdict
-from reviewbot.forge.forges import markup_of
+from reviewbot.forge.forges import DEFAULT_MARKUP
 from reviewbot.insights.evaluation.cases import Case
 from reviewbot.insights.evaluation.spending import Spending
 from reviewbot.insights.judge import Judge
@@ -118,7 +117,7 @@ def match_comments(
 def _offers_fix(finding: Finding) -> bool:
     return (
         finding.one_click
-        and markup_of(GITLAB).suggestion(
+        and DEFAULT_MARKUP.suggestion(
             finding.suggestion, finding.line - finding.first, finding.last - finding.line
         )
         is not None

@@ -10,10 +10,11 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
+from reviewbot.core.change_ref import project_label
 from reviewbot.insights.reports.caching import Caching, caching
 from reviewbot.insights.reports.figures import Figures, Tally
 from reviewbot.store.database import Database
-from reviewbot.store.ledger.reports import Queries, Window, project_label
+from reviewbot.store.ledger.reports import Queries, Window
 
 Dimension = Literal["day", "week", "month", "group", "project", "tier", "reviewer", "model"]
 _PERIODS = {"day", "week", "month"}

@@ -27,7 +27,7 @@ def new_experiment(
     if shadow and not projects:
         raise SetupError("A shadow doubles the cost of each review, so name where it runs with --project.")
     try:
-        patterns = [Rule(match=pattern).match for pattern in projects]
+        patterns = [Rule.labelled(pattern).label for pattern in projects]
     except ValidationError as error:
         raise SetupError(f"--project: {problem_text(error.errors()[0])}") from None
     chosen = _arms(reviewer, arms) if reviewer else {CANDIDATE: _candidate(shadow)}

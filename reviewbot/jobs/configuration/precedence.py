@@ -24,7 +24,7 @@ def settings_in_force(services: Services, project: str | None) -> dict[str, tupl
     found = {
         key: (value, source) for source, layer in _layers(services, project) for key, value in _flat(layer)
     }
-    routing = services.routing(project or "")
+    routing = services.routing(services.project_named(project or ""))
     if project and routing.refusal(found["model"][0]):
         main = routing.main_model(setting_changes.overrides(services.db))
         found["model"] = main, routing.refusal(main) or "kept within `providers`"
@@ -41,23 +41,27 @@ def settings_in_force(services: Services, project: str | None) -> dict[str, tupl
     if source == "default" and default_for_role(model, main, routing.catalogue) != model:
         found[key] = main, "follows `model`"
     if project:
-        found |= _of_project(services.policy(project), found)
+        found |= _of_project(services.policy(services.project_named(project)), found)
     return found
 
 
 def locked_keys(services: Services, project: str | None, keys: Iterable[str]) -> set[str]:
-    return set(filter(services.policy(project).defaults.locks, keys)) if project else set()
+    return (
+        set(filter(services.policy(services.project_named(project)).defaults.locks, keys))
+        if project
+        else set()
+    )
 
 
 def _of_project(policy: Policy, found: dict[str, tuple[Any, str]]) -> dict[str, tuple[Any, str]]:
     """Its budgets, the lists that add up over rules, and each lock that covers no key so far."""
     own = {name: (getattr(policy.defaults, name), found[name][1]) for name in ("exclude", "sensitive")}
     for rule in policy.rules:
-        source = f"operator's file, {rule.match}"
+        source = f"operator's file, {rule.label}"
         for name, usd in rule.model_dump(include=_PROJECT_BUDGETS, exclude_none=True).items():
             own[name] = usd, source
         for name, usd in rule.model_dump(include=_SHARED_BUDGETS, exclude_none=True).items():
-            own[f"{name} of {rule.match}"] = usd, f"{source}; shared by all that match"
+            own[f"{name} of {rule.label}"] = usd, f"{source}; shared by all that match"
         if rule.providers:
             own["providers"] = sorted(policy.pinned or ()), source
         for lock in rule.locked:
@@ -76,17 +80,17 @@ def _layers(services: Services, project: str | None) -> Iterator[tuple[str, dict
     defaults = {name: field.default for name, field in Settings.model_fields.items() if name in shown}
     yield "default", defaults | {"reviewers": team}
     yield "environment", services.settings.model_dump(include=shown, exclude_unset=True)
-    rules = services.policy(project).rules if project else []
+    rules = services.policy(services.project_named(project)).rules if project else []
     for rule in rules:
         yield (
-            f"operator's file, {rule.match}",
+            f"operator's file, {rule.label}",
             rule.settings.model_dump(include=shown, exclude_unset=True),
         )
     yield "config set", setting_changes.overrides(services.db).model_dump(exclude_unset=True)
     # A rule's own limit for a merge request stands in the place of the general one.
     for rule in rules:
         yield (
-            f"operator's file, {rule.match}",
+            f"operator's file, {rule.label}",
             rule.model_dump(include={"merge_request_budget_usd"}, exclude_none=True),
         )
 

@@ -26,10 +26,10 @@ from reviewbot.store.scheduling import queue
 
 
 def plan_request(services: Services, ref: ChangeRef, request: ReviewRequest) -> Planned:
-    policy = services.policy(ref.project)
+    policy = services.policy(ref)
     if request.local:
         start = Starting(source=request.local, earlier=ReviewState(hidden=request.local.withheld))
-        placed = place(services.db, ref, services.routing(ref.project))
+        placed = place(services.db, ref, services.routing(ref))
         planned = plan_from(services, ref, start, placed, full=request.full, depth=request.depth)
         config = planned.plan.config
         if request.budget_usd is not None and request.budget_usd < config.job_budget_usd:
@@ -58,7 +58,7 @@ def plan_request(services: Services, ref: ChangeRef, request: ReviewRequest) -> 
     break_glass = find_break_glass(change, bot_notes, snapshot)
     unreviewed = break_glass is not None and not request.full
     start = Starting(source=change.source(snapshot), earlier=earlier)
-    placed = place(services.db, ref, services.routing(ref.project))
+    placed = place(services.db, ref, services.routing(ref))
     planned = plan_from(
         services, ref, start, placed, full=request.full, depth=request.depth, unreviewed=unreviewed
     )
@@ -93,7 +93,7 @@ def plan_from(
         settings = settings.model_copy(update={"standards_dir": None})
     earlier = start.earlier
     overrides = placed.overrides
-    policy = services.policy(ref.project)
+    policy = services.policy(ref)
     casts = policy.mode == "approve"
     standards = load_standards(settings.standards_dir, settings.standards_url)
     with open_change(services, ref, start, overrides, standards, full=full) as (repository, source, scope):

@@ -15,7 +15,7 @@ class ShadowJob(ReviewJob):
         request = ShadowRequest.model_validate(job.request)
         start = documents.load(self._db, job.id, documents.STARTING, Starting)
         placed = place(
-            self._db, job.ref, self._services.routing(job.project), shadow_for=request.shadow.experiment
+            self._db, job.ref, self._services.routing(job.ref), shadow_for=request.shadow.experiment
         )
         live = jobs.get(self._db, job.shadow_of) if job.shadow_of else None
         depth = live.request.get("depth") if live else None

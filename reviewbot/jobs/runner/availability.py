@@ -37,7 +37,7 @@ class Availability:
 
     def refusal(self, model: str) -> str | None:
         db = self._services.db
-        if outside_pin := self._services.routing(self._job.project).refusal(model):
+        if outside_pin := self._services.routing(self._job.ref).refusal(model):
             return outside_pin
         if not setting_changes.overrides(db).allows(model):
             return f"{model} is turned off"
@@ -66,7 +66,7 @@ class Availability:
 
     def wait_for(self, models: list[str]) -> bool:
         """True when one of them is worth another try."""
-        routing = self._services.routing(self._job.project)
+        routing = self._services.routing(self._job.ref)
         models = [model for model in models if model not in self._missing and not routing.refusal(model)]
         if self._has_successor or not (self._can_wait and models):
             return False

@@ -26,7 +26,7 @@ def complete_run(services: Services, job: Job, run: Run, stop: threading.Event) 
     # A run that shares its prefix with nobody needs no beta to set its effort.
     conversation = stored or Conversation(model=run.model, per_message_effort=spec.shares_prefix)
     result = loop.AgentLoop(
-        client=services.model_for(job.project),
+        client=services.model_for(job.ref),
         settings=services.settings,
         meter=meter,
         models=Availability(services, job, run.reviewer, stop),

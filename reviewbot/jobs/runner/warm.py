@@ -27,7 +27,7 @@ def warm(services: Services, job: Job, wave: Sequence[Run], stop: threading.Even
     settings = services.settings
     groups: dict[tuple[str, Hashable], list[Run]] = defaultdict(list)
     for run in wave:
-        key = services.model_for(job.project).cache_key(run.model, cast(Effort, run.effort))
+        key = services.model_for(job.ref).cache_key(run.model, cast(Effort, run.effort))
         if run.started_at is None and key is not None:
             groups[prefix_key(run.reviewer, run.part), key].append(run)
     shared = [members for members in groups.values() if len(members) > 1]
@@ -43,7 +43,7 @@ def warm(services: Services, job: Job, wave: Sequence[Run], stop: threading.Even
 def start_late(services: Services, job: Job, late: Sequence[Run], stop: threading.Event) -> None:
     """Runs that start late need no warming call: an earlier run's first call writes their prefix."""
     db = services.db
-    client = services.model_for(job.project)
+    client = services.model_for(job.ref)
 
     def cached_as(run: Run) -> tuple[str, Hashable]:
         return prefix_key(run.reviewer, run.part), client.cache_key(run.model, cast(Effort, run.effort))
@@ -89,7 +89,7 @@ def _write(services: Services, job: Job, run: Run, budget: float, stop: threadin
     except OverBudget:
         return least
     started = time.monotonic()
-    reply = services.model_for(job.project).warm(
+    reply = services.model_for(job.ref).warm(
         run.model, cast(Effort, run.effort), prefix, settings.warm_seconds, stop
     )
     reply = spared_by_backup(reply, run.model, runs.spec_of(services.db, run), settings.catalogue)

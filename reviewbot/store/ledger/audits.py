@@ -20,6 +20,7 @@ LIVE = "live"
 
 class Candidate(NamedTuple):
     job: int
+    forge: str
     project: str
     number: int | None
     # False once it is pruned.
@@ -41,7 +42,7 @@ def in_arm(db: Database, experiment: Experiment, arm: str) -> list[Candidate]:
 
 def _candidates(db: Database, *conditions: ColumnElement[bool]) -> list[Candidate]:
     kept = exists().where(Document.job_id == Job.id, Document.name == OUTCOME)
-    rows = select(Job.id, Job.project, Job.number, kept).where(
+    rows = select(Job.id, Job.forge, Job.project, Job.number, kept).where(
         Job.state == JobState.DONE, Job.verdict.is_not(None), *conditions
     )
     with db.read() as session:

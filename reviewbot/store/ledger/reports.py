@@ -8,7 +8,6 @@ from typing import Any
 from sqlalchemy import ColumnElement, Double, Integer, Select, case, cast, func, literal_column, select
 from sqlalchemy.orm import aliased
 
-from reviewbot.core.change_ref import GITLAB, LOCAL
 from reviewbot.core.job_kinds import REVIEWS
 from reviewbot.core.job_states import EndReason, JobState
 from reviewbot.store.database import Database
@@ -45,11 +44,6 @@ class Window:
     # Whether rows must be kept apart by day, and by project. Each makes many more of them.
     by_day: bool = False
     by_project: bool = False
-
-
-def project_label(forge: str, project: str) -> str:
-    """Tells projects of one name apart. Those on the default forge, and checkouts, go by their name alone."""
-    return project if forge in (GITLAB, LOCAL) else f"{forge}:{project}"
 
 
 def _describe_setting(key: str, value: str | None) -> str:
@@ -192,7 +186,7 @@ class Queries:
         conditions = [
             *([table.created_at >= window.since] if window.since else []),
             *([table.created_at < window.until] if window.until is not None else []),
-            *([in_project(table.project, window.project)] if window.project else []),
+            *([in_project(table, window.project)] if window.project else []),
             *([table.tier == window.tier] if window.tier else []),
         ]
         with self._db.read() as session:

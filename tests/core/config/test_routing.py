@@ -3,6 +3,7 @@ import sys
 
 import pytest
 
+from reviewbot.core.change_ref import local_project
 from reviewbot.core.config.overrides import Overrides
 from reviewbot.core.config.review_config import ReviewConfig
 from reviewbot.core.config.routing import models_of
@@ -17,7 +18,7 @@ EUROPE = "bedrock/eu.anthropic.claude-sonnet-5-5"
 
 
 def routed(**repository):
-    routing = Services(load_settings()).routing("acme/shop")
+    routing = Services(load_settings()).routing(local_project("acme/shop"))
     return routing.apply(routing.defaults.overlaid(ReviewConfig(**repository)), Overrides())
 
 
@@ -117,6 +118,6 @@ def test_a_later_rule_cannot_widen_a_pin(pin):
     pin("bedrock", more='[[projects]]\nmatch = "*"\nproviders = ["anthropic", "bedrock"]')
     services = Services(load_settings())
 
-    assert services.routing("Acme/shop").refusal("claude-sonnet-5-5")
-    assert not services.routing("Acme/shop").refusal(EUROPE)
-    assert not services.routing("other/shop").refusal("claude-sonnet-5-5")
+    assert services.routing(local_project("Acme/shop")).refusal("claude-sonnet-5-5")
+    assert not services.routing(local_project("Acme/shop")).refusal(EUROPE)
+    assert not services.routing(local_project("other/shop")).refusal("claude-sonnet-5-5")
