@@ -212,6 +212,9 @@ class ChangeRequest(Protocol):
     def resolve(self, discussion: str, resolved: bool) -> bool:
         """False if the thread is gone or closed to the bot."""
 
+    def with_refusals(self, notices: Sequence[str]) -> list[str]:
+        """The summary's notices, brought up to date with what the bot's permissions forbade in this step."""
+
     def prepare_batch(self) -> bool:
         """Discards what an unfinished job left unpublished. False if a batch would publish a person's notes."""
 

@@ -19,6 +19,10 @@ DEFAULT_MARKUP = GITLAB_MARKUP
 def build_forge(name: str, settings: Settings) -> Forge:
     require_known(name, settings)
     config = settings.known_forges[name].checked()
+    if config.kind == "github":
+        from reviewbot.forge.github.server import GitHubForge
+
+        return GitHubForge(config, settings)
     from reviewbot.forge.gitlab.server import GitLabForge
 
     return GitLabForge(config, settings)

@@ -111,7 +111,7 @@ def test_an_address_on_another_server_or_of_no_change_is_refused(side):
 
 
 def test_a_missing_token_is_named(world, side):
-    assert forge_of(side).git_token == side.token
+    assert forge_of(side).git_login(side.ref.project).password == side.token
     world.set(**{side.token_variable: None})
     with pytest.raises(SetupError, match=side.token_variable):
         forge_of(side).require_settings()

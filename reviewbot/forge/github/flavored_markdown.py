@@ -4,6 +4,7 @@ import re
 
 from reviewbot.core.notes.markdown import Markup
 from reviewbot.core.notes.terms import Terms
+from reviewbot.forge.github.note_ids import anchor
 
 # GitHub obeys no comment, but other bots do: `/approve`, `!deploy`, `@dependabot merge`.
 _BOT_COMMAND = re.compile(r"^(?:[/!]\w|@[\w\[\]-]++[:,]?[ \t]++\S)", re.MULTILINE)
@@ -29,7 +30,7 @@ MARKUP = Markup(
     command=_BOT_COMMAND,
     suggestion_tag=_suggestion_tag,
     suggests_on_range=True,
-    note_link="#discussion_r{}".format,
+    note_link=anchor,
     change_label="#{}".format,
     terms=Terms(
         change="pull request",

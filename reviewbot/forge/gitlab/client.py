@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any
 
 import gitlab
 import requests
@@ -12,21 +12,12 @@ from reviewbot.core.errors import TransientError
 from reviewbot.core.forge_config import ForgeConfig
 from reviewbot.forge.base import Refused
 from reviewbot.forge.gitlab.api_models import User
-from reviewbot.forge.gitlab.rest_transport import RateLimited, Transport
+from reviewbot.forge.gitlab.rest_transport import Transport
+from reviewbot.forge.http import RateLimited
+from reviewbot.forge.http import unless_missing as unless_missing
 from reviewbot.settings import Settings
 
 _POLL_TIMEOUT_SECONDS = 4
-Found = TypeVar("Found")
-
-
-def unless_missing(request: Callable[[], Found]) -> Found | None:
-    """None if GitLab answers that there is no such thing."""
-    try:
-        return request()
-    except Refused as refusal:
-        if refusal.status == 404:
-            return None
-        raise
 
 
 class GitLab:

@@ -1,6 +1,5 @@
 """A merge request as a `ChangeRequest`, whose protocol says what each method promises."""
 
-import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from datetime import datetime
@@ -10,23 +9,14 @@ from reviewbot.core.change_ref import ChangeRef
 from reviewbot.core.change_request import Approval, Discussion, Note, Role, Snapshot
 from reviewbot.core.errors import SetupError, TransientError
 from reviewbot.core.plan import Source
+from reviewbot.forge import snapshots
 from reviewbot.forge.base import Forge, NewNote, NewThread, Objection, Refused
 from reviewbot.forge.gitlab import access, api_models, rule_proposals
 from reviewbot.forge.gitlab.client import GitLab, unless_missing
 from reviewbot.forge.gitlab.drafts import Drafts, position_fields
 from reviewbot.forge.gitlab.statuses import Statuses
-from reviewbot.forge.gitlab.votes import POLL_SECONDS, Votes
-
-
-def _accepted(write: Callable[[], object]) -> bool:
-    """A thread can be deleted or closed to the bot at any time, which is no reason to lose the review."""
-    try:
-        write()
-    except Refused as refusal:
-        if refusal.status == 401:
-            raise
-        return False
-    return True
+from reviewbot.forge.gitlab.votes import Votes
+from reviewbot.forge.http import accepted
 
 
 class GitLabMergeRequest:
@@ -66,18 +56,8 @@ class GitLabMergeRequest:
         return api_models.MergeRequest.model_validate(found.asdict()).snapshot(self._ref)
 
     def until_settled(self, expected_head: str | None = None) -> Iterator[Snapshot]:
-        for wait in (*POLL_SECONDS, 0):
-            snapshot = self.snapshot()
-            yield snapshot
-            # A head that never shows up was pushed over before GitLab got to it.
-            if snapshot.base and (
-                expected_head in (None, snapshot.head) or not wait or expected_head in self.heads()
-            ):
-                return
-            time.sleep(wait)
-        raise TransientError(
-            "GitLab has not worked out this merge request's diff. Does its branch have commits?"
-        )
+        problem = "GitLab has not worked out this merge request's diff. Does its branch have commits?"
+        return snapshots.until_settled(self, expected_head, problem)
 
     def heads(self) -> list[str]:
         return [version.head_commit_sha for version in self._handle.diffs.list(get_all=False)]
@@ -89,18 +69,11 @@ class GitLabMergeRequest:
         return datetime.fromisoformat(newest.created_at)
 
     def source(self, snapshot: Snapshot) -> Source:
-        assert snapshot.version
-        return Source(
-            version=snapshot.version,
-            start=snapshot.target_commit or snapshot.version.base,
-            target_branch=snapshot.target_branch,
+        return snapshots.source_of(
+            snapshot,
             trusted=self._trusted_commit(snapshot.target_branch),
-            closed=snapshot.is_closed,
-            author=snapshot.author.id,
-            title=snapshot.title,
-            description=snapshot.description,
             url=f"{self._client.url}/{self._project.path_with_namespace}.git",
-            refs=[f"refs/merge-requests/{self._iid}/head", f"refs/heads/{snapshot.target_branch}"],
+            head_ref=f"refs/merge-requests/{self._iid}/head",
         )
 
     def _trusted_commit(self, target: str) -> str:
@@ -163,7 +136,7 @@ class GitLabMergeRequest:
 
     def reply(self, discussion: str, body: str) -> bool:
         notes = self._handle.discussions.get(discussion, lazy=True).notes
-        return _accepted(lambda: notes.create({"body": body}))
+        return accepted(lambda: notes.create({"body": body}))
 
     def answer(self, discussion: Discussion, body: str) -> bool:
         """A reply turns a plain comment into a thread, so that is resolved."""
@@ -180,7 +153,11 @@ class GitLabMergeRequest:
         return bool(replies) and replies[0].author.id == self._client.bot.id
 
     def resolve(self, discussion: str, resolved: bool) -> bool:
-        return _accepted(lambda: self._handle.discussions.update(discussion, {"resolved": resolved}))
+        return accepted(lambda: self._handle.discussions.update(discussion, {"resolved": resolved}))
+
+    def with_refusals(self, notices: Sequence[str]) -> list[str]:
+        """The role that posts may also resolve and withdraw."""
+        return list(notices)
 
     def prepare_batch(self) -> bool:
         return self._drafts.discard_leftovers()

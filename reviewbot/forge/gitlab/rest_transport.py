@@ -7,28 +7,16 @@ from typing import Any
 import gitlab
 import requests
 import tenacity
-from requests.adapters import HTTPAdapter
 
-from reviewbot import __version__
-from reviewbot.certificates import tls_context
 from reviewbot.core.errors import SetupError, TransientError
 from reviewbot.core.forge_config import ForgeConfig
+from reviewbot.forge import http
 from reviewbot.forge.base import Refused
 from reviewbot.forge.gitlab.addresses import server_access
+from reviewbot.forge.http import RateLimited
 from reviewbot.settings import Settings
 
-_TIMEOUT_SECONDS = 15
-_ATTEMPTS = 5
 _LONGEST_WAIT_SECONDS = 30
-_PAGE_SIZE = 100
-
-
-class RateLimited(TransientError):
-    """GitLab did not act on the request, so even a POST can be repeated."""
-
-    def __init__(self, seconds: float) -> None:
-        super().__init__("GitLab is limiting our requests.")
-        self.seconds = seconds
 
 
 class Transport(gitlab.Gitlab):
@@ -36,27 +24,25 @@ class Transport(gitlab.Gitlab):
 
     def __init__(self, config: ForgeConfig, settings: Settings) -> None:
         url, token = server_access(config)
-        super().__init__(
-            url, private_token=token, timeout=_TIMEOUT_SECONDS, user_agent=f"reviewbot/{__version__}"
-        )
+        super().__init__(url, private_token=token, timeout=http.TIMEOUT_SECONDS, user_agent=http.USER_AGENT)
         self._settings = settings
         self._url_setting = config.setting("url")
         self._token_setting = config.setting("token")
-        self._backoff = tenacity.wait_exponential(multiplier=settings.backoff_seconds / 4)
-        self.session.mount(url, _Adapter(url, settings.threads))
+        self._backoff = http.backoff(settings.backoff_seconds)
+        self.session.mount(url, http.Adapter(url, settings.threads))
         # python-gitlab's error drops the headers, and with them how long a 429 asks us to wait.
         self.session.hooks["response"].append(_raise_if_limited)
 
     def retrying(self, action: Callable[[], object]) -> None:
         """Repeats an action that is safe to repeat, because it looks before it writes."""
-        _retrying(TransientError, self._backoff)(action)
+        http.retrying(TransientError, self._backoff)(action)
 
     def http_request(
         self, verb: str, path: str, *arguments: Any, read_only: bool = False, **options: Any
     ) -> requests.Response:
         """A POST is not repeated after a server error, which can follow a saved write."""
         repeat_after = TransientError if read_only or verb != "post" else RateLimited
-        return _retrying(repeat_after, self._wait)(self._send_once, verb, path, *arguments, **options)
+        return http.retrying(repeat_after, self._wait)(self._send_once, verb, path, *arguments, **options)
 
     def http_get(self, path: str, *arguments: Any, **options: Any) -> dict[str, Any]:
         return self._object(self.http_request("get", path, *arguments, **options))
@@ -77,7 +63,7 @@ class Transport(gitlab.Gitlab):
             return self._objects_in(self.http_request("get", path, query))
         items = []
         for page in count(1):
-            response = self.http_request("get", path, {**query, "per_page": _PAGE_SIZE, "page": page})
+            response = self.http_request("get", path, {**query, "per_page": http.PAGE_SIZE, "page": page})
             items += self._objects_in(response)
             if not (response.headers.get("X-Next-Page") or "next" in response.links):
                 break
@@ -92,15 +78,8 @@ class Transport(gitlab.Gitlab):
         options["obey_rate_limit"] = False
         try:
             return super().http_request(verb, path, *arguments, **options)
-        except requests.exceptions.SSLError as error:
-            if "CERTIFICATE_VERIFY_FAILED" in str(error):
-                mend = "Set REQUESTS_CA_BUNDLE to your certificate authority's file."
-                raise SetupError(f"The certificate of {self.url} is not trusted. {mend}") from None
-            problem = f"TLS to {self.url} failed; check {self._url_setting}"
-        except requests.exceptions.ProxyError:
-            problem = f"The proxy does not lead to {self.url}; check HTTPS_PROXY, HTTP_PROXY and NO_PROXY"
         except requests.RequestException as error:
-            problem = f"{self.url} cannot be reached ({type(error).__name__}); check {self._url_setting}"
+            raise http.unreachable(error, self.url, self._url_setting) from None
         except gitlab.exceptions.RedirectError:
             raise SetupError(
                 f"{self.url} redirects. Set {self._url_setting} to the address that it leads to."
@@ -108,15 +87,14 @@ class Transport(gitlab.Gitlab):
         except gitlab.exceptions.GitlabError as error:
             if (status := error.response_code or 500) < 500:
                 raise self._refusal(status, path, str(error.error_message)) from None
-            problem = f"GitLab answered {status}"
-        raise TransientError(f"{problem}.")
+            raise TransientError(f"GitLab answered {status}.") from None
 
     def _refusal(self, status: int, path: str, said: str) -> Refused:
         mend = {
             401: f"{self._token_setting} is wrong, expired or revoked. Set a new one.",
             403: f"{self._token_setting} needs the `api` scope and the Developer role in this project.",
             404: f"Check the address, {self._url_setting}, and that the token's user is a member of the project.",
-            407: "The proxy wants a login. Put it in HTTPS_PROXY or HTTP_PROXY, as http://user:password@host.",
+            407: http.PROXY_LOGIN,
         }.get(status, self._settings.redact(said)[:300])
         return Refused(status, f"GitLab answered {status} for {path}. {mend}")
 
@@ -141,29 +119,8 @@ class Transport(gitlab.Gitlab):
         return SetupError(f"{self.url} does not answer as GitLab's API does. Check {self._url_setting}.")
 
 
-class _Adapter(HTTPAdapter):
-    """Adds the private authorities, which a session's `verify` could only put in place of the public ones."""
-
-    def __init__(self, url: str, connections: int) -> None:
-        super().__init__(pool_maxsize=connections)
-        self._context = tls_context(url)
-
-    def build_connection_pool_key_attributes(self, *arguments: Any, **options: Any) -> Any:
-        host, pool = super().build_connection_pool_key_attributes(*arguments, **options)
-        return host, {**pool, "ssl_context": self._context} if self._context else pool
-
-
-def _retrying(error: type[Exception], wait: Callable[[tenacity.RetryCallState], float]) -> tenacity.Retrying:
-    return tenacity.Retrying(
-        retry=tenacity.retry_if_exception_type(error),
-        stop=tenacity.stop_after_attempt(_ATTEMPTS),
-        wait=wait,
-        reraise=True,
-    )
-
-
 def _raise_if_limited(response: requests.Response, **_: Any) -> None:
     if response.status_code == 429:
         wait = response.headers.get("Retry-After", "")
         response.close()
-        raise RateLimited(float(wait) if wait.isdecimal() else 0)
+        raise RateLimited("GitLab", float(wait) if wait.isdecimal() else 0)

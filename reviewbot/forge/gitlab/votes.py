@@ -13,9 +13,8 @@ from reviewbot.forge.base import Objection, Refused
 from reviewbot.forge.gitlab import api_models
 from reviewbot.forge.gitlab.client import GitLab, unless_missing
 from reviewbot.forge.gitlab.drafts import Drafts
+from reviewbot.forge.snapshots import POLL_SECONDS
 
-# Between looks at what GitLab works out in the background after a push.
-POLL_SECONDS = (0.1, 0.2, 0.4, 0.8, 1.5, 2, 3, 4, 4, 4, 5, 5)
 _APPROVED_NOTE = "approved this merge request"
 
 

@@ -127,6 +127,7 @@ class Posting:
 
     def _write_summary(self, bot_notes: BotNotes) -> None:
         self._confirm_job()
+        self.state.notices = self._change.with_refusals(self.state.notices)
         write_summary(self._change, bot_notes, self.state)
 
     def _vote_against(self, bot_notes: BotNotes, before: str | None, snapshot: Snapshot) -> None:

@@ -1,0 +1,159 @@
+"""Reads a pull request's comments, reviews and threads. Only GraphQL has threads, and who edited what."""
+
+from collections.abc import Iterator
+from datetime import datetime
+
+from pydantic import ConfigDict
+from pydantic.alias_generators import to_camel
+
+from reviewbot.core.change_request import Discussion, Note, NotePosition, User
+from reviewbot.core.notes.markers import Answer as AnswerMarker
+from reviewbot.core.notes.markers import read_marker
+from reviewbot.forge.base import Refused
+from reviewbot.forge.github.api_models import BOT_SUFFIX, GHOST, Answer
+from reviewbot.forge.github.note_ids import Kind, note_id
+from reviewbot.forge.github.transport import Api, Json
+
+_ACTOR = "{ __typename login ... on User { databaseId } ... on Bot { databaseId } }"
+_NOTE = f"fullDatabaseId body createdAt lastEditedAt author {_ACTOR} editor {_ACTOR}"
+_PAGE = "pageInfo { hasNextPage endCursor }"
+_THREAD_PAGE = f"{{ {_PAGE} nodes {{ {_NOTE} state }} }}"
+_LISTS = {
+    "comments": _NOTE,
+    "reviews": f"{_NOTE} state",
+    "reviewThreads": (
+        "id isResolved resolvedBy { __typename login databaseId } path line originalLine "
+        f"comments(first: 100) {_THREAD_PAGE}"
+    ),
+}
+_MORE_OF_THREAD = (
+    "query($id: ID!, $after: String) { node(id: $id) { ... on PullRequestReviewThread "
+    f"{{ comments(first: 100, after: $after) {_THREAD_PAGE} }} }} }}"
+)
+
+
+class _Node(Answer):
+    model_config = ConfigDict(alias_generator=to_camel)
+
+
+class _Comment(_Node):
+    full_database_id: int
+    body: str
+    created_at: datetime
+    last_edited_at: datetime | None = None
+    author: Json | None = None
+    editor: Json | None = None
+    state: str | None = None
+
+
+class _Thread(_Node):
+    id: str
+    is_resolved: bool
+    resolved_by: Json | None = None
+    path: str
+    line: int | None = None
+    original_line: int | None = None
+    comments: Json
+
+
+def read_discussions(api: Api, project: str, number: int, bot: int) -> list[Discussion]:
+    """Oldest first. A note's `updated_at` is None unless it was edited."""
+    lists = _read_lists(api, project, number)
+    plain = [_note(Kind.COMMENT, each, bot) for each in _published(lists["comments"])]
+    reviews = [_note(Kind.REVIEW, each, bot) for each in _published(lists["reviews"]) if each.body.strip()]
+    # The bot's reviews only carry its threads and votes.
+    plain += [note for note in reviews if note.author.id != bot]
+    threads = (_thread(api, _Thread.model_validate(each), bot) for each in lists["reviewThreads"])
+    found = [*(thread for thread in threads if thread.notes), *_with_answers(plain, bot)]
+    return sorted(found, key=lambda discussion: discussion.notes[0].created_at or datetime.min)
+
+
+def is_thread(discussion: str) -> bool:
+    """A thread goes by its node's id, and a plain comment by its note's."""
+    return not discussion.isdecimal()
+
+
+def _read_lists(api: Api, project: str, number: int) -> dict[str, list[Json]]:
+    """In one query, and one more for as long as any list has another page."""
+    owner, _, name = project.partition("/")
+    found: dict[str, list[Json]] = {field: [] for field in _LISTS}
+    cursors: dict[str, str | None] = dict.fromkeys(_LISTS)
+    while cursors:
+        declared = "".join(f", ${field}: String" for field in cursors)
+        fields = " ".join(
+            f"{field}(first: 100, after: ${field}) {{ {_PAGE} nodes {{ {_LISTS[field]} }} }}"
+            for field in cursors
+        )
+        query = (
+            f"query($owner: String!, $name: String!, $number: Int!{declared}) "
+            f"{{ repository(owner: $owner, name: $name) {{ pullRequest(number: $number) {{ {fields} }} }} }}"
+        )
+        data = api.graphql(query, owner=owner, name=name, number=number, **cursors)
+        if not (pages := (data.get("repository") or {}).get("pullRequest")):
+            raise Refused(404, f"GitHub has no pull request {number} in {project}.")
+        for field, page in pages.items():
+            found[field] += filter(None, page["nodes"])
+        cursors = {field: cursor for field, page in pages.items() if (cursor := _next_cursor(page))}
+    return found
+
+
+def _next_cursor(page: Json) -> str | None:
+    return str(page["pageInfo"]["endCursor"]) if page["pageInfo"]["hasNextPage"] else None
+
+
+def _published(nodes: list[Json]) -> Iterator[_Comment]:
+    """GitHub also shows a user what they have yet to submit."""
+    comments = (_Comment.model_validate(node) for node in nodes if node)
+    return (comment for comment in comments if comment.state != "PENDING")
+
+
+def _thread(api: Api, thread: _Thread, bot: int) -> Discussion:
+    page = thread.comments
+    nodes = list(page["nodes"])
+    while cursor := _next_cursor(page):
+        page = api.graphql(_MORE_OF_THREAD, id=thread.id, after=cursor)["node"]["comments"]
+        nodes += page["nodes"]
+    shared = {
+        "position": NotePosition(path=thread.path, line=thread.line or thread.original_line),
+        "resolved": thread.is_resolved,
+        "resolved_by": _user(thread.resolved_by) if thread.resolved_by else None,
+    }
+    notes = [_note(Kind.LINE_COMMENT, each, bot).model_copy(update=shared) for each in _published(nodes)]
+    return Discussion(id=thread.id, notes=sorted(notes, key=lambda note: note.id))
+
+
+def _note(kind: Kind, comment: _Comment, bot: int) -> Note:
+    author = _user(comment.author)
+    # Any writer can edit the bot's notes, and could so forge the state that they hold.
+    if author.id == bot and comment.last_edited_at:
+        author = _user(comment.editor)
+    return Note(
+        id=note_id(kind, comment.full_database_id),
+        body=comment.body,
+        author=author,
+        created_at=comment.created_at,
+        updated_at=comment.last_edited_at,
+    )
+
+
+def _user(actor: Json | None) -> User:
+    if not (actor and actor.get("databaseId")):
+        return GHOST
+    login = actor["login"]
+    # GraphQL drops the suffix that REST and the webhooks have.
+    if actor["__typename"] == "Bot":
+        login = login.removesuffix(BOT_SUFFIX) + BOT_SUFFIX
+    return User(id=actor["databaseId"], username=login)
+
+
+def _with_answers(notes: list[Note], bot: int) -> list[Discussion]:
+    """Plain comments have no threads, so the bot's answer is put with the comment that its marker names."""
+    discussions = {
+        note.id: Discussion(id=str(note.id), is_plain_comment=True, notes=[note]) for note in notes
+    }
+    for note in notes:
+        answer = read_marker(note.body, AnswerMarker) if note.author.id == bot else None
+        if answer and answer.to != note.id and answer.to in discussions:
+            discussions[answer.to].notes.append(note)
+            del discussions[note.id]
+    return list(discussions.values())

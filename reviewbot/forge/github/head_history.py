@@ -1,0 +1,75 @@
+"""Which heads a pull request has had, and since when. A commit's own dates are its author's to choose."""
+
+from datetime import datetime
+from itertools import dropwhile, islice
+
+from reviewbot.forge.github.api_models import PullRequest, Push
+from reviewbot.forge.github.reviews import Reviews
+from reviewbot.forge.github.transport import Api, Json
+from reviewbot.forge.http import PAGE_SIZE, unless_refused
+
+_FORCE_PUSH = "head_ref_force_pushed"
+# After any of these the change may be another one. A reopened one takes up what was pushed meanwhile.
+_RESTARTS = (
+    _FORCE_PUSH,
+    "base_ref_changed",
+    "base_ref_force_pushed",
+    "automatic_base_change_succeeded",
+    "reopened",
+)
+
+
+class HeadHistory:
+    def __init__(self, api: Api, pull: PullRequest, reviews: Reviews, bot: int) -> None:
+        self._api = api
+        self._pull = pull
+        self._reviews = reviews
+        self._bot = bot
+
+    def heads(self) -> list[str]:
+        """Where the pushes cannot be read, every commit that is known to have been in it."""
+        head = self._pull.head.sha
+        if pushes := self._pushes():
+            # The branch can be ahead of its pull request for a moment.
+            earlier = list(dropwhile(lambda after: after != head, (push.after for push in pushes)))
+        else:
+            earlier = [each["sha"] for each in self._api.pages(f"pulls/{self._pull.number}/commits")]
+            earlier += [each["commit_id"] for each in self._restarts() if each["event"] == _FORCE_PUSH]
+        return list(dict.fromkeys([head, *filter(None, earlier)]))
+
+    def current_since(self) -> datetime | None:
+        """Never earlier than the truth. None if nothing shows that the head had arrived by some time."""
+        restarts = self._restarts()
+        restarted = max(map(_time, restarts), default=None)
+        if pushes := self._pushes():
+            arrived = pushes[0].timestamp if pushes[0].after == self._pull.head.sha else None
+        else:
+            arrived = self._first_seen(restarts)
+        return arrived and max(arrived, restarted or arrived)
+
+    def _pushes(self) -> list[Push]:
+        """To its branch, newest first. None are shown of a fork that the token cannot see."""
+        head = self._pull.head
+        if head.repo is None:
+            return []
+        found = self._api.pages(f"/repos/{head.repo.full_name}/activity", ref=f"refs/heads/{head.ref}")
+        entries = unless_refused(lambda: list(islice(found, PAGE_SIZE)), 403, 404)
+        return [Push.model_validate(entry) for entry in entries or ()]
+
+    def _restarts(self) -> list[Json]:
+        timeline = self._api.pages(f"issues/{self._pull.number}/timeline")
+        return [each for each in timeline if each.get("event") in _RESTARTS]
+
+    def _first_seen(self, restarts: list[Json]) -> datetime | None:
+        """When the bot first acted on this head here. A head that went and came back took a force push."""
+        head = self._pull.head.sha
+        forced = max((each for each in restarts if each["event"] == _FORCE_PUSH), key=_time, default=None)
+        if forced and forced.get("commit_id") == head:
+            return _time(forced)
+        own = (each for each in self._reviews.all() if each.user and each.user.id == self._bot)
+        seen = [each.submitted_at for each in own if each.commit_id == head and each.submitted_at]
+        return min((at for at in seen if not forced or at > _time(forced)), default=None)
+
+
+def _time(event: Json) -> datetime:
+    return datetime.fromisoformat(event["created_at"])
