@@ -1,6 +1,7 @@
 """Finds the heads whose events never arrived. The forge does not send a failed delivery again."""
 
 import logging
+import time
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 
@@ -22,6 +23,7 @@ from reviewbot.store.schema import Connection
 log = logging.getLogger(__name__)
 # The forge's clock is not ours.
 _OVERLAP_SECONDS = 120
+_HOUR = 3600
 
 
 def sweep(services: Services, since: float) -> None:
@@ -69,11 +71,13 @@ def _look_into(services: Services, connection: Connection, since: float) -> None
         return {snapshot.ref: snapshot for snapshot in found}
 
     updated = open_changes(since)
+    # A gate can be on for every project, where a look at each idle change would use up the rate limit.
+    new_hour = since // _HOUR < time.time() // _HOUR
     for ref, snapshot in (open_changes(0) | updated).items():
         mode = services.policy(ref).mode
         if mode == "off":
             continue
-        decides = mode == "approve" or has_gate(services, ref)
+        decides = mode == "approve" or (new_hour and has_gate(services, ref))
         if ref in updated:
             missed = not _seen(services, snapshot) or base_moved(services, snapshot)
         else:

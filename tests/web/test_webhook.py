@@ -83,7 +83,8 @@ NOTHING = {
 
 @pytest.mark.parametrize("name", CHANGES)
 def test_what_may_need_a_review_is_a_change(name):
-    assert read_payload(CHANGES[name]) == ("acme/shop", 7, ChangeEvent(head=HEAD, actor="ann"), None)
+    change = ChangeEvent(head=HEAD, actor="ann", previous_head="b" * 40 if name == "push" else None)
+    assert read_payload(CHANGES[name]) == ("acme/shop", 7, change, None)
 
 
 @pytest.mark.parametrize("action", ["approval", "approved", "unapproval", "unapproved"])

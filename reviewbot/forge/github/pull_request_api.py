@@ -16,6 +16,7 @@ from reviewbot.forge.base import Forge, NewComment, NewNote, NewReply, NewThread
 from reviewbot.forge.checks import Checks
 from reviewbot.forge.github import access, note_ids, rule_proposals
 from reviewbot.forge.github.api_models import Branch, PullRequest, Repository
+from reviewbot.forge.github.checks import GitHubChecks
 from reviewbot.forge.github.client import GitHub
 from reviewbot.forge.github.discussions import is_thread, read_discussions
 from reviewbot.forge.github.head_history import HeadHistory
@@ -66,7 +67,7 @@ class GitHubPullRequest:
 
     @property
     def checks(self) -> Checks:
-        raise SetupError("GitHub's checks cannot be written yet.")
+        return GitHubChecks(self._client, self._ref.project, self._number)
 
     def snapshot(self) -> Snapshot:
         pull = self._pull()

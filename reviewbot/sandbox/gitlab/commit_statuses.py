@@ -5,7 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
 
-from reviewbot.sandbox.forge.routing import ApiError, Json
+from reviewbot.sandbox.forge.routing import ApiError
+from reviewbot.sandbox.forge.state import Json
 from reviewbot.sandbox.gitlab.site import User
 
 if TYPE_CHECKING:
@@ -91,6 +92,9 @@ def set_status(project: Project, user: User, sha: str, fields: Json) -> tuple[Pi
     if state in _UNFINISHED and status.status in (state, "running"):
         raise ApiError(400, f"Cannot transition status from :{status.status}")
     status.status, status.description = state, fields.get("description")
+    project.gate_log.append(
+        (sha, {"success": "pass", "skipped": "pass", "failed": "fail"}.get(state, "pending"))
+    )
     # Even over a merge request pipeline.
     for mr in project.merge_requests:
         if (mr.source_project, mr.source_branch, mr.head) == (project, pipeline.ref, sha):

@@ -1,6 +1,7 @@
 """Commits and their statuses."""
 
-from reviewbot.sandbox.forge.routing import ApiError, Json, Reply, reply
+from reviewbot.sandbox.forge.routing import ApiError, Reply, reply
+from reviewbot.sandbox.forge.state import Json
 from reviewbot.sandbox.gitlab.api import entities
 from reviewbot.sandbox.gitlab.api.routing import PROJECT, Call, Route
 from reviewbot.sandbox.gitlab.commit_statuses import PipelineRun, Status, set_status
