@@ -1,4 +1,4 @@
-"""The private certificate authorities that the environment names, for GitLab, git and the model's API."""
+"""The private certificate authorities that the environment names, for the forges, git and the model's API."""
 
 import os
 import ssl

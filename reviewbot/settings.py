@@ -126,9 +126,11 @@ class Settings(BaseSettings, ReviewConfig):
     )
     day_budget_usd: float = Field(200, ge=0, description="New jobs are held once a day has cost this much.")
     month_budget_usd: float | None = Field(None, ge=0, description="The same for a calendar month.")
-    merge_request_budget_usd: float = Field(20, ge=0, description="The same for one merge request.")
+    merge_request_budget_usd: float = Field(20, ge=0, description="The same for one merge or pull request.")
     replies_per_thread: int = Field(3, ge=0, description="Comments that a model answers in one thread.")
-    replies_per_merge_request: int = Field(15, ge=0, description="The same for a whole merge request.")
+    replies_per_merge_request: int = Field(
+        15, ge=0, description="The same for a whole merge or pull request."
+    )
     sweep_seconds: float = Field(
         300, gt=0, description="How often to look for heads whose events were missed."
     )

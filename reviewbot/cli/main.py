@@ -59,7 +59,7 @@ def reviewbot(
         bool, typer.Option("--version", callback=_print_version, help="Print the version.")
     ] = False,
 ) -> None:
-    """Reviews GitLab merge requests and local branches, and says what each review cost."""
+    """Reviews merge requests, pull requests and local branches, and says what each review cost."""
 
 
 def run(arguments: list[str] | None = None) -> int:

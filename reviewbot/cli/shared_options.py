@@ -21,7 +21,10 @@ def parse_age(text: str) -> float:
     return float(found[1]) * _SECONDS[found[2]]
 
 
-Project = Annotated[str | None, Option(metavar="PATH", help="Only this project, or this group's projects.")]
+Project = Annotated[
+    str | None,
+    Option(metavar="PATH", help="Only this project, or this group's projects. FORGE:PATH picks one forge's."),
+]
 Since = Annotated[
     float | None,
     Option(parser=parse_age, metavar="AGE", help="Only jobs newer than this, such as 12h or 7d."),

@@ -18,7 +18,7 @@ class ChangeRef(NamedTuple):
     number: int | None
 
     def __str__(self) -> str:
-        """For logs. People get `forges.change_label`, which has the forge's own sign."""
+        """For logs. People get `Naming.label`, which has the forge's own sign."""
         project = project_label(self.forge, self.project)
         return f"{project}!{self.number}" if self.number else project
 

@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 from reviewbot.core.change_ref import GITHUB, GITLAB, LOCAL
 from reviewbot.core.errors import SetupError
 from reviewbot.core.forge_config import ForgeConfig, forge_at
+from reviewbot.core.naming import Naming
 from reviewbot.core.notes.markdown import Markup
 from reviewbot.forge.base import Forge
 from reviewbot.forge.github.flavored_markdown import MARKUP as GITHUB_MARKUP
@@ -32,6 +33,12 @@ def markup_of(name: str, settings: Settings) -> Markup:
     """For where there is no server to ask. A checkout, and a forge that is no longer set up, get GitLab's."""
     config = settings.checkout_forge if name == LOCAL else settings.known_forges.get(name)
     return GITHUB_MARKUP if config and config.kind == "github" else DEFAULT_MARKUP
+
+
+def naming(settings: Settings) -> Naming:
+    words = {markup_of(config.name, settings).terms.change for config in configs_in_use(settings)}
+    numbers = {name: markup_of(name, settings).change_label for name in settings.known_forges}
+    return Naming(words.pop() if len(words) == 1 else "change", numbers, (GITLAB, GITHUB))
 
 
 def require_known(name: str, settings: Settings, context: str = "") -> None:

@@ -54,7 +54,7 @@ class Checkout:
             if "not a git repository" not in error.detail:
                 raise
             raise NotARepository(
-                f"{cwd} is not in a git repository. Run this in a checkout, or give a merge request's URL."
+                f"{cwd} is not in a git repository. Run this in a checkout, or give a merge or pull request's URL."
             ) from None
         git_dir, common_dir, object_format, inside, up, *_ = os.fsdecode(answers).split("\n")
         entries = (entry.partition("\n") for entry in os.fsdecode(git.run("config", "-zl")).split("\0"))

@@ -6,7 +6,9 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from reviewbot.core.change_ref import ChangeRef
 from reviewbot.core.config.arms import CANDIDATE, CONTROL
+from reviewbot.core.naming import PLAIN_NAMING, Naming
 from reviewbot.core.notes import wording
 from reviewbot.core.verdict.verdicts import APPROVING_VERDICTS
 from reviewbot.insights import statistics
@@ -78,7 +80,7 @@ class ExperimentReport(BaseModel):
     conclusions: list[str]
 
 
-def report(db: Database, experiment: Experiment) -> ExperimentReport:
+def report(db: Database, experiment: Experiment, naming: Naming = PLAIN_NAMING) -> ExperimentReport:
     state = (
         f"promoted {experiment.promoted}"
         if experiment.promoted
@@ -91,12 +93,12 @@ def report(db: Database, experiment: Experiment) -> ExperimentReport:
         arm_jobs = experiments.arm_jobs(db, experiment)
         result.arms = compare(experiment.arms, arm_jobs)
         unpriced = any(arm_job.unpriced for arm_job in arm_jobs)
-        result.conclusions = conclusions(result.arms)
+        result.conclusions = conclusions(result.arms, naming)
     else:
         pairs = experiments.shadow_pairs(db, experiment)
-        result.shadow = _shadow(experiment, pairs, experiments.shadow_findings(db, experiment))
+        result.shadow = _shadow(experiment, pairs, experiments.shadow_findings(db, experiment), naming)
         unpriced = any(pair.unpriced for pair in pairs)
-        result.conclusions = [_cost_conclusion(result.shadow.cost_difference)]
+        result.conclusions = [_cost_conclusion(result.shadow.cost_difference, naming)]
     if unpriced:
         result.conclusions.append("A model has no price, so its cost is counted at the dearest known one.")
     return result
@@ -137,7 +139,7 @@ def compare(arms: dict[str, dict[str, str]], arm_jobs: Sequence[ArmJob]) -> list
     ]
 
 
-def conclusions(arms: Sequence[ArmReport]) -> list[str]:
+def conclusions(arms: Sequence[ArmReport], naming: Naming = PLAIN_NAMING) -> list[str]:
     first = arms[0]
     sentences = []
     for arm in arms[1:]:
@@ -149,7 +151,7 @@ def conclusions(arms: Sequence[ArmReport]) -> list[str]:
         ]
         if not differences:
             have = f"{first.name} has {first.merge_requests} and {arm.name} has {arm.merge_requests}"
-            sentences.append(f"Too little data: each arm needs {LEAST_GROUPS} merge requests; {have}.")
+            sentences.append(f"Too little data: each arm needs {LEAST_GROUPS} {naming.change}s; {have}.")
         elif found:
             sentences.append(f"{arm.name} differs from {first.name}: {'; '.join(found)}.")
         else:
@@ -159,9 +161,9 @@ def conclusions(arms: Sequence[ArmReport]) -> list[str]:
     return sentences
 
 
-def _cost_conclusion(difference: Interval | None) -> str:
+def _cost_conclusion(difference: Interval | None, naming: Naming) -> str:
     if difference is None:
-        return f"Too little data to compare the costs: that takes {LEAST_GROUPS} merge requests."
+        return f"Too little data to compare the costs: that takes {LEAST_GROUPS} {naming.change}s."
     if difference.excludes_zero:
         return (
             f"The candidate costs {'more' if difference.value > 0 else 'less'} than the live configuration."
@@ -193,7 +195,9 @@ def _unmatched(live: Sequence[Any], candidate: Sequence[Any]) -> tuple[list[Any]
     return list(lefts.values()), list(rights.values())
 
 
-def _shadow(experiment: Experiment, pairs: Sequence[Any], findings: Sequence[Any]) -> ShadowReport:
+def _shadow(
+    experiment: Experiment, pairs: Sequence[Any], findings: Sequence[Any], naming: Naming
+) -> ShadowReport:
     by_job = defaultdict(list)
     for finding in findings:
         by_job[finding.job_id].append(finding)
@@ -206,7 +210,7 @@ def _shadow(experiment: Experiment, pairs: Sequence[Any], findings: Sequence[Any
             UnsharedFinding(
                 side="live" if each.job_id == pair.live else CANDIDATE,
                 job=each.job_id,
-                change=f"{pair.project}!{pair.number}",
+                change=naming.label(ChangeRef(pair.forge, pair.project, pair.number)),
                 place=f"{each.path}:{each.line}",
                 severity=each.severity,
                 title=each.title,

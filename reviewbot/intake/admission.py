@@ -112,7 +112,7 @@ class Conditions:
         limit = merge_request_budget(policy, self.limits)
         if queue.spent_on(self._services.db, job.ref) >= limit:
             return (
-                f"This merge request's budget of {wording.dollars(limit)} is spent. "
+                f"This {self._services.terms(job.ref).change}'s budget of {wording.dollars(limit)} is spent. "
                 "The review goes on when the budget is raised."
             )
         routing = self._services.routing(job.ref)

@@ -13,6 +13,7 @@ from reviewbot.core.job_states import ENDED, JobState, Origin
 from reviewbot.forge.base import ChangeRequest
 from reviewbot.intake.feedback_collection import collect_feedback
 from reviewbot.intake.gates import schedule_gate
+from reviewbot.jobs.cancellation import closed_reason
 from reviewbot.jobs.job_history import asked_thorough, is_current, job_history
 from reviewbot.jobs.posting.summary_writer import stop_claiming_approval
 from reviewbot.jobs.services import Services
@@ -48,7 +49,7 @@ def triage(services: Services, event: Event, details: ChangeEvent) -> None:
         _cancel_if_stale(services, job, snapshot)
     for job in queue.replies(db, event.ref) if snapshot.is_closed else ():
         if job.state not in ENDED:
-            jobs.end(db, job.id, JobState.CANCELLED, "the merge request was closed")
+            jobs.end(db, job.id, JobState.CANCELLED, closed_reason(services.terms(job.ref)))
     if not snapshot.is_open:
         if history and policy.mode != "silent":
             collect_feedback(services, snapshot)
@@ -149,7 +150,7 @@ def _cancel_if_stale(services: Services, job: Job, snapshot: Snapshot) -> None:
         services.db,
         job.id,
         JobState.CANCELLED,
-        "the merge request was closed" if snapshot.is_closed else reason,
+        closed_reason(services.terms(job.ref)) if snapshot.is_closed else reason,
     )
 
 

@@ -7,10 +7,15 @@ from contextlib import contextmanager, suppress
 from reviewbot.core.change_request import Snapshot
 from reviewbot.core.errors import SetupError, TransientError
 from reviewbot.core.job_states import JobState, Origin
+from reviewbot.core.notes.terms import Terms
 from reviewbot.core.plan import Plan, Source
 from reviewbot.jobs.services import Services
 from reviewbot.store import documents, jobs
 from reviewbot.store.schema import Job
+
+
+def closed_reason(terms: Terms) -> str:
+    return f"the {terms.change} was closed"
 
 
 def moved_on(snapshot: Snapshot, source: Source) -> str | None:

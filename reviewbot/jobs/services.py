@@ -14,10 +14,12 @@ from reviewbot.core.config.policy import Mode, Policy, Rollout
 from reviewbot.core.config.routing import Routing
 from reviewbot.core.config.toml import parse_toml
 from reviewbot.core.errors import SetupError
+from reviewbot.core.naming import Naming
+from reviewbot.core.notes.terms import Terms
 from reviewbot.core.plan import Source
 from reviewbot.forge.base import ChangeRequest, Forge
 from reviewbot.forge.deliveries import WebhookReader
-from reviewbot.forge.forges import build_forge, config_at, configs_in_use, require_known
+from reviewbot.forge.forges import build_forge, config_at, configs_in_use, markup_of, naming, require_known
 from reviewbot.git.fetch_cache import FetchCache
 from reviewbot.git.repository import Repository
 from reviewbot.settings import Settings
@@ -126,6 +128,13 @@ class Services:
         elif len(self.settings.forges) == 1:
             [forge] = self.settings.forges
         return ChangeRef(forge or LOCAL, path, None)
+
+    @cached_property
+    def naming(self) -> Naming:
+        return naming(self.settings)
+
+    def terms(self, ref: ChangeRef) -> Terms:
+        return markup_of(ref.forge, self.settings).terms
 
     def forges(self) -> list[Forge]:
         """Those that are set up, and never none."""

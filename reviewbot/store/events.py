@@ -45,13 +45,14 @@ def put(
     session.execute(row.on_conflict_do_nothing())
 
 
-def claim(db: Database, seconds: float, limit: int) -> Sequence[Event]:
+def claim(db: Database, seconds: float, limit: int, leave_out: Collection[str] = ()) -> Sequence[Event]:
+    """`leave_out` names forges."""
     busy = exists().where(same_change(_OTHER, Event), ~_OTHER.handled, _OTHER.lease_until > db.now)
     # What can cancel a job or withdraw an approval goes before what only shows progress.
     only_progress = Event.details["kind"].as_string() == "status"
     due = (
         select(Event)
-        .where(~Event.handled, Event.due_at <= db.now, ~busy)
+        .where(~Event.handled, Event.due_at <= db.now, ~busy, Event.forge.not_in(leave_out))
         .order_by(only_progress, Event.id)
         .limit(4 * limit)
     )

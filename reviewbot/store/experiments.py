@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import Exists, Row, ScalarSelect, exists, func, select, update
 from sqlalchemy.orm import aliased
 
-from reviewbot.core.change_ref import GITLAB
+from reviewbot.core.change_ref import LOCAL
 from reviewbot.core.config.toml import did_you_mean
 from reviewbot.core.errors import SetupError
 from reviewbot.core.job_states import JobState
@@ -67,7 +67,7 @@ class ArmJob(NamedTuple):
     written_tokens: int
     serious: int
     acted_on: int
-    forge: str = GITLAB
+    forge: str = LOCAL
 
 
 def reviewer_ran(experiment: Experiment) -> Exists:

@@ -22,6 +22,7 @@ class JobFilter:
     verdict: str | None = None
     # Ended with no verdict, be it the job that failed or one of its runs.
     failed: bool = False
+    change: ChangeRef | None = None
 
 
 def newest(db: Database, wanted: JobFilter, limit: int) -> Sequence[Job]:
@@ -40,13 +41,14 @@ def merge_requests(db: Database, wanted: JobFilter) -> list[ChangeRef]:
         return [ChangeRef(*row) for row in session.execute(found.order_by(Job.id)) if row.number]
 
 
+def _of_change(ref: ChangeRef) -> ColumnElement[bool]:
+    """An address can spell the project in another case."""
+    same_project = (Job.forge == ref.forge) & (func.lower(Job.project) == ref.project.lower())
+    return same_project & (Job.number == ref.number)
+
+
 def unfinished(db: Database, ref: ChangeRef) -> Sequence[Job]:
-    found = select(Job).where(
-        Job.forge == ref.forge,
-        func.lower(Job.project) == ref.project.lower(),
-        Job.number == ref.number,
-        Job.state.not_in(ENDED),
-    )
+    found = select(Job).where(_of_change(ref), Job.state.not_in(ENDED))
     with db.read() as session:
         return session.scalars(found.order_by(Job.id)).all()
 
@@ -72,6 +74,8 @@ def in_project(table: type[Job] | type[Spend], label: str) -> ColumnElement[bool
 def _conditions(db: Database, wanted: JobFilter) -> Iterator[ColumnElement[bool]]:
     if wanted.project is not None:
         yield in_project(Job, wanted.project)
+    if wanted.change:
+        yield _of_change(wanted.change)
     if wanted.younger_than_seconds is not None:
         # A subquery reads the clock once, which lets PostgreSQL use the index.
         yield Job.created_at >= select(db.now - wanted.younger_than_seconds).scalar_subquery()

@@ -2,6 +2,7 @@
 
 import logging
 import time
+from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -32,6 +33,7 @@ from reviewbot.store import events
 from reviewbot.store.schema import Event
 
 log = logging.getLogger(__name__)
+# For each forge, so that one that hangs holds up no other's events.
 _THREADS = 8
 _ATTEMPTS = 30
 _LONGEST_WAIT_SECONDS = 300
@@ -42,8 +44,11 @@ class Inbox:
     def __init__(self, services: Services, on_handled: Callable[[], None]) -> None:
         self._services = services
         self._on_handled = on_handled
-        self._pool = ThreadPoolExecutor(_THREADS, thread_name_prefix="inbox")
-        self._busy: set[int] = set()
+        self._pool = ThreadPoolExecutor(
+            _THREADS * (len(services.settings.known_forges) + 1), thread_name_prefix="inbox"
+        )
+        # The forge of each event that is being handled.
+        self._busy: dict[int, str] = {}
         self._renewed = time.monotonic()
 
     def take(self) -> None:
@@ -51,11 +56,14 @@ class Inbox:
         lease = self._services.settings.lease_seconds
         # A slow forge must not let a second event of the same merge request in.
         if (busy := self._busy.copy()) and time.monotonic() - self._renewed > lease / 4:
-            events.renew(db, busy, lease)
+            events.renew(db, list(busy), lease)
             self._renewed = time.monotonic()
-        for event in events.claim(db, lease, _THREADS - len(busy)) if len(busy) < _THREADS else ():
+        by_forge = Counter(busy.values())
+        full = [forge for forge, count in by_forge.items() if count >= _THREADS]
+        room = _THREADS - max((count for count in by_forge.values() if count < _THREADS), default=0)
+        for event in events.claim(db, lease, room, leave_out=full):
             if event.id not in self._busy:
-                self._busy.add(event.id)
+                self._busy[event.id] = event.forge
                 self._pool.submit(self._handle, event)
 
     def close(self) -> None:
@@ -93,7 +101,7 @@ class Inbox:
                 wait = min(
                     services.settings.backoff_seconds * 2 ** (event.attempts - 1), _LONGEST_WAIT_SECONDS
                 )
-        self._busy.discard(event.id)
+        self._busy.pop(event.id, None)
         # If this fails, the lease runs out and the event is handled again.
         with suppress(TransientError):
             if wait is None:

@@ -16,7 +16,7 @@ def say_sample(sample: Sample) -> None:
         say(f"{side.name}: {len(side.reviews)} of {count(side.available, 'review')} sampled.{pruned}")
 
 
-def print_report(report: Report, judges: list[str], format: Listing) -> None:
+def print_report(report: Report, judges: list[str], format: Listing, change: str) -> None:
     if format == Listing.JSON:
         print_json({"method": "model-labelled", "judges": judges, **asdict(report)})
         return
@@ -24,7 +24,7 @@ def print_report(report: Report, judges: list[str], format: Listing) -> None:
     figures = table("Model-labelled", ">A", ">B", ">B less A")
     figures.add_row("side", plain(a.name), plain(b.name))
     figures.add_row("reviews", str(a.reviews), str(b.reviews))
-    figures.add_row("merge requests", str(a.merge_requests), str(b.merge_requests))
+    figures.add_row(f"{change}s", str(a.merge_requests), str(b.merge_requests))
     for name, difference in report.difference.items():
         figures.add_row(f"{name} a review", *map(_cell, (a.per_review[name], b.per_review[name], difference)))
     for label in a.labels:
@@ -34,7 +34,7 @@ def print_report(report: Report, judges: list[str], format: Listing) -> None:
         raw = "-" if each.raw is None else f"{each.raw:.0%}"
         agreed.add_row(name, raw, "-" if each.kappa is None else f"{each.kappa:.2f}")
     intervals = (
-        f"Too little data to compare: an interval needs {LEAST_GROUPS} merge requests a side."
+        f"Too little data to compare: an interval needs {LEAST_GROUPS} {change}s a side."
         if report.difference["important"].low is None
         else "Intervals are at 95%. A difference whose interval holds 0 may be chance."
     )

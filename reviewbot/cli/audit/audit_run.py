@@ -15,6 +15,7 @@ from reviewbot.core.change_ref import ChangeRef, local_project
 from reviewbot.core.config.routing import default_judge
 from reviewbot.core.errors import SetupError, Stopped
 from reviewbot.core.notes.wording import count, dollars
+from reviewbot.forge.forges import naming
 from reviewbot.insights.audit.audit_folder import AuditOptions
 from reviewbot.insights.audit.auditor import Auditor
 from reviewbot.jobs.services import Services
@@ -69,7 +70,7 @@ def run_audit(
             _confirm()
         with interruptions() as stop:
             auditor.judge(parallel, stop, say)
-    print_report(auditor.report(), auditor.options.judges, format)
+    print_report(auditor.report(), auditor.options.judges, format, naming(settings).change)
     return Exit.OK
 
 

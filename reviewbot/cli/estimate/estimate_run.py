@@ -8,10 +8,11 @@ from tempfile import TemporaryDirectory
 
 from reviewbot.cli.shared_options import Listing
 from reviewbot.cli.terminal import console, plain, print_json, table
-from reviewbot.core.change_ref import ChangeRef
+from reviewbot.core.change_ref import LOCAL, ChangeRef
 from reviewbot.core.job_requests import ReviewRequest
 from reviewbot.core.notes.wording import count, dollars
 from reviewbot.core.plan import Source
+from reviewbot.forge.forges import markup_of
 from reviewbot.git.checkout import Checkout
 from reviewbot.git.recent import default_branch
 from reviewbot.insights.forecast import DAY, Forecast, PricedPlan, forecast
@@ -32,7 +33,7 @@ def print_estimate(days: int, until: datetime | None, sample: int, format: Listi
     if format == Listing.JSON:
         print_json(made.model_dump())
     else:
-        _print(made)
+        _print(made, markup_of(LOCAL, services.settings).terms.change)
 
 
 def plan_review(services: Services, ref: ChangeRef, source: Source) -> PricedPlan:
@@ -41,14 +42,14 @@ def plan_review(services: Services, ref: ChangeRef, source: Source) -> PricedPla
     return PricedPlan(planned.plan, planned.assignments, cost)
 
 
-def _print(made: Forecast) -> None:
+def _print(made: Forecast, change: str) -> None:
     out = console()
     history = f"{count(made.changes, 'change')} in {count(round(made.days), 'day')}"
     out.print(plain(f"{made.project}: {history}\n", "bold"))
     grid = table("", ">Low", ">Likely", ">High")
     grid.add_row("Cost a month", *(dollars(usd) for _, usd in made.monthly_cost_usd), style="bold")
     grid.add_row("Jobs a month", *(f"{jobs:,.0f}" for _, jobs in made.monthly_jobs))
-    grid.add_row("Assumed: reviewed pushes for each merge request", *(f"{n:g}" for _, n in made.pushes))
+    grid.add_row(f"Assumed: reviewed pushes for each {change}", *(f"{n:g}" for _, n in made.pushes))
     grid.add_row(
         "Assumed: what a re-review adds to a whole review", *(f"{n:.0%}" for _, n in made.rereview_share)
     )
@@ -61,7 +62,7 @@ def _print(made: Forecast) -> None:
         f"Planned {made.sampled:,} of the changes: {tiers}.",
         f"One review of a whole change costs {dollars(made.first_review_usd)} on average.",
         f"Each of {count(made.merges, 'merge')} and {count(made.changes - made.merges, 'other commit')} "
-        "counts as one merge request.",
+        f"counts as one {change}.",
         "That is too many if you rebase without squashing. Unmerged work and replies are not counted.",
         "Costs are computed from list prices and typical conversations. Nothing was sent.",
     ]

@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 from reviewbot.cli.shared_options import Listing
 
-app = typer.Typer(no_args_is_help=True, help="Try a model, an effort or a prompt on real merge requests.")
+app = typer.Typer(no_args_is_help=True, help="Try a model, an effort or a prompt on real changes.")
 Name = Annotated[str, Argument(metavar="NAME")]
 
 
@@ -30,7 +30,9 @@ def start(
             metavar="KEY=VALUE", help="Instead, review each change again with this setting, and post nothing."
         ),
     ] = None,
-    project: Annotated[list[str] | None, Option(help="Only this group, project or pattern.")] = None,
+    project: Annotated[
+        list[str] | None, Option(help="Only this group, project or pattern. FORGE: may come first.")
+    ] = None,
 ) -> None:
     """Split merge requests between arms, or run a candidate in the live reviews' shadow."""
     from reviewbot.cli.experiment.experiment_run import start_experiment

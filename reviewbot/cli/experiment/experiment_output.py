@@ -15,9 +15,11 @@ from reviewbot.store import experiments
 
 
 def print_reports(name: str | None, format: Listing) -> None:
-    db = Services(load_settings()).db
+    services = Services(load_settings())
+    db = services.db
     reports = [
-        report(db, each) for each in ([experiments.named(db, name)] if name else experiments.listed(db))
+        report(db, each, services.naming)
+        for each in ([experiments.named(db, name)] if name else experiments.listed(db))
     ]
     if format == Listing.JSON:
         print_json(reports[0].model_dump() if name else [each.model_dump() for each in reports])
@@ -28,7 +30,7 @@ def print_reports(name: str | None, format: Listing) -> None:
         if each.shadow:
             _print_shadow(out, each.shadow)
         else:
-            _print_arms(out, each)
+            _print_arms(out, each, services.naming.change)
         out.print(plain("\n".join(["", *each.conclusions, ""])))
     if not reports:
         out.print("No experiments. `reviewbot experiment start` begins one.")
@@ -51,11 +53,11 @@ def _difference(difference: Interval | None) -> str:
     )
 
 
-def _print_arms(out: Console, result: ExperimentReport) -> None:
+def _print_arms(out: Console, result: ExperimentReport, change: str) -> None:
     arms = result.arms
     grid = table("", *(f">{arm.name}" for arm in arms))
     grid.add_row("settings", *(plain("\n".join(arm.settings.values()) or "as they are") for arm in arms))
-    grid.add_row("merge requests", *(f"{arm.merge_requests:,}" for arm in arms))
+    grid.add_row(f"{change}s", *(f"{arm.merge_requests:,}" for arm in arms))
     grid.add_row("jobs", *(f"{arm.jobs:,}" for arm in arms))
     for verdict in sorted({verdict for arm in arms for verdict in arm.verdicts}):
         grid.add_row(f"  {verdict.replace('_', ' ')}", *(f"{arm.verdicts.get(verdict, 0):,}" for arm in arms))

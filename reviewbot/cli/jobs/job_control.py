@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from rich.prompt import Confirm
 
-from reviewbot.cli.jobs.jobs_output import numbered_job
+from reviewbot.cli.jobs.jobs_output import job_number, numbered_job
 from reviewbot.cli.operator import operator_name
 from reviewbot.cli.terminal import console, plain, printable
 from reviewbot.core import limits
@@ -25,15 +25,16 @@ from reviewbot.store.scheduling import workers
 def queue_again(
     urls: Sequence[str], wanted: job_search.JobFilter, depth: Depth | None, *, dry_run: bool, yes: bool
 ) -> None:
+    services = Services(load_settings())
+    naming = services.naming
     bulk = wanted != job_search.JobFilter()
     if bulk == bool(urls):
         raise SetupError(
-            "Give either merge requests' addresses, or one or more of --project, --since and --failed."
+            f"Give either {naming.change}s' addresses, or one or more of --project, --since and --failed."
         )
-    services = Services(load_settings())
     candidates = _chosen(services, wanted) if bulk else _named(services, urls)
     if not candidates:
-        print("No open merge request has a latest job that matches. `reviewbot jobs` lists the jobs.")
+        print(f"No open {naming.change} has a latest job that matches. `reviewbot jobs` lists the jobs.")
         return
     overrides = setting_changes.overrides(services.db)
     for project in dict.fromkeys(candidate.ref._replace(number=None) for candidate in candidates):
@@ -46,7 +47,7 @@ def queue_again(
         return
     for candidate in candidates:
         job, new = requeue(services, candidate, depth)
-        print(f"{candidate.ref}: {'queued as' if new else 'already waiting as'} job {job.id}.")
+        print(f"{naming.label(candidate.ref)}: {'queued as' if new else 'already waiting as'} job {job.id}.")
     if not any(worker.threads for worker in workers.alive(services.db)):
         print(
             "No worker is alive. Jobs wait until `reviewbot serve` or `reviewbot worker` runs on this database."
@@ -57,7 +58,9 @@ def _named(services: Services, urls: Sequence[str]) -> list[Snapshot]:
     found = [look_up(services, ref) for ref in dict.fromkeys(services.parse_url(url) for url in urls)]
     for candidate in found:
         if candidate.state == "closed":
-            raise SetupError(f"{candidate.ref} is closed. Reopen it, or use `reviewbot review`.")
+            raise SetupError(
+                f"{services.naming.label(candidate.ref)} is closed. Reopen it, or use `reviewbot review`."
+            )
     return found
 
 
@@ -70,14 +73,17 @@ def _chosen(services: Services, wanted: job_search.JobFilter) -> list[Snapshot]:
 
 def _preview(services: Services, candidates: Sequence[Snapshot], depth: Depth | None) -> None:
     for candidate in candidates:
-        print(printable(f"{candidate.ref} {limits.clip(candidate.title, 80)}"), flush=True)
+        print(
+            printable(f"{services.naming.label(candidate.ref)} {limits.clip(candidate.title, 80)}"),
+            flush=True,
+        )
     usd, plans = likely_cost(services, candidates, depth)
     cost = (
         f"Estimated cost: about {wording.dollars(usd)}, from the plans of {plans}."
         if plans
         else "There is no estimate; `reviewbot review --dry-run` on one of them says why."
     )
-    print(f"{wording.count(len(candidates), 'merge request')}. {cost}", flush=True)
+    print(f"{wording.count(len(candidates), services.naming.change)}. {cost}", flush=True)
 
 
 def _agreed() -> bool:
@@ -89,15 +95,12 @@ def _agreed() -> bool:
 
 def cancel_jobs(target: str) -> None:
     services = Services(load_settings())
-    if target.isdecimal() and len(target) < 20:
-        found = [numbered_job(services.db, int(target))]
-    elif "://" in target:
-        ref = services.parse_url(target)
-        found = list(job_search.unfinished(services.db, ref))
+    if (number := job_number(services, target)) is not None:
+        found = [numbered_job(services.db, number)]
     else:
-        raise SetupError("Give a job's number, or a merge request's whole address.")
-    if not found:
-        print("That merge request has no unfinished job.")
+        ref = services.parse_url(target)
+        if not (found := list(job_search.unfinished(services.db, ref))):
+            print(f"That {services.terms(ref).change} has no unfinished job.")
     # The newest goes first, or it would start in the place of the one that runs.
     for job in reversed(found):
         ended = jobs.end(

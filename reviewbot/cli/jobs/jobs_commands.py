@@ -10,6 +10,7 @@ from reviewbot.core.verdict.verdicts import Verdict
 
 
 def jobs(
+    url: Annotated[str | None, Argument(metavar="[URL]", help="Only the jobs of this change.")] = None,
     project: Project = None,
     state: Annotated[JobState | None, Option(help="Only jobs in this state.")] = None,
     verdict: Annotated[Verdict | None, Option(help="Only jobs with this verdict.")] = None,
@@ -21,11 +22,13 @@ def jobs(
     from reviewbot.cli.jobs.jobs_output import print_jobs
     from reviewbot.store.job_search import JobFilter
 
-    print_jobs(JobFilter(project, since, state, verdict), limit, format)
+    print_jobs(JobFilter(project, since, state, verdict), url, limit, format)
 
 
 def show(
-    job: Annotated[int, Argument(metavar="ID", min=1, max=2**31 - 1, help="A job's number.")],
+    job: Annotated[
+        str, Argument(metavar="JOB_OR_URL", help="A job's number, or an address for its latest job.")
+    ],
     format: Listing = Listing.TEXT,
 ) -> None:
     """Show a job's runs, calls and findings, the dropped ones too."""
@@ -35,7 +38,7 @@ def show(
 
 
 def rereview(
-    urls: Annotated[list[str] | None, Argument(metavar="[MR_URL]...", show_default=False)] = None,
+    urls: Annotated[list[str] | None, Argument(metavar="[URL]...", show_default=False)] = None,
     project: Project = None,
     since: Since = None,
     failed: Annotated[bool, Option("--failed", help="Only where the latest job gave no verdict.")] = False,

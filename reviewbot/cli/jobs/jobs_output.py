@@ -1,6 +1,7 @@
 """Prints the stored jobs."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from rich.table import Table
 
@@ -12,20 +13,25 @@ from reviewbot.core import limits
 from reviewbot.core.errors import SetupError
 from reviewbot.core.job_kinds import REVIEWS
 from reviewbot.core.job_states import JobState
+from reviewbot.core.naming import Naming
 from reviewbot.core.notes import wording
 from reviewbot.core.plan import Plan
 from reviewbot.core.review_state import ReviewState
 from reviewbot.core.reviewers import label
 from reviewbot.jobs.runner.receipt import receipt_of
+from reviewbot.jobs.services import Services
 from reviewbot.settings import load_settings
 from reviewbot.store import documents, job_search, jobs, runs
-from reviewbot.store.database import Database, open_database
+from reviewbot.store.database import Database
 from reviewbot.store.ledger import call_rows
 from reviewbot.store.schema import Base, Call, FindingRow, Job, Run
 
 
-def print_jobs(wanted: job_search.JobFilter, limit: int, format: Listing) -> None:
-    found = job_search.newest(open_database(load_settings().database), wanted, limit)
+def print_jobs(wanted: job_search.JobFilter, url: str | None, limit: int, format: Listing) -> None:
+    services = Services(load_settings())
+    if url:
+        wanted = replace(wanted, change=services.parse_url(url))
+    found = job_search.newest(services.db, wanted, limit)
     if format == Listing.JSON:
         print_json([fields_of(job) for job in found])
         return
@@ -39,7 +45,7 @@ def print_jobs(wanted: job_search.JobFilter, limit: int, format: Listing) -> Non
         grid.add_row(
             str(job.id),
             local_time(job.created_at),
-            plain(_change(job)),
+            plain(_change(job, services.naming)),
             job.tier if job.kind in REVIEWS else job.kind,
             outcome,
             _duration(job),
@@ -58,9 +64,29 @@ def numbered_job(db: Database, job_id: int) -> Job:
     return job
 
 
-def print_job(job_id: int, format: Listing) -> None:
-    db = open_database(load_settings().database)
-    job = numbered_job(db, job_id)
+def job_number(services: Services, target: str) -> int | None:
+    """None for an address."""
+    if target.isdecimal() and len(target) < 20:
+        return int(target)
+    if "://" not in target:
+        raise SetupError(f"Give a job's number, or a {services.naming.change}'s whole address.")
+    return None
+
+
+def _named_job(services: Services, target: str) -> Job:
+    if (number := job_number(services, target)) is not None:
+        return numbered_job(services.db, number)
+    ref = services.parse_url(target)
+    if not (found := job_search.newest(services.db, job_search.JobFilter(change=ref), 1)):
+        raise SetupError(f"{services.naming.label(ref)} has no job. `reviewbot jobs` lists them.")
+    return found[0]
+
+
+def print_job(target: str, format: Listing) -> None:
+    services = Services(load_settings())
+    db = services.db
+    job = _named_job(services, target)
+    job_id = job.id
     job_runs = runs.of_job(db, job_id)
     calls = call_rows.calls_of(db, job_id)
     findings = jobs.findings_of(db, job_id)
@@ -78,7 +104,7 @@ def print_job(job_id: int, format: Listing) -> None:
         return
     out = console()
     receipt = receipt_of(db, job)
-    out.print(plain(f"Job {job.id}: {_change(job)}", "bold"))
+    out.print(plain(f"Job {job.id}: {_change(job, services.naming)}", "bold"))
     what = job.tier and f"{job.tier} tier" if job.kind in REVIEWS else job.kind
     thorough = "thorough" if job.kind in REVIEWS and receipt.depth == "thorough" else None
     facts = [what, thorough, job.head and job.head[:8], _duration(job), wording.cost(receipt)]
@@ -164,8 +190,8 @@ def _break_glass(job: Job) -> str:
     return f"{job.override_by} broke glass ({job.override_reason or 'no reason given'})"
 
 
-def _change(job: Job) -> str:
-    return f"{job.ref} {limits.clip(job.title, 40)}".strip()
+def _change(job: Job, naming: Naming) -> str:
+    return f"{naming.label(job.ref)} {limits.clip(job.title, 40)}".strip()
 
 
 def _duration(row: Job | Run) -> str:

@@ -25,7 +25,7 @@ def post_if_wanted(services: Services, job: Job, state: ReviewState) -> bool:
     snapshot = services.change(job.ref).snapshot()
     before = plan.state.cast
     agreed = vote_of(state, plan.casts, before, snapshot.state)
-    acts = [f"Post this review to {job.ref}"]
+    acts = [f"Post this review to {services.naming.label(job.ref)}"]
     if before and before != agreed and not snapshot.is_merged:
         acts.append(_WITHDRAWING[before])
     if agreed:
@@ -35,7 +35,9 @@ def post_if_wanted(services: Services, job: Job, state: ReviewState) -> bool:
 
     def check_vote(cast: Vote) -> None:
         if cast != agreed:
-            raise JobObsolete("the merge request has changed in a way that alters the vote")
+            raise JobObsolete(
+                f"the {services.terms(job.ref).change} has changed in a way that alters the vote"
+            )
 
     try:
         publish(services, job, plan, state, check_vote)

@@ -11,7 +11,7 @@ from reviewbot.jobs.configuration.settings_files import read_if_possible
 
 
 def local_notices(local: LocalChange) -> list[str]:
-    tried = "The settings and guidance are this work's own. A merge request gets those of its target."
+    tried = "The settings and guidance are this work's own. A merge or pull request gets those of its target."
     notices = [tried] if local.own_rules else _config_notices(local)
     if local.untracked:
         notices.append(

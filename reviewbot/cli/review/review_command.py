@@ -11,7 +11,7 @@ from reviewbot.cli.shared_options import AskedDepth
 
 def review(
     url: Annotated[
-        str | None, Argument(metavar="MR_URL", help="A merge request's address. Default: the work here.")
+        str | None, Argument(metavar="URL", help="A merge or pull request's address. Default: the work here.")
     ] = None,
     base: Annotated[
         str | None, Option(metavar="REF", help="Review the work since this branch or commit.")
@@ -27,7 +27,7 @@ def review(
     ] = False,
     full: Annotated[bool, Option("--full", help="Review the whole change.")] = False,
     depth: AskedDepth = None,
-    no_post: Annotated[bool, Option("--no-post", help="Write nothing to GitLab.")] = False,
+    no_post: Annotated[bool, Option("--no-post", help="Write nothing to the forge.")] = False,
     dry_run: Annotated[
         bool, Option("--dry-run", help="Show the plan and its likely cost. Needs no key.")
     ] = False,

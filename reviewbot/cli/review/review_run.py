@@ -74,7 +74,7 @@ def run_target(services: Services, target: Target) -> Job:
     db = services.db
     lease = services.settings.lease_seconds
     with interruptions() as interrupted, embedded_worker(services) as worker, Progress(db) as progress:
-        if target.ref.number is not None:  # The model's SDK loads while we wait for GitLab and the fetch.
+        if target.ref.number is not None:  # The model's SDK loads while we wait for the forge and the fetch.
             threading.Thread(target=import_sdk, args=[services.settings], daemon=True).start()
         job = jobs.start(db, target.ref, target.origin, target.request, lease)
         with gate_following(services, job), watching(services, job):

@@ -18,7 +18,7 @@ from reviewbot.core.masking.secrets import mask
 from reviewbot.core.plan import Source
 from reviewbot.core.review_state import Version
 from reviewbot.forge.base import CiRun, NoOpenChange
-from reviewbot.forge.forges import build_forge, ci_forges, config_at
+from reviewbot.forge.forges import build_forge, ci_forges, config_at, naming
 from reviewbot.git.local import snapshot
 from reviewbot.settings import Settings
 
@@ -39,10 +39,12 @@ def find_target(settings: Settings, options: Options, scratch: Path) -> Target:
         if options.names_local_work:
             raise SetupError(
                 "--base, --head, --try-rules and --untracked are for local changes. "
-                "Leave them out with a merge request."
+                f"Leave them out with a {naming(settings).change}."
             )
         if "://" not in options.url:
-            raise SetupError("Give a merge request's whole address, or name a local branch with --head.")
+            raise SetupError(
+                f"Give a {naming(settings).change}'s whole address, or name a local branch with --head."
+            )
         forge = build_forge(config_at(options.url, settings).name, settings)
         origin = Origin.CI if forge.in_own_ci(os.environ) else Origin.CLI
         return Target(

@@ -102,7 +102,9 @@ def _side(name: str, pool: list[audits.Candidate], size: int, randomness: random
     reviews = [
         Review(
             job=each.job,
-            merge_request=f"{each.project}!{each.number}" if each.number else f"job {each.job}",
+            merge_request=str(ChangeRef(each.forge, each.project, each.number))
+            if each.number
+            else f"job {each.job}",
             project=each.project,
             forge=each.forge,
         )

@@ -73,7 +73,7 @@ def _pushes(repository: Repository, plan: JobPlan, versions: Sequence[Version]) 
 
 
 def _inexact(content: bytes, lines: Sequence[str]) -> frozenset[int]:
-    """GitLab writes a fix with LF between its lines, and commits the whole file as UTF-8."""
+    """A forge writes a fix with LF between its lines, and commits the whole file as UTF-8."""
     text, encoding = decode(content)
     if encoding not in UTF_8 or INVALID_BYTE.search(text):
         return frozenset(range(1, len(lines) + 1))

@@ -12,6 +12,7 @@ from reviewbot.core.job_states import JobState
 from reviewbot.core.plan import Starting
 from reviewbot.core.review_state import Depth, ReviewState
 from reviewbot.core.verdict.validity import describes
+from reviewbot.jobs.cancellation import closed_reason
 from reviewbot.jobs.change.scope import Scope
 from reviewbot.jobs.enrolment import Placement, place
 from reviewbot.jobs.posting.break_glass import find_break_glass
@@ -49,7 +50,7 @@ def plan_request(services: Services, ref: ChangeRef, request: ReviewRequest) -> 
     if request.head not in (None, snapshot.head):
         raise JobObsolete("a newer head was pushed")
     if request.head and snapshot.is_closed:
-        raise JobObsolete("the merge request was closed")
+        raise JobObsolete(closed_reason(services.terms(ref)))
     if request.post:
         change.require_posting()
     earlier = posted_state(change, bot_notes, snapshot)

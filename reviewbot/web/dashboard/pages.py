@@ -15,6 +15,7 @@ from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
 from reviewbot.core.errors import TransientError
+from reviewbot.core.naming import PLAIN_NAMING, Naming
 from reviewbot.core.verdict.verdicts import Verdict
 from reviewbot.insights import comparison
 from reviewbot.insights.reports.summary import Dimension, build_report
@@ -43,8 +44,10 @@ Days = Annotated[int, Query(ge=1, le=366)]
 Project = Annotated[str, Query(max_length=500, pattern=r"^[^\x00]*$")]
 
 
-def add_dashboard(app: FastAPI, db: Database, login: str, *, sample: bool = False) -> None:
-    pages = Pages(ROOT, sample)
+def add_dashboard(
+    app: FastAPI, db: Database, login: str, *, sample: bool = False, naming: Naming = PLAIN_NAMING
+) -> None:
+    pages = Pages(ROOT, sample, naming)
     dashboard = FastAPI(openapi_url=None)
     expected = base64.b64encode(login.encode())
 
@@ -66,7 +69,7 @@ def add_dashboard(app: FastAPI, db: Database, login: str, *, sample: bool = Fals
 
     for kind in (HTTPException, RequestValidationError, TransientError):
         dashboard.add_exception_handler(kind, refuse)
-    dashboard.include_router(_router(db, pages))
+    dashboard.include_router(_router(db, pages, naming))
     dashboard.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
     for path in ("/", ROOT):
         app.add_api_route(path, lambda: RedirectResponse(f"{ROOT}/"))
@@ -84,7 +87,7 @@ def _refusal(request: Request, error: Exception) -> tuple[int, str]:
     return 503, "The database cannot be used. The service's log says why."
 
 
-def _router(db: Database, pages: Pages) -> APIRouter:
+def _router(db: Database, pages: Pages, naming: Naming) -> APIRouter:
     router = APIRouter()
 
     @router.get("/")
@@ -113,7 +116,9 @@ def _router(db: Database, pages: Pages) -> APIRouter:
     @router.get("/experiments")
     def experiment_list() -> HTMLResponse:
         listed = reversed(experiments.listed(db))
-        return pages.render("experiments", reports=[(each, comparison.report(db, each)) for each in listed])
+        return pages.render(
+            "experiments", reports=[(each, comparison.report(db, each, naming)) for each in listed]
+        )
 
     return router
 

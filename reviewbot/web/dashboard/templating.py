@@ -9,6 +9,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from reviewbot import __version__
 from reviewbot.core.job_kinds import REVIEWS
+from reviewbot.core.naming import PLAIN_NAMING, Naming
 from reviewbot.core.notes import wording
 from reviewbot.core.reviewers import label
 
@@ -37,7 +38,7 @@ _FILTERS: dict[str, Callable[[Any], str]] = {
 
 
 class Pages:
-    def __init__(self, root: str, sample: bool) -> None:
+    def __init__(self, root: str, sample: bool, naming: Naming = PLAIN_NAMING) -> None:
         self._templates = Environment(
             loader=PackageLoader("reviewbot.web.dashboard"),
             autoescape=True,
@@ -49,6 +50,7 @@ class Pages:
             root=root,
             review_kinds=REVIEWS,
             sample=sample,
+            naming=naming,
             version=__version__,
             verdicts=wording.VERDICTS,
             count=wording.count,
