@@ -104,7 +104,7 @@ def test_a_wrong_entry_is_refused_without_its_secret(settings_with, named, said)
 
 
 def test_text_that_is_not_json_names_the_variable(settings_with):
-    with pytest.raises(SetupError, match="^REVIEWBOT_FORGES must be JSON"):
+    with pytest.raises(SetupError, match=r"^REVIEWBOT_FORGES must be JSON"):
         settings_with(REVIEWBOT_FORGES="{")
 
 
