@@ -1,8 +1,11 @@
-"""What an operator needs of a forge: setting up its webhooks, and checking the token."""
+"""What an operator needs of a forge: setting up its webhooks or its App, and checking them."""
 
+from collections.abc import Collection
 from datetime import date
-from enum import Enum
+from enum import Enum, StrEnum
 from typing import NamedTuple, Protocol
+
+from pydantic import SecretStr
 
 
 class Place(NamedTuple):
@@ -39,12 +42,95 @@ class AdminWording(NamedTuple):
     cannot_read_hooks: str
 
 
+class Extra(StrEnum):
+    """What an App may be allowed beyond the least that a review takes."""
+
+    WRITE_CONTENTS = "write-contents"
+    READ_LOGS = "read-logs"
+    MERGE_QUEUES = "merge-queues"
+
+
+class AppForm(NamedTuple):
+    """What the operator's browser posts to have an App created. It is sent back with `code` and `state`."""
+
+    action: str
+    fields: dict[str, str]
+
+
+class NewApp(NamedTuple):
+    name: str
+    # In PEM form. The forge gives it out only once.
+    key: SecretStr
+    admin: "AppAdmin"
+
+
+class Installation(NamedTuple):
+    account: str
+    suspended: bool
+    # The App's permissions and events that the account has yet to accept.
+    unaccepted: list[str]
+    # Where its owner mends either.
+    url: str
+
+
+class Delivery(NamedTuple):
+    """The last attempt at one event."""
+
+    # None if it arrived. Otherwise the cause, and how to mend it.
+    fault: str | None
+
+
+class AppAdmin(Protocol):
+    """An App has one webhook of its own, which covers wherever it is installed."""
+
+    @property
+    def exists(self) -> bool:
+        """Whether the settings name one. If not, only the next three methods may be called."""
+
+    def explain_permissions(self, extras: Collection[Extra]) -> list[str]:
+        """Lines on what a new App will be allowed, and on what each extra buys."""
+
+    def form(
+        self, account: str, name: str | None, extras: Collection[Extra], *, hook: str, back: str, state: str
+    ) -> AppForm: ...
+
+    def claim(self, code: str) -> NewApp: ...
+
+    def settings_to_add(self, key_file: str) -> list[str]:
+        """Lines that say how to name this App in the settings."""
+
+    def install_url(self) -> str: ...
+
+    def point_hook(self, url: str) -> str | None:
+        """Gives the webhook this address and our secret. Returns the address that it had."""
+
+    def resend_failed_delivery(self) -> bool:
+        """The latest, if it failed."""
+
+    def check_permissions(self) -> str:
+        """Raises if the App lacks a permission or an event that it needs."""
+
+    def check_hook(self) -> str:
+        """The webhook's address. Raises if nothing that it sends could be accepted."""
+
+    def installations(self) -> list[Installation]: ...
+
+    def installation(self, place: Place) -> Installation | None: ...
+
+    def recent_deliveries(self) -> list[Delivery]:
+        """The newest first."""
+
+
 class ForgeAdmin(Protocol):
+    @property
+    def app(self) -> AppAdmin | None:
+        """None where the bot is a user with a token. Only then does it have roles and hooks."""
+
     @property
     def wording(self) -> AdminWording: ...
 
     def describe_token(self) -> str:
-        """Its user, scope and expiry. Raises if it cannot post."""
+        """Its user, scope and expiry, or the App that the key belongs to. Raises if it cannot post."""
 
     def token_expiry(self) -> date | None:
         """None for a token that never expires."""
@@ -53,7 +139,7 @@ class ForgeAdmin(Protocol):
         """In a project; in some project of a group; or, with no place, anywhere."""
 
     def find_place(self, path_or_url: str) -> Place:
-        """With its path as the forge spells it. Raises if the token sees none."""
+        """With a token, as the forge spells it, and it raises if it sees none. An App may not see it yet."""
 
     def projects_in(self, group: Place) -> list[Place]:
         """Those of its subgroups too, in order, without the archived ones."""

@@ -1,7 +1,9 @@
 """What the web app needs in order to take a forge's webhook. The forge itself is asked nothing."""
 
 from collections.abc import Mapping
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, Self
+
+from pydantic import ValidationError
 
 from reviewbot.core.change_ref import ChangeRef
 from reviewbot.core.inbox_events import EventDetails
@@ -16,6 +18,12 @@ class DeliveredEvent(NamedTuple):
 
 class MalformedDelivery(Exception):
     """The body is not one of the forge's events. The message is for its sender."""
+
+    @classmethod
+    def at(cls, forge: str, error: ValidationError) -> Self:
+        problem = error.errors()[0]
+        place = ".".join(map(str, problem["loc"])) or "body"
+        return cls(f"This is not a {forge} event. {place}: {problem['msg']}.")
 
 
 class WebhookReader(Protocol):

@@ -1,9 +1,10 @@
-"""Puts the service's webhook on a project or a group."""
+"""Has a forge send its events to the service: through the bot's App, or by a hook on a project or a group."""
 
 from collections.abc import Callable
 
 from pydantic import TypeAdapter, ValidationError
 
+from reviewbot.core.change_ref import ChangeRef
 from reviewbot.core.config.toml import problem_text
 from reviewbot.core.credentials import Address
 from reviewbot.core.errors import SetupError
@@ -11,7 +12,20 @@ from reviewbot.core.notes import wording
 from reviewbot.forge.admin import Place, Registration
 from reviewbot.forge.base import Forge
 from reviewbot.jobs.services import Services
+from reviewbot.setup.app_connecting import AppWishes, connect_app, create_app
 from reviewbot.store import connections
+
+
+def forge_of_place(services: Services, path_or_url: str) -> Forge:
+    if "://" in path_or_url:
+        return services.forge_at(path_or_url)
+    if len(services.settings.forges) > 1:
+        addresses = " or ".join(f"{config.url}/{path_or_url}" for config in services.settings.forges.values())
+        raise SetupError(f"Several forges are set up, so give the whole address: {addresses}")
+    try:
+        return services.forges()[0]
+    except SetupError as error:
+        raise SetupError(f"{error} For that, give the whole address of your account there.") from None
 
 
 class Connector:
@@ -24,10 +38,27 @@ class Connector:
         self._url = _hook_address(url)
         self._report = report
 
-    def connect(self, path: str, *, each_project: bool) -> None:
+    def connect(self, path: str, wishes: AppWishes, *, each_project: bool) -> None:
+        admin = self._admin
+        admin.require_webhook_secret()
+        app = admin.app
+        if app and each_project:
+            raise SetupError("--each-project is for a token. An App covers whatever it is installed on.")
+        if app and not app.exists:
+            create_app(app, admin.find_place(path), self._url, wishes, self._report)
+        elif app:
+            # The operator is told to run the same command again, so its options for a new App are let pass.
+            connect_app(self._services, self._forge, app, admin.find_place(path), self._url, self._report)
+        elif wishes != AppWishes():
+            raise SetupError(
+                "Those options are for a new App, and none is made where a token is set. Unset it."
+            )
+        else:
+            self._connect_hooks(path, each_project=each_project)
+
+    def _connect_hooks(self, path: str, *, each_project: bool) -> None:
         admin = self._admin
         words = admin.wording
-        admin.require_webhook_secret()
         # Opened first, so that no hook is made that cannot be recorded.
         db = self._services.db
         place = admin.find_place(path)
@@ -45,7 +76,7 @@ class Connector:
                 self._report(f"A group's hook takes {words.group_hook_needs}, so each project gets its own.")
             self._connect_projects(place)
         connections.connect(db, self._forge.name, place.path, group=place.is_group)
-        events = "merge request, comment and push events"
+        events = f"{self._forge.markup.terms.change}, comment and push events"
         self._report(f"{self._forge.display_name} now sends {events} to {self._url}.")
 
     def _connect_projects(self, group: Place) -> None:
@@ -53,6 +84,7 @@ class Connector:
         projects = self._admin.projects_in(group)
         if not projects:
             raise SetupError(f"The token's user sees no project in {group.path}, so no hook was made. {mend}")
+        terms = self._forge.markup.terms
         refused = 0
         for project in projects:
             if self._is_off(project):
@@ -65,7 +97,7 @@ class Connector:
         if refused:
             raise SetupError(f"{wording.count(refused, 'project')} got no hook. {mend}")
         self._report(
-            "Run this again for a new project. Until then only the periodic sweep finds its merge requests."
+            f"Run this again for a new {terms.project}. Until then only the periodic sweep finds its {terms.change}s."
         )
 
     def _register(self, place: Place) -> bool:
@@ -77,7 +109,7 @@ class Connector:
         return True
 
     def _is_off(self, project: Place) -> bool:
-        return self._services.policy(project.path).mode == "off"
+        return self._services.policy(ChangeRef(self._forge.name, project.path, None)).mode == "off"
 
 
 def _hook_address(url: str) -> str:

@@ -6,15 +6,17 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from reviewbot.core.change_ref import GITLAB
+from reviewbot.core.change_ref import LOCAL, ChangeRef
 from reviewbot.core.config.overrides import Overrides
 from reviewbot.core.errors import SetupError, TransientError
 from reviewbot.core.notes import wording
 from reviewbot.forge.admin import Place
 from reviewbot.forge.base import Forge
+from reviewbot.forge.forges import configs_in_use
 from reviewbot.git.subprocesses import Git
 from reviewbot.jobs.services import Services
 from reviewbot.settings import load_settings
+from reviewbot.setup.app_checks import check_access, check_deliveries
 from reviewbot.setup.forge_checks import Inconclusive, check_hooks, check_role, connected_places
 from reviewbot.setup.model_checks import ModelChecks, routings_in_use
 from reviewbot.store import setting_changes
@@ -51,12 +53,10 @@ def check_installation() -> Iterator[CheckResult]:
         ("database", checks.database, "settings"),
         ("broker", checks.broker, "settings"),
         ("workers", checks.workers, "database"),
-        ("GitLab token", checks.token, "settings"),
-        ("GitLab role", checks.role, "GitLab token"),
-        ("GitLab hooks", checks.hooks, "GitLab token"),
-        ("model key", checks.model_key, "settings"),
     ):
         yield checks.run(name, check, needs)
+    yield from checks.run_on_forges()
+    yield checks.run("model key", checks.model_key, "settings")
     for name, model_check in (
         ("tool calls", ModelChecks.tools),
         ("prompt cache", ModelChecks.cache),
@@ -90,7 +90,6 @@ def _skipped(name: str, needs: str) -> CheckResult:
 
 class _Checks:
     _services: Services
-    _forge: Forge
 
     def __init__(self) -> None:
         self._passed: dict[str, bool] = {}
@@ -109,18 +108,52 @@ class _Checks:
             return _skipped(name, "model key")
         return self.run(name, partial(check, self._models), None)
 
+    def run_on_forges(self) -> Iterator[CheckResult]:
+        if not self._passed["settings"]:
+            yield _skipped("forges", "settings")
+            return
+        try:
+            configs = configs_in_use(self._services.settings)
+        except SetupError as error:
+            yield CheckResult("forges", CheckOutcome.FAILED, str(error))
+            return
+        for config in configs:
+            yield from self._run_on_forge(config.name)
+
+    def _run_on_forge(self, name: str) -> Iterator[CheckResult]:
+        try:
+            forge = self._services.forge(name)
+            app = forge.admin.app
+        except SetupError as error:
+            yield CheckResult(name, CheckOutcome.FAILED, self._services.settings.redact(str(error)))
+            return
+        label = forge.display_name if forge.display_name.lower() == name else name
+        identity = f"{label} {'App' if app else 'token'}"
+        yield self.run(identity, forge.admin.describe_token, None)
+        if app:
+            yield self.run(f"{label} access", partial(check_access, app), identity)
+            yield self.run(f"{label} hooks", partial(check_deliveries, app), identity)
+        else:
+            yield self.run(f"{label} role", lambda: check_role(forge, self._connected(forge)), identity)
+            yield self.run(f"{label} hooks", partial(self._hooks, forge), identity)
+
     def settings(self) -> str:
         self._services = Services(load_settings())
-        self._forge = self._services.forge(GITLAB)
         return "The environment variables are valid."
 
     def rules(self) -> str:
-        mode = self._services.policy("").mode
+        mode = self._services.policy(ChangeRef(LOCAL, "", None)).mode
         path = self._services.settings.config
         return f"{path} is valid." if path else f"No operator's file: every project is in {mode} mode."
 
     def webhook(self) -> str:
-        self._forge.admin.require_webhook_secret()
+        settings = self._services.settings
+        for config in settings.forges.values():
+            # A forge's other faults have a line of their own.
+            if not config.problem:
+                self._services.forge(config.name).admin.require_webhook_secret()
+        if not (settings.forges or settings.webhook_secret or settings.webhook_signing_token):
+            raise SetupError("Set REVIEWBOT_WEBHOOK_SECRET. `openssl rand -hex 32` makes one.")
         return "A secret is set."
 
     def database(self) -> str:
@@ -139,20 +172,14 @@ class _Checks:
             raise SetupError(f"No worker is alive. Start `reviewbot {command}` on this database.")
         return f"{wording.count(len(threads), 'worker')}, with {wording.count(sum(threads), 'thread')}."
 
-    def token(self) -> str:
-        return self._forge.admin.describe_token()
-
-    def role(self) -> str:
-        return check_role(self._forge, self._connected())
-
-    def hooks(self) -> str:
+    def _hooks(self, forge: Forge) -> str:
         if self._passed["webhook"]:
-            self._forge.admin.require_supported_secret()
-        return check_hooks(self._services, self._forge.admin, self._connected())
+            forge.admin.require_supported_secret()
+        return check_hooks(self._services, forge, self._connected(forge))
 
-    def _connected(self) -> list[Place]:
+    def _connected(self, forge: Forge) -> list[Place]:
         known = self._passed["database"] and self._passed["rules"]
-        return connected_places(self._services, self._forge) if known else []
+        return connected_places(self._services, forge) if known else []
 
     def model_key(self) -> str:
         services = self._services

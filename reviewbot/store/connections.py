@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import select
+from sqlalchemy import delete, select
 
 from reviewbot.store.database import Database
 from reviewbot.store.schema import Connection
@@ -19,3 +19,10 @@ def connect(db: Database, forge: str, path: str, *, group: bool = False) -> None
 def all_connected(db: Database) -> Sequence[Connection]:
     with db.read() as session:
         return session.scalars(select(Connection).order_by(Connection.path)).all()
+
+
+def disconnect(db: Database, forge: str, group: str) -> None:
+    """Forgets a group and the projects in it."""
+    within = (Connection.path == group) | Connection.path.startswith(f"{group}/", autoescape=True)
+    with db.write() as session:
+        session.execute(delete(Connection).where(Connection.forge == forge, within))

@@ -14,6 +14,7 @@ from reviewbot.core.inbox_events import (
     ApprovalChange,
     ChangeEvent,
     CommentEvent,
+    CoverageEvent,
     EventDetails,
     GateEvent,
     MergeGroupEvent,
@@ -22,6 +23,7 @@ from reviewbot.core.inbox_events import (
     RerunEvent,
 )
 from reviewbot.intake.comments import handle_comment
+from reviewbot.intake.coverage import update_coverage
 from reviewbot.intake.gates import answer_merge_group, handle_gate, handle_rerun
 from reviewbot.intake.refresh import refresh, refresh_clearance
 from reviewbot.intake.status import show_status
@@ -92,6 +94,8 @@ class Inbox:
                 handle_rerun(services, event.ref, details)
             elif isinstance(details, MergeGroupEvent):
                 answer_merge_group(services, event.ref, details)
+            elif isinstance(details, CoverageEvent):
+                update_coverage(services, event.ref)
             else:
                 show_status(services, event.ref)
         except Exception as error:

@@ -1,11 +1,13 @@
 """`reviewbot connect`, `doctor` and `db`: their options."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
 from typer import Argument, Option
 
 from reviewbot.cli.exits import Exit
+from reviewbot.forge.admin import Extra
 
 app = typer.Typer()
 db = typer.Typer(no_args_is_help=True, help="Upgrade or prune the database.")
@@ -14,20 +16,37 @@ app.add_typer(db, name="db")
 
 @app.command()
 def connect(
-    path: Annotated[str, Argument(metavar="GROUP_OR_PROJECT")],
-    url: Annotated[str, Option(help="The address at which GitLab reaches `reviewbot serve`.")],
+    path: Annotated[str, Argument(metavar="GROUP_OR_PROJECT", help="Its path, or its whole address.")],
+    url: Annotated[str, Option(help="The address at which the forge reaches `reviewbot serve`.")],
     each_project: Annotated[
         bool, Option("--each-project", help="Give each of a group's projects its own hook.")
     ] = False,
+    allow: Annotated[
+        list[Extra] | None, Option(help="Give a new App this permission too. Repeatable.")
+    ] = None,
+    app_name: Annotated[str | None, Option(help="A new App's name, which people will mention.")] = None,
+    key_file: Annotated[
+        Path | None, Option(help="Where a new App's key is written. Default: reviewbot-app.pem.")
+    ] = None,
+    no_browser: Annotated[
+        bool, Option("--no-browser", help="Create the App from a browser on another machine.")
+    ] = False,
 ) -> None:
-    """Register the webhook. It takes a Maintainer's token, or for a group's own hook an Owner's."""
-    from reviewbot.core.change_ref import GITLAB
+    """Have the forge send its events here. On GitHub without a token, this creates or checks an App.
+
+    With a token it registers a webhook, which takes the right to manage the project's or the group's hooks.
+    """
+    from functools import partial
+
     from reviewbot.jobs.services import Services
     from reviewbot.settings import load_settings
-    from reviewbot.setup.connecting import Connector
+    from reviewbot.setup.app_connecting import AppWishes
+    from reviewbot.setup.connecting import Connector, forge_of_place
 
     services = Services(load_settings())
-    Connector(services, services.forge(GITLAB), url, print).connect(path, each_project=each_project)
+    connector = Connector(services, forge_of_place(services, path), url, partial(print, flush=True))
+    wishes = AppWishes(app_name, tuple(allow or ()), key_file, no_browser)
+    connector.connect(path, wishes, each_project=each_project)
 
 
 @app.command()

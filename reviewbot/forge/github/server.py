@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 
 from reviewbot.core.change_ref import ChangeRef
 from reviewbot.core.change_request import Snapshot, User
-from reviewbot.core.errors import SetupError
 from reviewbot.core.forge_config import ForgeConfig, GitLogin
 from reviewbot.forge.admin import ForgeAdmin
 from reviewbot.forge.base import ChangeRequest, CiRun
@@ -51,10 +50,14 @@ class GitHubForge:
 
     @property
     def admin(self) -> ForgeAdmin:
-        raise SetupError("GitHub cannot be set up from here yet.")
+        from reviewbot.forge.github.github_admin import GitHubAdmin
+
+        return GitHubAdmin(self.client, self._settings)
 
     def webhook_reader(self) -> WebhookReader:
-        raise SetupError("GitHub's webhooks cannot be read yet.")
+        from reviewbot.forge.github.webhooks.reader import GitHubWebhookReader
+
+        return GitHubWebhookReader(self._config)
 
     def git_login(self, project: str) -> GitLogin:
         holder = "the App" if self.client.is_app else self._config.setting("token")

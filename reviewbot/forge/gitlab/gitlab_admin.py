@@ -9,12 +9,12 @@ from reviewbot.forge.admin import AdminWording, Hook, Place, Registration
 from reviewbot.forge.gitlab import access
 from reviewbot.forge.gitlab.client import GitLab, unless_missing
 from reviewbot.forge.gitlab.webhooks import registration
-from reviewbot.settings import Settings
 
 _FIRST_SIGNING_VERSION = 19
 
 
 class GitLabAdmin:
+    app = None
     wording = AdminWording(
         review_role="Developer",
         group_hook_edition="Premium",
@@ -29,10 +29,11 @@ class GitLabAdmin:
         ),
     )
 
-    def __init__(self, gitlab: GitLab, settings: Settings) -> None:
+    def __init__(self, gitlab: GitLab) -> None:
         self._gitlab = gitlab
+        config = gitlab.config
         # By GitLab's names for them.
-        known = {"token": settings.webhook_secret, "signing_token": settings.webhook_signing_token}
+        known = {"token": config.webhook_secret, "signing_token": config.webhook_signing_token}
         self._secrets = {name: secret.get_secret_value() for name, secret in known.items() if secret}
 
     def describe_token(self) -> str:

@@ -44,7 +44,7 @@ class GitLabForge:
     def admin(self) -> ForgeAdmin:
         from reviewbot.forge.gitlab.gitlab_admin import GitLabAdmin
 
-        return GitLabAdmin(self.client, self._settings)
+        return GitLabAdmin(self.client)
 
     @property
     def bot(self) -> User:

@@ -43,9 +43,7 @@ class GitLabWebhookReader:
         try:
             notice = read_payload(body)
         except ValidationError as error:
-            problem = error.errors()[0]
-            place = ".".join(map(str, problem["loc"])) or "body"
-            raise MalformedDelivery(f"This is not a GitLab event. {place}: {problem['msg']}.") from None
+            raise MalformedDelivery.at("GitLab", error) from None
         if notice is None:
             return []
         ref = ChangeRef(self._forge, notice.project, notice.iid)

@@ -1,0 +1,1 @@
+"""Registers GitHub's webhooks, and reads their deliveries."""
