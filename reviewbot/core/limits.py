@@ -44,7 +44,9 @@ TITLE_CHARS = 200
 FINDING_CHARS = 4_000
 COMMENT_CHARS = 20_000
 RULE_CHARS = 500
+# What the summary may take in all, and in how many notes, where the forge's notes hold less.
 NOTE_CHARS = 1_000_000
+SUMMARY_NOTES = 32
 # Open at once on a merge request. Criticals and broken MUSTs do not count.
 WARNING_THREADS = 8
 

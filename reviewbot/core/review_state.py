@@ -75,7 +75,7 @@ class BreakGlass(BaseModel):
 
 
 class Overflow(BaseModel, validate_by_name=True, serialize_by_alias=True):
-    """What the summary's marker had no room for."""
+    """What the summary had no room for, or lost with a comment that continued it."""
 
     # The list of outstanding files, so the next job reads the whole change.
     outstanding: bool = Field(default=False, alias="owed")
@@ -83,11 +83,11 @@ class Overflow(BaseModel, validate_by_name=True, serialize_by_alias=True):
     review_skipped: bool = False
     # The list of files that may never be sent, so no changed file may be.
     hidden: bool = False
-    # Open serious findings, so the bot may never approve.
+    # Open serious findings, so the bot may not approve until someone asks for a full review.
     findings: int = 0
 
-    def after_review(self) -> "Overflow":
-        return self.model_copy(update={"outstanding": False, "review_skipped": False})
+    def after_review(self, *, full: bool) -> "Overflow":
+        return Overflow(hidden=self.hidden, findings=0 if full else self.findings)
 
 
 class MissingReview(BaseModel):

@@ -5,7 +5,15 @@ from dataclasses import dataclass
 
 from reviewbot.core.change_request import Discussion, Note
 from reviewbot.core.findings.finding import Finding, change_in
-from reviewbot.core.notes.markers import Raised, Update, has_marker, read_marker
+from reviewbot.core.notes.markers import (
+    Continuation,
+    Raised,
+    SplitState,
+    Update,
+    has_marker,
+    marker_digest,
+    read_marker,
+)
 from reviewbot.core.review_state import ReviewState
 
 
@@ -34,6 +42,9 @@ class BotNotes:
     summaries: list[Discussion]
     state: ReviewState | None
     threads: dict[str, Thread]
+    # The comments that continue the summary or are spare, and the digests of those that it needs.
+    continuations: Sequence[Discussion] = ()
+    needed: frozenset[str] = frozenset()
 
     @property
     def links(self) -> dict[str, int]:
@@ -43,19 +54,40 @@ class BotNotes:
 
 def read_bot_notes(discussions: Sequence[Discussion], bot: int) -> BotNotes:
     summaries = []
+    continuations = []
     threads = {}
     for discussion in discussions:
         if not discussion.notes or (opening := discussion.notes[0]).author.id != bot:
             continue
         if has_marker(opening.body, ReviewState):
             summaries.append(discussion)
+        elif has_marker(opening.body, Continuation):
+            continuations.append(discussion)
         elif raised := read_marker(opening.body, Raised):
             own = (note for note in discussion.notes[1:] if note.author.id == bot)
             updates = {note.id: update for note in own if (update := read_marker(note.body, Update))}
             threads[raised.finding.key] = Thread(discussion, raised, updates)
     summaries.sort(key=lambda summary: summary.notes[0].id)
-    state = read_marker(summaries[0].notes[0].body, ReviewState) if summaries else None
-    return BotNotes(discussions, summaries, state, threads)
+    first = read_marker(summaries[0].notes[0].body, SplitState) if summaries else None
+    state = first and _joined(first, [discussion.notes[0].body for discussion in continuations])
+    needed = frozenset(expected.digest for expected in (first.continuations if first else ()))
+    return BotNotes(discussions, summaries, state, threads, continuations, needed)
+
+
+def _joined(first: SplitState, bodies: Sequence[str]) -> ReviewState:
+    """The whole state. A continuation that is gone or was changed can only make it stricter."""
+    state = ReviewState(**{name: getattr(first, name) for name in ReviewState.model_fields})
+    by_digest = {marker_digest(body): body for body in bodies}
+    for expected in first.continuations:
+        if found := read_marker(by_digest.get(expected.digest, ""), Continuation):
+            state.findings += found.findings
+            state.outstanding += found.outstanding
+            state.hidden += found.hidden
+        else:
+            state.overflow.outstanding = True
+            state.overflow.findings += expected.serious
+            state.overflow.hidden |= expected.hidden
+    return state
 
 
 def recall(bot_notes: BotNotes, head: str | None) -> ReviewState:

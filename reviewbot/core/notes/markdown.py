@@ -35,12 +35,14 @@ _SYNTAX = re.compile(
     r"(?P<harmless>(?<=[^\W_])(?:_++(?=[^\W_])|\[\w*+\](?![(\[:])))"
     r"|[*_\[\]|~<]|\\(?![^\W_])|&(?=#|\w++;)"
 )
-_BLOCK_START = re.compile(r"^(?:\d{1,9}(?=[.)](?: |$))|(?=[/#>+=:-]))")
+_BLOCK_START = re.compile(r"^(?:\d{1,9}(?=[.)](?: |$))|(?=[/!.#>+=:-]))")
 _ESCAPED_BOLD = re.compile(
     rf"(?:(?<![^ ])|(?<=[{_UNSPACED}])(?=.{{4}}\w))\\\*\\\*((?:[^\W_]|\0)[^*\\]*+)(?<! )\\\*\\\*"
     rf"(?:(?=[.,:;]?(?: |$))|(?<=\w.{{4}})(?=[{_UNSPACED}]))"
 )
 _FENCE = re.compile(r"[ \t]*+(`{3,}+(?!.*`)|~{3,}+)[ \t]*+(\S*)")
+_OWN_FENCE = re.compile(r"( *+`{3,}+)[^`]*+")
+_CUT_BYTES = 100  # For a closing fence and an ellipsis.
 _ITEM = re.compile(r"( *+)([-*+]|[0-9]{1,9}[.)]) ++(?=\S)")
 
 
@@ -92,6 +94,22 @@ class Markup:
         fenced = _fence(text, tag if tag in _FENCE_TAGS else "")
         # A forge may run a command at column 0 even in a fence. Markdown strips this indent again.
         return " " + fenced.replace("\n", "\n ") if self.command.search(text) else fenced
+
+    def clipped(self, rendered: str, reserved: int = 0) -> str:
+        """Rendered Markdown, cut to leave `reserved` bytes of a note. It must hold no one-click fix."""
+        room = self.note_bytes - reserved
+        if len(rendered.encode()) <= room:
+            return rendered
+        # Whole lines only: half a code span would be live text.
+        lines = rendered.encode()[: max(room - _CUT_BYTES, 0)].rpartition(b"\n")[0].decode().split("\n")
+        opener = ""
+        for line in lines:
+            if fence := _OWN_FENCE.fullmatch(line):
+                if not opener:
+                    opener = fence[1]
+                elif line.strip() == opener.strip():
+                    opener = ""
+        return "\n".join([*lines, opener, "", "…"])
 
     def suggestion(self, text: str, above: int, below: int) -> str | None:
         """A one-click fix holding exactly `text`, or None where that cannot be both exact and safe.

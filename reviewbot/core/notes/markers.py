@@ -5,19 +5,23 @@ cannot pass for one.
 """
 
 import base64
+import hashlib
 import re
 import zlib
 from typing import Literal, TypeVar
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
+from reviewbot.core import limits
 from reviewbot.core.errors import SetupError
 from reviewbot.core.findings.finding import Finding, FindingNews
-from reviewbot.core.review_state import ReviewState, Version
+from reviewbot.core.review_state import OutstandingFiles, ReviewState, Version
 
-FORMAT = 1
+# Format 2 is a summary with continuations, which a reader of format 1 would take for the whole.
+FORMAT = 2
 _MARKER = re.compile(r"<!-- reviewbot:([a-z]+) v(\d{1,6}) ([A-Za-z0-9+/=]+) -->")
-_UNPACKED_BYTES = 16_000_000
+UNPACKED_BYTES = 16_000_000
+_CONTINUATION_UNPACKED_BYTES = 2_000_000
 
 
 class Raised(BaseModel):
@@ -45,18 +49,59 @@ class Answer(BaseModel):
     kind: AnswerKind
 
 
+class Continuation(BaseModel):
+    """Some of a state that is too large for the summary. An empty one is spare."""
+
+    findings: list[Finding] = []
+    outstanding: list[OutstandingFiles] = []
+    hidden: list[str] = []
+
+
+class Expected(BaseModel):
+    """Names a continuation, and says what is lost without it."""
+
+    digest: str
+    serious: int = 0
+    hidden: bool = False
+
+
+class SplitState(ReviewState):
+    """The summary's own share of a state."""
+
+    continuations: list[Expected] = Field(default=[], max_length=limits.SUMMARY_NOTES)
+
+
 M = TypeVar("M", bound=BaseModel)
 _KINDS: dict[type[BaseModel], str] = {
     ReviewState: "summary",
+    SplitState: "summary",
+    Continuation: "continuation",
     Raised: "finding",
     Update: "update",
     Answer: "answer",
 }
 
 
+def packed(data: bytes) -> str:
+    return base64.b64encode(zlib.compress(data)).decode()
+
+
 def marked(text: str, data: BaseModel) -> str:
-    packed = base64.b64encode(zlib.compress(data.model_dump_json(exclude_defaults=True).encode()))
-    return f"{text}\n\n<!-- reviewbot:{_KINDS[type(data)]} v{FORMAT} {packed.decode()} -->"
+    version = 2 if isinstance(data, SplitState | Continuation) else 1
+    return f"{text}\n\n<!-- reviewbot:{_KINDS[type(data)]} v{version} {packed(_json(data))} -->"
+
+
+def marked_within(text: str, data: BaseModel, most_bytes: int) -> str | None:
+    """None if the note would be too long, or its marker too long to be read back."""
+    if len(text.encode()) > most_bytes or len(_json(data)) > _unpacked_bytes(type(data)):
+        return None
+    note = marked(text, data)
+    return note if len(note.encode()) <= most_bytes else None
+
+
+def marker_digest(body: str) -> str:
+    """The same for notes that carry the same data, whatever they show."""
+    return hashlib.sha256(_last_line(body).encode()).hexdigest()[:24]
 
 
 def is_ours(body: str) -> bool:
@@ -76,8 +121,8 @@ def read_marker(body: str, shape: type[M]) -> M | None:
     if int(found[2]) > FORMAT:
         raise SetupError("A newer reviewbot has reviewed this change. Upgrade this installation.")
     try:
-        packed = base64.b64decode(found[3])
-        return shape.model_validate_json(zlib.decompressobj().decompress(packed, _UNPACKED_BYTES))
+        data = zlib.decompressobj().decompress(base64.b64decode(found[3]), _unpacked_bytes(shape))
+        return shape.model_validate_json(data)
     except (ValueError, zlib.error):
         return None
 
@@ -88,4 +133,16 @@ def _find(body: str, shape: type[BaseModel]) -> re.Match[str] | None:
 
 
 def _closing_marker(body: str) -> re.Match[str] | None:
-    return _MARKER.fullmatch(body.rstrip().rpartition("\n")[2])
+    return _MARKER.fullmatch(_last_line(body))
+
+
+def _last_line(body: str) -> str:
+    return body.rstrip().rpartition("\n")[2]
+
+
+def _json(data: BaseModel) -> bytes:
+    return data.model_dump_json(exclude_defaults=True).encode()
+
+
+def _unpacked_bytes(shape: type[BaseModel]) -> int:
+    return _CONTINUATION_UNPACKED_BYTES if shape is Continuation else UNPACKED_BYTES

@@ -1,21 +1,17 @@
-"""The Markdown that the bot posts."""
+"""The summary's Markdown."""
 
 from collections.abc import Mapping, Sequence
 from itertools import groupby
-from textwrap import dedent
-from urllib.parse import quote
 
 from reviewbot.core import limits
-from reviewbot.core.files import paths
-from reviewbot.core.findings.finding import Finding, Severity, Statement
+from reviewbot.core.findings.finding import Finding
 from reviewbot.core.findings.ranking import in_order
 from reviewbot.core.notes import markdown, wording
+from reviewbot.core.notes.finding_notes import explanation_text, fix_text, standard_link
 from reviewbot.core.notes.markdown import Markup
-from reviewbot.core.notes.markers import Raised, Update, marked, read_marker
-from reviewbot.core.notes.range_fix import RangeFix
-from reviewbot.core.notes.summary_size import ever_smaller, with_skipped
+from reviewbot.core.notes.summary_size import SKIPPED_IN_MARKER
 from reviewbot.core.quoting import sections
-from reviewbot.core.review_state import ReviewState, Skipped, Version
+from reviewbot.core.review_state import ReviewState, Skipped
 from reviewbot.core.roles import NOT_REVIEWERS
 from reviewbot.core.verdict.outcome import verdict_of
 from reviewbot.core.verdict.verdicts import Verdict
@@ -27,111 +23,61 @@ _VERDICT_ICONS: dict[Verdict, str] = {
     Verdict.SIGNIFICANT_CONCERNS: "🔴",
     Verdict.NO_VERDICT: "❔",
 }
-_SEVERITY_ICONS: dict[Severity, str] = {"critical": "🔴", "warning": "🟠", "suggestion": "💡"}
-_SKIPPED_IN_MARKER = 200
 _PATHS_SHOWN = 20
 _UNFOLDED_CHARS = 300
 
 
-def thread_note(finding: Finding, version: Version, markup: Markup) -> str:
-    """It is right on whichever line it is posted."""
-    one_click = None if markup.suggests_on_range else _one_click(finding, markup)
-    return _thread_note(finding, version, markup, one_click or _fix(finding, markup))
-
-
-def range_fix(finding: Finding, version: Version, markup: Markup) -> RangeFix | None:
-    """The same note with a one-click fix, where the forge applies that to the lines of the comment."""
-    if not (markup.suggests_on_range and (one_click := _one_click(finding, markup))):
-        return None
-    return RangeFix(finding.first, finding.last, _thread_note(finding, version, markup, one_click))
-
-
-def _one_click(finding: Finding, markup: Markup) -> str | None:
-    if not finding.one_click:
-        return None
-    return markup.suggestion(finding.suggestion, finding.line - finding.first, finding.last - finding.line)
-
-
-def _thread_note(finding: Finding, version: Version, markup: Markup, fix: str) -> str:
-    heading = f"{_SEVERITY_ICONS[finding.severity]} **{finding.severity.capitalize()}:** "
-    on_whole_file = finding.position and not (finding.position.old_line or finding.position.new_line)
-    text = sections(
-        heading + markup.inline(finding.title),
-        f"At {markdown.code(finding.place)}." if on_whole_file else "",
-        _explanation(finding, markup),
-        fix,
-    )
-    return marked(text, Raised(finding=_carried(finding), version=version))
-
-
-def update_note(update: Update, markup: Markup) -> str:
-    finding = update.finding
-    head = markdown.code(update.head[:8])
-    if update.event in ("fixed", "withdrawn"):
-        opening = f"✅ Fixed as of {head}." if update.event == "fixed" else "Withdrawn."
-        text = f"{opening} {markup.inline(finding.reason)}".strip()
-    else:
-        change = "is back" if update.event == "back" else f"is now {finding.severity}"
-        if update.event == "worse" and finding.breaks_must and finding.severity == "warning":
-            change = "breaks an enforced standard"
-        opening = (
-            f"{_SEVERITY_ICONS[finding.severity]} This {change}, as of {head}: {markup.inline(finding.title)}"
-        )
-        text = sections(opening, _explanation(finding, markup), _fix(finding, markup))
-    return marked(text, update.model_copy(update={"finding": _carried(finding)}))
-
-
-def summary_note(state: ReviewState, links: Mapping[str, int], markup: Markup) -> str:
-    """`links` gives the note that opens each finding's thread."""
-    most_bytes = min(limits.NOTE_CHARS, markup.note_bytes)
-    for smaller in ever_smaller(state, most_bytes, links):
-        carried = _carried_state(smaller)
-        note = marked(summary_text(smaller, links, markup), carried)
-        # A marker that unpacks to too much is not read back.
-        if len(note.encode()) <= most_bytes and read_marker(note, ReviewState):
-            break
-    return note
-
-
-def summary_text(state: ReviewState, links: Mapping[str, int], markup: Markup) -> str:
+def summary_text(
+    state: ReviewState, links: Mapping[str, int], markup: Markup, listing: str | None = None
+) -> str:
+    """`links` gives the note that opens each finding's thread. `listing` stands in for the list of findings."""
+    if listing is None:
+        listing = findings_text(state.findings, state, links, markup)
+    review = _review(state, listing, markup)
     if state.missing_review is None:
-        return _review(state, links, markup)
+        return review
     heading = (
         "❔ No verdict: the review did not finish"
         if state.missing_review.failed
         else "⏳ The review is waiting"
     )
     last = state.break_glass or state.version
-    earlier = last and _folded(f"The last review, of {last.head[:8]}", _review(state, links, markup))
+    earlier = last and _folded(f"The last review, of {last.head[:8]}", review)
     advice = "To try again, request a review from this account." if state.missing_review.failed else ""
     return sections(f"## {heading}", markup.inline(state.missing_review.reason), advice, earlier or "")
 
 
-def _review(state: ReviewState, links: Mapping[str, int], markup: Markup) -> str:
-    verdict = verdict_of(state)
+def findings_text(
+    findings: Sequence[Finding], state: ReviewState, links: Mapping[str, int], markup: Markup
+) -> str:
+    """Lists these of the state's findings."""
+    still_open = in_order(finding for finding in findings if finding.status == "open")
     by_severity = {
         severity: [_item(finding, links, state.reviews > 1, markup) for finding in group]
-        for severity, group in groupby(in_order(state.open), lambda finding: finding.severity)
+        for severity, group in groupby(still_open, lambda finding: finding.severity)
     }
     suggestions = by_severity.get("suggestion", [])
+    fixed = [_closed(finding, links, markup) for finding in findings if finding.event == "fixed"]
+    dismissed = [_closed(finding, links, markup) for finding in findings if finding.status == "dismissed"]
+    return sections(
+        _section("Critical", by_severity.get("critical", [])),
+        _section("Warnings", by_severity.get("warning", [])),
+        _waiting(state) if any(finding.waiting for finding in still_open) else "",
+        _folded(wording.count(len(suggestions), "suggestion"), "\n".join(suggestions)),
+        _section("Fixed", fixed),
+        _section("Dismissed", dismissed),
+    )
+
+
+def _review(state: ReviewState, listing: str, markup: Markup) -> str:
+    verdict = verdict_of(state)
     return sections(
         _heading(state, verdict),
         markup.prose(state.overview),
         _outcome(state, verdict, markup),
         _news(state),
         *(f"⚠️ {markup.inline(notice)}" for notice in state.notices),
-        _section("Critical", by_severity.get("critical", [])),
-        _section("Warnings", by_severity.get("warning", [])),
-        _waiting(state),
-        _folded(wording.count(len(suggestions), "suggestion"), "\n".join(suggestions)),
-        _section(
-            "Fixed",
-            [_closed(finding, links, markup) for finding in state.findings if finding.event == "fixed"],
-        ),
-        _section(
-            "Dismissed",
-            [_closed(finding, links, markup) for finding in state.findings if finding.status == "dismissed"],
-        ),
+        listing,
         _not_reviewed(state, markup),
         _receipt(state, markup),
     )
@@ -181,8 +127,7 @@ def _news(state: ReviewState) -> str:
 
 
 def _waiting(state: ReviewState) -> str:
-    if not (number := sum(finding.waiting for finding in state.open)):
-        return ""
+    number = sum(finding.waiting for finding in state.open)
     return (
         f"Waiting for a thread: {wording.count(number, 'warning')}. At most {limits.WARNING_THREADS} are open "
         "at once; as they are fixed or dismissed, the next review opens more, from the top of this list."
@@ -209,39 +154,19 @@ def _item(finding: Finding, links: Mapping[str, int], later: bool, markup: Marku
         )
         line += f", from {markup.terms.overrider}" if finding.binding else ""
     if finding.key in links and not finding.waiting:
-        line += f" · {_link(finding.standard)}" if finding.standard else ""
+        line += f" · {standard_link(finding.standard)}" if finding.standard else ""
         return f"{line} · [thread]({markup.note_link(links[finding.key])})"
     # With no thread, the summary is the only place that has the whole finding.
-    body = sections(_explanation(finding, markup), _fix(finding, markup))
+    body = sections(explanation_text(finding, markup), fix_text(finding, markup))
     if finding.waiting and len(body) > _UNFOLDED_CHARS:
         body = _folded("Explanation and fix" if finding.suggestion else "Explanation", body)
     return sections(line, "\n".join(f"  {text}" if text else "" for text in body.split("\n"))) + "\n"
-
-
-def _explanation(finding: Finding, markup: Markup) -> str:
-    text = markup.prose(finding.explanation)
-    if not (statement := finding.standard):
-        return text
-    return sections(
-        text, f"Standard {_link(statement)} ({statement.weight}): {markup.inline(statement.text)}"
-    )
-
-
-def _link(statement: Statement) -> str:
-    name = markdown.code(statement.id)
-    return f"[{name}]({quote(statement.url, safe=':/?&=#%+')})" if statement.url else name
 
 
 def _place(finding: Finding) -> str:
     if finding.side == "none":
         return markdown.code(finding.path)  # Nothing bears out the line number.
     return markdown.code(finding.place) + (" (old version)" if finding.side == "base" else "")
-
-
-def _fix(finding: Finding, markup: Markup) -> str:
-    if not finding.suggestion:
-        return ""
-    return sections("Suggested fix:", markup.block(dedent(finding.suggestion), paths.language(finding.path)))
 
 
 def _section(heading: str, items: Sequence[str]) -> str:
@@ -256,8 +181,8 @@ def _not_reviewed(state: ReviewState, markup: Markup) -> str:
     gaps = [f"- {markup.inline(text)}" for text in state.unfinished]
     if lost := state.overflow.findings:
         gaps.append(
-            f"- At least {wording.count(lost, 'serious finding')} had no room in this note "
-            "and cannot be followed, so a person must approve this."
+            f"- At least {wording.count(lost, 'serious finding')} had no room in this note, or a comment that "
+            "continued it is gone. There is no approval until someone asks for a `full review`."
         )
     gaps += _by_reason(state.unread, state.unlisted - state.unlisted_waived, markup)
     waived = wording.count(len(state.waived) + state.unlisted_waived, "file")
@@ -283,7 +208,7 @@ def _by_reason(skipped: Sequence[Skipped], unlisted: int, markup: Markup) -> lis
     lines = []
     for reason, group in groupby(sorted(skipped, key=lambda item: item.reason), lambda item: item.reason):
         names = [markdown.code(item.path) for item in group]
-        shown = _PATHS_SHOWN if len(skipped) > _SKIPPED_IN_MARKER else len(names)
+        shown = _PATHS_SHOWN if len(skipped) > SKIPPED_IN_MARKER else len(names)
         more = f" and {len(names) - shown:,} more" if len(names) > shown else ""
         lines.append(f"- {markup.inline(reason[:1].upper() + reason[1:])}: {', '.join(names[:shown])}{more}")
     return lines + ([f"- and {wording.count(unlisted, 'other file')}"] if unlisted else [])
@@ -304,17 +229,3 @@ def _receipt(state: ReviewState, markup: Markup) -> str:
     return _folded(
         line, " ".join(details + [markup.inline(text) for text in wording.receipt_details(receipt)])
     )
-
-
-def _carried(finding: Finding) -> Finding:
-    """What later jobs need of a finding."""
-    finding = finding.changed(position=None, one_click=False)
-    if finding.standing:
-        return finding
-    # A revert can open a serious one again.
-    return finding.changed(explanation=finding.explanation if finding.serious else "", suggestion="")
-
-
-def _carried_state(state: ReviewState) -> ReviewState:
-    findings = [_carried(finding) for finding in state.findings]
-    return with_skipped(state, _SKIPPED_IN_MARKER).model_copy(update={"findings": findings})

@@ -1,27 +1,36 @@
-"""Makes a state small enough for one note. What it leaves out can only make a later review stricter."""
+"""Makes a state small enough for the summary. What it leaves out can only make a later review stricter."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from itertools import islice
 
 from pydantic_core import to_json
 
 from reviewbot.core import limits
+from reviewbot.core.findings.finding import Finding
 from reviewbot.core.findings.ranking import in_order
+from reviewbot.core.notes.finding_size import carried
+from reviewbot.core.notes.markers import UNPACKED_BYTES, packed
 from reviewbot.core.review_state import Backlog, ReviewState
 
-# Of a note. Together they leave room for findings, even in a text that does not compress.
-_OWED_SHARE = 0.1
+SKIPPED_IN_MARKER = 200
+# Of the summary. Together they leave room for findings, even in a text that does not compress.
+_OUTSTANDING_SHARE = 0.5
 _HIDDEN_SHARE = 0.25
 _ENTRIES = 10
 _ENTRY_CHARS = 500
 _CODE_CHARS = 200
 
 
-def ever_smaller(state: ReviewState, note_bytes: int, threaded: Collection[str]) -> Iterator[ReviewState]:
+def ever_smaller(state: ReviewState, most_bytes: int, threaded: Collection[str]) -> Iterator[ReviewState]:
     """The state itself, and then forms of it that each give up more. The last has a fixed size."""
     yield state
-    state = _with_short_lists(state, note_bytes)
+    state = with_short_lists(state)
+    if not takes_at_most(state.outstanding, most_bytes, _OUTSTANDING_SHARE):
+        state = _without_outstanding(state)
+    if not takes_at_most(state.hidden, most_bytes, _HIDDEN_SHARE):
+        overflow = state.overflow.model_copy(update={"hidden": True})
+        state = state.model_copy(update={"hidden": [], "overflow": overflow})
     yield state
     # The summary is the only place that explains these, so their text goes last, from the end of the list.
     whole = [
@@ -34,13 +43,36 @@ def ever_smaller(state: ReviewState, note_bytes: int, threaded: Collection[str])
         whole = whole[: len(whole) // 2]
     state = _with_texts(state, ())
     yield state
+    if state.outstanding:
+        state = _without_outstanding(state)
+        yield state
     kept = len(state.findings)
     while kept:
         kept = kept * 3 // 4
         yield _with_findings(state, kept)
 
 
-def with_skipped(state: ReviewState, most: int) -> ReviewState:
+def carried_state(state: ReviewState) -> ReviewState:
+    """What later jobs need of a state."""
+    findings = [carried(finding) for finding in state.findings]
+    return _with_skipped(state, SKIPPED_IN_MARKER).model_copy(update={"findings": findings})
+
+
+def takes_at_most(value: object, most_bytes: int, share: float) -> bool:
+    data = to_json(value)
+    return len(data) <= UNPACKED_BYTES * share and len(packed(data)) <= most_bytes * share
+
+
+def open_first(findings: Iterable[Finding]) -> list[Finding]:
+    return sorted(in_order(findings), key=lambda finding: finding.status != "open")
+
+
+def count_serious(findings: Iterable[Finding]) -> int:
+    """Those that bear on the verdict."""
+    return sum(finding.status == "open" and (finding.serious or finding.breaks_must) for finding in findings)
+
+
+def _with_skipped(state: ReviewState, most: int) -> ReviewState:
     """At most that many unreviewed files of each kind, since each kind bears on the verdict."""
     seen: Counter[tuple[str, bool]] = Counter()
     kept = []
@@ -60,36 +92,45 @@ def with_skipped(state: ReviewState, most: int) -> ReviewState:
     )
 
 
-def _with_short_lists(state: ReviewState, note_bytes: int) -> ReviewState:
-    state = with_skipped(state, _ENTRIES)
-    state.overflow = state.overflow.model_copy()
+def with_short_lists(state: ReviewState, entries: int = _ENTRIES, chars: int = _ENTRY_CHARS) -> ReviewState:
+    """Cuts the lists that are only shown."""
+
+    def clipped(text: str) -> str:
+        return limits.clip(text, chars)
+
+    def first_lines(lines: list[str]) -> list[str]:
+        more = [f"{len(lines) - entries:,} more lines have no room here."] if len(lines) > entries else []
+        return [*map(clipped, lines[:entries]), *more]
+
+    state = _with_skipped(state, entries)
     state.security = Backlog()
-    if len(to_json(state.outstanding)) > note_bytes * _OWED_SHARE:
-        state.overflow.review_skipped = state.review_skipped
-        state.outstanding = []
-        state.overflow.outstanding = True
-    if len(to_json(state.hidden)) > note_bytes * _HIDDEN_SHARE:
-        state.hidden = []
-        state.overflow.hidden = True
+    state.overview = limits.clip(state.overview, entries * chars)
+    if state.break_glass:
+        state.break_glass = state.break_glass.model_copy(update={"reason": clipped(state.break_glass.reason)})
     state.not_reviewed = [
         item.model_copy(
             update={
-                "path": _clipped(item.path),
-                "reason": _clipped(item.reason),
+                "path": clipped(item.path),
+                "reason": clipped(item.reason),
                 # Part of a pattern would waive something else.
-                "waiver": item.waiver if len(item.waiver) <= _ENTRY_CHARS else "",
+                "waiver": item.waiver if len(item.waiver) <= chars else "",
             }
         )
         for item in state.not_reviewed
     ]
-    state.digested = {_clipped(path): kind for path, kind in state.digested.items()}
-    state.notices = _first_lines(state.notices)
-    state.unfinished = _first_lines(state.unfinished)
+    state.digested = {clipped(path): kind for path, kind in state.digested.items()}
+    state.notices = first_lines(state.notices)
+    state.unfinished = first_lines(state.unfinished)
     if state.missing_review:
         state.missing_review = state.missing_review.model_copy(
-            update={"reason": _clipped(state.missing_review.reason)}
+            update={"reason": clipped(state.missing_review.reason)}
         )
     return state
+
+
+def _without_outstanding(state: ReviewState) -> ReviewState:
+    overflow = state.overflow.model_copy(update={"outstanding": True, "review_skipped": state.review_skipped})
+    return state.model_copy(update={"outstanding": [], "overflow": overflow})
 
 
 def _with_texts(state: ReviewState, keys: Collection[str]) -> ReviewState:
@@ -100,19 +141,8 @@ def _with_texts(state: ReviewState, keys: Collection[str]) -> ReviewState:
 
 
 def _with_findings(state: ReviewState, most: int) -> ReviewState:
-    ordered = sorted(in_order(state.findings), key=lambda finding: finding.status != "open")
-    lost = sum(
-        finding.status == "open" and (finding.serious or finding.breaks_must) for finding in ordered[most:]
-    )
+    ordered = open_first(state.findings)
+    lost = count_serious(ordered[most:])
     # Not a sum: those that have a thread come back from it, and would be counted again.
     overflow = state.overflow.model_copy(update={"findings": max(lost, state.overflow.findings)})
     return state.model_copy(update={"findings": ordered[:most], "overflow": overflow})
-
-
-def _first_lines(lines: list[str]) -> list[str]:
-    more = [f"{len(lines) - _ENTRIES:,} more lines have no room here."] if len(lines) > _ENTRIES else []
-    return [*map(_clipped, lines[:_ENTRIES]), *more]
-
-
-def _clipped(text: str) -> str:
-    return limits.clip(text, _ENTRY_CHARS)

@@ -108,7 +108,7 @@ def find_scope(
         hidden=sorted(hidden),
         notices=[*rules.notices, *prefix.description_notices(source)],
         cast=earlier.cast,
-        overflow=earlier.overflow.after_review(),
+        overflow=earlier.overflow.after_review(full=full),
     )
     return Scope(
         rules=rules,

@@ -13,4 +13,5 @@ def answers_in(discussion: Discussion, bot: int) -> list[Answer]:
 def say(change: ChangeRequest, discussion: Discussion, answer: Answer, text: str) -> None:
     """`discussion` must be freshly read, since that is what keeps a retry from repeating the answer."""
     if answer not in answers_in(discussion, change.forge.bot.id):
+        text = change.forge.markup.clipped(text, reserved=len(marked("", answer)))
         change.answer(discussion, marked(text, answer))

@@ -8,9 +8,10 @@ from reviewbot.core.change_request import Discussion
 from reviewbot.core.errors import SetupError, TransientError
 from reviewbot.core.findings.finding import Finding, Position, change_in
 from reviewbot.core.findings.threads import is_limited, without_room
-from reviewbot.core.notes import rendering
+from reviewbot.core.notes import finding_notes
 from reviewbot.core.notes.bot_notes import BotNotes, Thread, with_news
 from reviewbot.core.notes.markers import Raised, Update, read_marker
+from reviewbot.core.notes.summary_layout import lay_out
 from reviewbot.core.plan import Source
 from reviewbot.core.review_state import ReviewState
 from reviewbot.forge.base import ChangeRequest, NewComment, NewNote, NewReply, NewThread
@@ -115,7 +116,9 @@ class ThreadWriter:
         if not bot_notes.summaries:
             # Its links are added by an edit, which notifies nobody.
             first = state.model_copy(update={"findings": with_news(state.findings, bot_notes)})
-            batch.append(NewComment(rendering.summary_note(first, bot_notes.links, self._markup)))
+            layout = lay_out(first, bot_notes.links, self._markup)
+            if not layout.continuations:
+                batch.append(NewComment(layout.first({})))
         return batch
 
     def _write_singly(self, bot_notes: BotNotes, state: ReviewState, merged: bool) -> BotNotes:
@@ -162,15 +165,15 @@ class ThreadWriter:
 
     def _new_thread(self, finding: Finding, position: Position) -> NewThread:
         version = self._source.version
-        body = rendering.thread_note(finding, version, self._markup)
-        return NewThread(body, position, rendering.range_fix(finding, version, self._markup))
+        body = finding_notes.thread_note(finding, version, self._markup)
+        return NewThread(body, position, finding_notes.range_fix(finding, version, self._markup))
 
     def _update_note(self, thread: Thread, finding: Finding) -> str | None:
         if not (event := change_in(thread.latest, finding)):
             return None
         news = finding.changed(thread_outdated=False)
         update = Update(event=event, head=self._source.version.head, finding=news)
-        return rendering.update_note(update, self._markup)
+        return finding_notes.update_note(update, self._markup)
 
     def _reopen(self, thread: Thread, finding: Finding) -> bool:
         """Comes before the reply, or the old resolution could pass for an answer to it. False if refused."""

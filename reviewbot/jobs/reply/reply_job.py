@@ -13,7 +13,8 @@ from reviewbot.core.job_requests import ReplyRequest
 from reviewbot.core.job_states import JobState
 from reviewbot.core.masking.secrets import mask
 from reviewbot.core.notes.bot_notes import Thread
-from reviewbot.core.notes.markers import Answer, Update, marked
+from reviewbot.core.notes.finding_notes import concession_note
+from reviewbot.core.notes.markers import Answer, Update
 from reviewbot.core.plan import JobPlan, RunSpec
 from reviewbot.core.quoting import sections
 from reviewbot.core.verdict.rulings import PendingFindings, ruling_for_each
@@ -128,7 +129,7 @@ class ReplyJob:
         if dispute.thread.latest.standing:
             finding = dispute.finding.changed(status=outcome, suggestion="")
             update = Update(event=outcome, head=dispute.head, finding=finding)
-            change.reply(discussion.id, marked(text or "Withdrawn.", update))
+            change.reply(discussion.id, concession_note(text or "Withdrawn.", update, change.forge.markup))
         change.resolve(discussion.id, True)
 
 

@@ -5,7 +5,8 @@ import pytest
 from reviewbot.core.change.waivers import patterns_for
 from reviewbot.core.files.globs import Globs, literal_pattern
 from reviewbot.core.notes.markers import read_marker
-from reviewbot.core.notes.rendering import summary_note, summary_text
+from reviewbot.core.notes.rendering import summary_text
+from reviewbot.core.notes.summary_layout import lay_out
 from reviewbot.core.review_state import ReviewState, Skipped
 from reviewbot.forge.gitlab.flavored_markdown import MARKUP
 
@@ -35,7 +36,7 @@ def test_a_change_that_is_all_waived_needed_no_reading():
 
 def test_the_counts_outlast_the_markers_room():
     state = ReviewState(not_reviewed=[*unread(*(f"{number}.so" for number in range(230))), *[LOGO] * 250])
-    text = summary_text(read_marker(summary_note(state, {}, MARKUP), ReviewState), {}, MARKUP)
+    text = summary_text(read_marker(lay_out(state, {}, MARKUP).first({}), ReviewState), {}, MARKUP)
     assert "the 230 files that were not read" in text
     assert "250 files waived" in text
 

@@ -9,7 +9,7 @@ from reviewbot.core.findings.finding import RANK, Finding, Position, Statement
 from reviewbot.core.findings.ranking import in_order, ranked
 from reviewbot.core.findings.threads import given_threads, without_room
 from reviewbot.core.notes.markers import read_marker
-from reviewbot.core.notes.rendering import summary_note
+from reviewbot.core.notes.summary_layout import lay_out
 from reviewbot.core.review_state import ReviewState
 from reviewbot.forge.gitlab.flavored_markdown import MARKUP
 
@@ -53,7 +53,7 @@ def test_reviewers_take_turns_in_their_own_order_and_the_marker_keeps_it(finding
     ordered = in_order(findings)
     for first, second in combinations(ordered, 2):
         assert (weight(first), turn(first)) <= (weight(second), turn(second))
-    later = read_marker(summary_note(ReviewState(findings=findings), {}, MARKUP), ReviewState)
+    later = read_marker(lay_out(ReviewState(findings=findings), {}, MARKUP).first({}), ReviewState)
     assert keys(in_order(reversed(later.findings))) == keys(ordered)
 
 
@@ -78,7 +78,9 @@ def test_two_hundred_of_the_longest_warnings_fit_and_the_best_stay_whole():
         )
         for rank in range(200)
     ]
-    note = summary_note(ReviewState(findings=findings[::-1]), {str(rank): rank for rank in range(8)}, MARKUP)
+    note = lay_out(
+        ReviewState(findings=findings[::-1]), {str(rank): rank for rank in range(8)}, MARKUP
+    ).first({})
     later = read_marker(note, ReviewState)
 
     assert len(note.encode()) <= limits.NOTE_CHARS

@@ -7,7 +7,7 @@ import pytest
 from reviewbot.core import limits
 from reviewbot.core.findings.finding import Finding
 from reviewbot.core.notes.markers import read_marker
-from reviewbot.core.notes.rendering import summary_note
+from reviewbot.core.notes.summary_layout import lay_out
 from reviewbot.core.review_state import Backlog, OutstandingFiles, ReviewState, Skipped, Version
 from reviewbot.core.verdict.outcome import earns_approval, verdict_of
 from reviewbot.forge.gitlab.flavored_markdown import MARKUP
@@ -28,7 +28,7 @@ def findings(count, severity, length=2_000, **fields):
 
 def carried(**fields):
     state = ReviewState(version=Version(base="a", head="b"), reviewable_files=1, **fields)
-    note = summary_note(state, {}, MARKUP)
+    note = lay_out(state, {}, MARKUP).first({})
     assert len(note.encode()) <= limits.NOTE_CHARS
     later = read_marker(note, ReviewState)
     assert (verdict_of(later), earns_approval(later)) == (verdict_of(state), earns_approval(state))
