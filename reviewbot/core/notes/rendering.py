@@ -42,8 +42,8 @@ def summary_text(
         else "⏳ The review is waiting"
     )
     last = state.break_glass or state.version
-    earlier = last and _folded(f"The last review, of {last.head[:8]}", review)
-    advice = "To try again, request a review from this account." if state.missing_review.failed else ""
+    earlier = last and _folded(f"The last review, of <code>{last.head[:8]}</code>", review)
+    advice = f"To try again, {markup.terms.ask_again}." if state.missing_review.failed else ""
     return sections(f"## {heading}", markup.inline(state.missing_review.reason), advice, earlier or "")
 
 

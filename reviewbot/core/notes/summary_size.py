@@ -14,8 +14,8 @@ from reviewbot.core.notes.markers import UNPACKED_BYTES, packed
 from reviewbot.core.review_state import Backlog, ReviewState
 
 SKIPPED_IN_MARKER = 200
-# Of the summary. Together they leave room for findings, even in a text that does not compress.
-_OUTSTANDING_SHARE = 0.5
+# Of the summary. A list that takes more is given up before the findings lose any text.
+_OUTSTANDING_SHARE = 0.75
 _HIDDEN_SHARE = 0.25
 _ENTRIES = 10
 _ENTRY_CHARS = 500

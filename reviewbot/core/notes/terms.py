@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Terms:
-    """Each is singular, takes "a", and is written as inside a sentence."""
+    """Each noun is singular, takes "a", and is written as inside a sentence."""
 
     change: str
     project: str
@@ -14,6 +14,8 @@ class Terms:
     write_role: str
     # A person with `Role.MAINTAIN`.
     maintainer: str
+    # What to do for another review.
+    ask_again: str
 
     @property
     def overrider(self) -> str:

@@ -38,5 +38,7 @@ MARKUP = Markup(
         writer="writer",
         write_role="Write",
         maintainer="maintainer",
+        # An App cannot be requested as a reviewer.
+        ask_again="write the `review` command in a comment",
     ),
 )

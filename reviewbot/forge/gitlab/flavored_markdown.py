@@ -41,5 +41,6 @@ MARKUP = Markup(
         writer="Developer",
         write_role="Developer",
         maintainer="Maintainer",
+        ask_again="request a review from this account",
     ),
 )
