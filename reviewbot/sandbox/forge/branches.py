@@ -95,6 +95,12 @@ class BranchPair:
     def target_tip(self) -> str:
         return self.project.branches[self.target_branch]
 
+    def joins(self, project: Branches, branch: str) -> bool:
+        return (project, branch) in (
+            (self.source_project, self.source_branch),
+            (self.project, self.target_branch),
+        )
+
     @locked
     def push(self, files: Files, message: str = "Change files") -> str:
         return self.source_project.commit(self.source_branch, files, message=message)

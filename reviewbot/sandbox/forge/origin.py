@@ -41,6 +41,7 @@ class Repository:
         self.git_dir = git_dir
         self._commits = 0
         self._diffs: dict[tuple[str, str], list[FileDiff]] = {}
+        self._descriptions: dict[str, tuple[str, list[str], str, str]] = {}
         self._blobs: dict[tuple[str, str], bytes | None] = {}
         (git_dir / "refs").mkdir(parents=True)
         (git_dir / "HEAD").write_text("ref: refs/heads/main\n")
@@ -107,6 +108,14 @@ class Repository:
         """The SHA, date and message of each commit after `old`, newest first."""
         output = self.run("log", "-z", "--format=%H %cI %B", f"{old}..{new}").decode(errors="replace")
         return [entry.split(" ", 2) for entry in output.split("\0")[:-1]]
+
+    def describe(self, sha: str) -> tuple[str, list[str], str, str]:
+        """A commit's tree, parents, date and message."""
+        if sha not in self._descriptions:
+            output = self.run("log", "-1", "--format=%T%n%P%n%cI%n%B", sha).decode(errors="replace")
+            tree, parents, date, message = output.split("\n", 3)
+            self._descriptions[sha] = (tree, parents.split(), date, message.rstrip("\n"))
+        return self._descriptions[sha]
 
     def merge_trees(self, ours: str, theirs: str) -> tuple[str, set[str]]:
         """The merged tree, and the paths in it that hold conflicts."""

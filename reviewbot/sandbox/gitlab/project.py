@@ -109,6 +109,5 @@ class Project(Branches):
         super().move_branch(branch, sha)
         for project in self.site.projects.values():
             for mr in project.merge_requests:
-                ends = ((mr.source_project, mr.source_branch), (mr.project, mr.target_branch))
-                if mr.state == "opened" and (self, branch) in ends:
+                if mr.state == "opened" and mr.joins(self, branch):
                     mr.refresh()

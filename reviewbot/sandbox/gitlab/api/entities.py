@@ -2,11 +2,12 @@
 
 from datetime import datetime
 
+from reviewbot.sandbox.forge.branches import Version
 from reviewbot.sandbox.forge.diffs import FileDiff
 from reviewbot.sandbox.forge.state import Json
 from reviewbot.sandbox.gitlab import note_rules
 from reviewbot.sandbox.gitlab.ci import Job
-from reviewbot.sandbox.gitlab.merge_request import MergeRequest, Version
+from reviewbot.sandbox.gitlab.merge_request import MergeRequest
 from reviewbot.sandbox.gitlab.notes import Award, Discussion, Draft, Note
 from reviewbot.sandbox.gitlab.project import Project
 from reviewbot.sandbox.gitlab.site import Group, Site, User
