@@ -39,8 +39,8 @@ class Snapshot(BaseModel):
     author: User
     target_branch: str
     source_branch: str
-    # False only where the source branch is known to be in the project itself.
-    from_fork: bool = True
+    # The author has no role, but is a program that the project installed, and pushed to the project itself.
+    by_installed_bot: bool = False
     head: str | None = None
     # The latest diff that the forge has worked out, which can be of an older head.
     version: Version | None = None

@@ -12,12 +12,9 @@ _HOW_TO_ASK = Answer(to=0, kind="refusal")
 
 def may_spend(change: ChangeRequest, snapshot: Snapshot, asker: int | None = None) -> bool:
     """`asker` is the id of whoever asked for this very review or reply."""
-    if not change.is_public:
+    if snapshot.by_installed_bot or not change.is_public:
         return True
-    if any(change.role(user) >= Role.WRITE for user in {snapshot.author.id, asker} if user is not None):
-        return True
-    # An installed bot has no role. A person needs none to propose a branch that someone else pushed.
-    return not snapshot.from_fork and change.forge.is_bot(snapshot.author)
+    return any(change.role(user) >= Role.WRITE for user in {snapshot.author.id, asker} if user is not None)
 
 
 def say_how_to_ask(change: ChangeRequest, *, in_ci: bool = False) -> None:

@@ -29,6 +29,7 @@ class Answer(BaseModel):
 class Account(Answer):
     id: int
     login: str
+    type: str = "User"
 
 
 def user_of(account: Account | None) -> User:
@@ -102,7 +103,8 @@ class PullRequest(Answer):
             head=self.head.sha,
             is_draft=self.draft,
             labels=[label.name for label in self.labels],
-            from_fork=self.from_fork,
+            # Not by its name, which anyone can choose. A person needs no role to propose a branch that is there.
+            by_installed_bot=bool(self.user and self.user.type == "Bot" and not self.from_fork),
         )
 
 

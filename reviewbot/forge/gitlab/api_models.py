@@ -80,8 +80,6 @@ class MergeRequest(_Answer):
     author: neutral.User
     target_branch: str
     source_branch: str
-    source_project_id: int | None = None
-    target_project_id: int | None = None
     sha: str | None = None
     diff_refs: DiffRefs | None = None
     detailed_merge_status: str | None = None
@@ -103,7 +101,6 @@ class MergeRequest(_Answer):
             author=self.author,
             target_branch=self.target_branch,
             source_branch=self.source_branch,
-            from_fork=self.source_project_id is None or self.source_project_id != self.target_project_id,
             head=self.sha,
             version=diff_refs.version,
             target_commit=diff_refs.start_sha,

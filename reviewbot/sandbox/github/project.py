@@ -9,6 +9,7 @@ from pathlib import Path
 from reviewbot.sandbox.forge.branches import Branches
 from reviewbot.sandbox.forge.state import Json, locked
 from reviewbot.sandbox.github import note_rules
+from reviewbot.sandbox.github.checks import Checks
 from reviewbot.sandbox.github.pull_request import PullRequest
 from reviewbot.sandbox.github.site import READ, ROLE_NAMES, WRITE, Site, User
 
@@ -59,6 +60,9 @@ class Project(Branches):
         self.dismiss_stale_approvals = False
         self.dismissers: list[User] | None = None
         self.merge_requests: list[PullRequest] = []
+        self.checks = Checks()
+        # Each check that was written: its commit, and `pending`, `pass` or `fail`.
+        self.gate_log: list[tuple[str, str]] = []
         self.issues: list[Issue] = []
         self.pushes: list[Push] = []
         # The two commits of each comparison that was asked for.

@@ -70,7 +70,14 @@ def repository(token: Token, project: Project) -> Json:
                 return PullNodes(token, mr).pull_request()
         raise not_found(f"Could not resolve to a PullRequest with the number of {number}.")
 
-    return {"nameWithOwner": project.path, "pullRequest": pull_request}
+    def merge_queue(info: object, branch: str) -> Json:
+        queued = [mr for mr in project.checks.queue if mr.target_branch == branch]
+        entries = [
+            {"position": at, "pullRequest": pull_request(info, mr.iid)} for at, mr in enumerate(queued, 1)
+        ]
+        return {"entries": connection(lambda: entries, dict)}
+
+    return {"nameWithOwner": project.path, "pullRequest": pull_request, "mergeQueue": merge_queue}
 
 
 @dataclass

@@ -2,6 +2,7 @@
 
 from reviewbot.sandbox.github.api import (
     account_routes,
+    check_routes,
     comment_routes,
     git_routes,
     graphql_routes,
@@ -13,6 +14,7 @@ from reviewbot.sandbox.github.api.routing import Route
 GRAPHQL = "/api/graphql"
 REST_ROUTES: list[Route] = [
     *account_routes.ROUTES,
+    *check_routes.ROUTES,
     *comment_routes.ROUTES,
     *git_routes.ROUTES,
     *pull_routes.ROUTES,
