@@ -14,6 +14,7 @@ from reviewbot.core.change_request import Approval, Discussion, Note, Role, Snap
 from reviewbot.core.errors import SetupError
 from reviewbot.core.findings.finding import Position
 from reviewbot.core.forge_config import GitLogin
+from reviewbot.core.inbox_events import MergeGroupEvent
 from reviewbot.core.notes.markdown import Markup
 from reviewbot.core.notes.range_fix import RangeFix
 from reviewbot.core.plan import Source
@@ -68,8 +69,12 @@ class CiRun(NamedTuple):
 
     ref: ChangeRef
     head: str | None
-    # The id of the person who started the job, or whose comment did.
+    # The id of the person who started the job.
     asker: int | None = None
+    # Whether a comment can start such a job, and the id of the note that started this one.
+    takes_comments: bool = False
+    comment: int | None = None
+    merge_group: MergeGroupEvent | None = None
 
 
 class NoOpenChange(Exception):

@@ -17,13 +17,13 @@ def may_spend(change: ChangeRequest, snapshot: Snapshot, asker: int | None = Non
     return any(change.role(user) >= Role.WRITE for user in {snapshot.author.id, asker} if user is not None)
 
 
-def say_how_to_ask(change: ChangeRequest, *, in_ci: bool = False) -> None:
+def say_how_to_ask(change: ChangeRequest, *, by_rerun: bool = False) -> None:
     """Once for each change."""
     bot = change.forge.bot
     if any(_HOW_TO_ASK in answers_in(discussion, bot.id) for discussion in change.discussions()):
         return
     terms = change.forge.markup.terms
-    how = "run the review's CI job again" if in_ci else f"comment `@{bot.username} review`"
+    how = "run the review's CI job again" if by_rerun else f"comment `@{bot.username} review`"
     text = (
         f"The author has no write access to this {terms.project}, so I review and reply only when a "
         f"{terms.writer} asks. To review the latest push, a {terms.writer} can {how}."

@@ -37,7 +37,7 @@ def turned_away(services: Services, target: Target) -> bool:
             change.unapprove()
             stop_claiming_approval(change)
         show_gate(services, ref)
-        say_how_to_ask(change, in_ci=True)
+        say_how_to_ask(change, by_rerun=not (target.ci_run and target.ci_run.takes_comments))
     return True
 
 

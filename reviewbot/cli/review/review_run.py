@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 from reviewbot.cli.exits import Exit
 from reviewbot.cli.interruptions import interruptions
 from reviewbot.cli.review import review_output
+from reviewbot.cli.review.ci_events import follow_event
 from reviewbot.cli.review.confirmation import post_if_wanted
 from reviewbot.cli.review.gating import gate_following, turned_away
 from reviewbot.cli.review.progress import Progress
@@ -29,9 +30,11 @@ from reviewbot.store.schema import Job
 
 def review_change(settings: Settings, options: Options) -> Exit:
     with TemporaryDirectory(prefix="reviewbot-") as scratch:
-        target = find_target(settings, options, Path(scratch))
-        settings = settings.in_clone_of(target.remote)
+        found = find_target(settings, options, Path(scratch))
+        settings = settings.in_clone_of(found.remote)
         services = Services(settings)
+        if not (target := follow_event(services, found, dry_run=options.dry_run)):
+            return Exit.OK
         if options.dry_run:
             request = target.request.model_copy(update={"post": False})
             review_output.print_plan(plan_request(services, target.ref, request), settings, options.format)

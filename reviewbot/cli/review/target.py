@@ -32,6 +32,7 @@ class Target:
     asker: int | None = None
     # The remote that local work was cloned from.
     remote: str = ""
+    ci_run: CiRun | None = None
 
 
 def find_target(settings: Settings, options: Options, scratch: Path) -> Target:
@@ -59,6 +60,7 @@ def find_target(settings: Settings, options: Options, scratch: Path) -> Target:
             ReviewRequest(post=options.post, full=options.full, depth=options.depth, head=run.head),
             Origin.CI,
             run.asker,
+            ci_run=run,
         )
     if options.head and options.untracked:
         raise SetupError("--untracked is for the working tree. Leave it out with --head.")

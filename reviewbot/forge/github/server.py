@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable, Iterator, Mapping
 from itertools import takewhile
 from typing import TYPE_CHECKING
+from urllib.parse import quote
 
 from reviewbot.core.change_ref import ChangeRef
 from reviewbot.core.change_request import Snapshot, User
@@ -12,7 +13,7 @@ from reviewbot.core.forge_config import ForgeConfig, GitLogin
 from reviewbot.forge.admin import ForgeAdmin
 from reviewbot.forge.base import ChangeRequest, CiRun
 from reviewbot.forge.deliveries import WebhookReader
-from reviewbot.forge.github import addresses
+from reviewbot.forge.github import addresses, ci_variables
 from reviewbot.forge.github.flavored_markdown import MARKUP
 from reviewbot.settings import Settings
 
@@ -96,13 +97,15 @@ class GitHubForge:
             yield pull.snapshot(ChangeRef(self.name, project, pull.number))
 
     def from_ci(self, environ: Mapping[str, str]) -> CiRun | None:
-        return None
+        run = ci_variables.run_of(self._config, environ)
+        return run and run._replace(asker=self.ci_starter(environ))
 
     def in_own_ci(self, environ: Mapping[str, str]) -> bool:
-        return False
+        return ci_variables.on_server(self._config, environ)
 
     def ci_starter(self, environ: Mapping[str, str]) -> int | None:
-        return None
+        login = ci_variables.starter(environ)
+        return int(self.client.account.get(f"/users/{quote(login, safe='')}")["id"]) if login else None
 
     def ci_job_cancelled(self) -> bool:
         """Actions ends a cancelled job's processes with a signal."""
