@@ -8,6 +8,9 @@ class SetupError(Exception):
 class TransientError(Exception):
     """A fault of a service that may be gone on the next attempt."""
 
+    # How long the service has asked to be left alone.
+    wait_seconds = 0.0
+
 
 class Stopped(Exception):
     """The job was cancelled, or handed to another worker."""

@@ -17,6 +17,7 @@ TIMEOUT_SECONDS = 15
 PAGE_SIZE = 100
 PROXY_LOGIN = "The proxy wants a login. Put it in HTTPS_PROXY or HTTP_PROXY, as http://user:password@host."
 _ATTEMPTS = 5
+_LONGEST_LIMIT_SECONDS = 3600
 Found = TypeVar("Found")
 Wait = Callable[[tenacity.RetryCallState], float]
 
@@ -25,8 +26,9 @@ class RateLimited(TransientError):
     """The forge did not act on the request, so even a write can be repeated."""
 
     def __init__(self, forge: str, seconds: float) -> None:
-        super().__init__(f"{forge} is limiting our requests.")
-        self.seconds = seconds
+        how_long = f" for {round(seconds / 60)} more minutes" if seconds >= 90 else ""
+        super().__init__(f"{forge} is limiting our requests{how_long}.")
+        self.wait_seconds = min(seconds, _LONGEST_LIMIT_SECONDS)
 
 
 class Adapter(HTTPAdapter):

@@ -105,6 +105,8 @@ class Inbox:
                 wait = min(
                     services.settings.backoff_seconds * 2 ** (event.attempts - 1), _LONGEST_WAIT_SECONDS
                 )
+                if isinstance(error, TransientError):
+                    wait = max(wait, error.wait_seconds)
         self._busy.pop(event.id, None)
         # If this fails, the lease runs out and the event is handled again.
         with suppress(TransientError):

@@ -3,7 +3,8 @@
 from datetime import datetime
 from itertools import dropwhile, islice
 
-from reviewbot.forge.github.api_models import PullRequest, Push
+from reviewbot.core.verdict.gate import GATE_NAME
+from reviewbot.forge.github.api_models import BOT_SUFFIX, Account, PullRequest, Push
 from reviewbot.forge.github.reviews import Reviews
 from reviewbot.forge.github.transport import Api, Json
 from reviewbot.forge.http import PAGE_SIZE, unless_refused
@@ -20,7 +21,7 @@ _RESTARTS = (
 
 
 class HeadHistory:
-    def __init__(self, api: Api, pull: PullRequest, reviews: Reviews, bot: int) -> None:
+    def __init__(self, api: Api, pull: PullRequest, reviews: Reviews, bot: Account) -> None:
         self._api = api
         self._pull = pull
         self._reviews = reviews
@@ -66,9 +67,21 @@ class HeadHistory:
         forced = max((each for each in restarts if each["event"] == _FORCE_PUSH), key=_time, default=None)
         if forced and forced.get("commit_id") == head:
             return _time(forced)
-        own = (each for each in self._reviews.all() if each.user and each.user.id == self._bot)
+        own = (each for each in self._reviews.all() if each.user and each.user.id == self._bot.id)
         seen = [each.submitted_at for each in own if each.commit_id == head and each.submitted_at]
+        seen += unless_refused(self._checks_started, 403, 404) or []
         return min((at for at in seen if not forced or at > _time(forced)), default=None)
+
+    def _checks_started(self) -> list[datetime]:
+        """Another pull request can have had the same commit earlier, so only the checks for this one count."""
+        route = f"commits/{self._pull.head.sha}/check-runs"
+        own = (self._bot.login, str(self._pull.number))
+        return [
+            datetime.fromisoformat(run["started_at"])
+            for run in self._api.pages(route, "check_runs", check_name=GATE_NAME, filter="all")
+            if run["started_at"]
+            and ((run["app"] or {}).get("slug", "") + BOT_SUFFIX, run["external_id"]) == own
+        ]
 
 
 def _time(event: Json) -> datetime:

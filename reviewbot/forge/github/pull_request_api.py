@@ -26,7 +26,7 @@ from reviewbot.forge.http import accepted, unless_missing
 
 _CANNOT_RESOLVE = (
     "GitHub does not let the bot resolve or reopen threads, which takes write access to the repository's "
-    "contents. Its last reply in each thread says whether the finding stands."
+    "contents. So go by this summary, and resolve the threads of fixed findings by hand."
 )
 
 
@@ -219,7 +219,7 @@ class GitHubPullRequest:
         return PullRequest.model_validate(self._api.get(f"pulls/{self._number}"))
 
     def _history(self, pull: PullRequest) -> HeadHistory:
-        return HeadHistory(self._api, pull, self._reviews, self._client.bot.id)
+        return HeadHistory(self._api, pull, self._reviews, self._client.own_account)
 
     def _merge_base(self, target: str, head: str) -> str | None:
         return unless_missing(lambda: _merge_base(self._client, self._ref.project, target, head))

@@ -4,7 +4,7 @@ import threading
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 
 from reviewbot.core.errors import SetupError
 from reviewbot.core.forge_config import ForgeConfig
@@ -78,7 +78,7 @@ class InstallationToken:
         # What GitHub granted, by name: `read` or `write`.
         self.permissions: dict[str, str] = {}
 
-    @cached_property
+    @property
     def limits(self) -> Limits:
         self.token()
         assert self._installation is not None

@@ -71,7 +71,7 @@ class Transport(gitlab.Gitlab):
 
     def _wait(self, state: tenacity.RetryCallState) -> float:
         error = state.outcome.exception() if state.outcome else None
-        asked = error.seconds if isinstance(error, RateLimited) else 0
+        asked = error.wait_seconds if isinstance(error, RateLimited) else 0
         return min(max(self._backoff(state), asked), _LONGEST_WAIT_SECONDS)
 
     def _send_once(self, verb: str, path: str, *arguments: Any, **options: Any) -> requests.Response:

@@ -182,8 +182,11 @@ class Canvas:
                 return
             # The service can wait longer for a fault to pass than a person at a terminal.
             factor = job.attempts if job.origin in ONE_OFF else min(3 ** (job.attempts - 1), 20)
+            wait = settings.backoff_seconds * factor
+            if isinstance(error, TransientError) and job.origin not in ONE_OFF:
+                wait = max(wait, error.wait_seconds)
             with suppress(TransientError):
-                leases.release(self._db, lease, detail[:1_000], settings.backoff_seconds * factor)
+                leases.release(self._db, lease, detail[:1_000], wait)
             raise Stopped from error
 
     def _fail(self, job_id: int, detail: str, *, misconfigured: bool = False) -> None:
