@@ -78,7 +78,9 @@ class _Splitter:
     def split(self, most: int) -> Layout | None:
         """None if that takes more than `most` continuations."""
         state = self._state
-        if not marked_within("", summary_size.carried_state(state), (most + 1) * self._bytes):
+        # A quick estimate from below, since packing note by note is slow.
+        shown = "".join(each.explanation for each in state.open if each.waiting or each.key not in self._links)
+        if not marked_within(shown, summary_size.carried_state(state), (most + 1) * self._bytes):
             return None
         findings = [self._shortened(finding) for finding in summary_size.open_first(state.findings)]
         room = int(self._bytes * (1 - _CONTINUATIONS_SHARE))
