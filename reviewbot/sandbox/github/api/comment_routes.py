@@ -14,7 +14,10 @@ COMMENT = f"{REPO}/(?P<kind>issues|pulls)/comments/:comment"
 
 
 def _show(mr: PullRequest, note: Note) -> Json:
-    return entities.review_comment(mr, note) if note.review else entities.issue_comment(mr, note)
+    shown = entities.review_comment(mr, note) if note.review else entities.issue_comment(mr, note)
+    if note.discussion.outdated:
+        del shown["line"]  # The REST description allows no null here, unlike those of webhooks and GraphQL.
+    return shown
 
 
 def _find(call: Call, access: str) -> tuple[PullRequest, Note]:
