@@ -24,7 +24,7 @@ class SiteState:
 
     def now(self) -> datetime:
         with self.lock:
-            self._last_millisecond = max(self._last_millisecond + 1, time.time_ns() // 1_000_000)
+            self._last_millisecond = max(self._last_millisecond + self.step_ms, time.time_ns() // 1_000_000)
             return datetime.fromtimestamp(0, UTC) + timedelta(milliseconds=self._last_millisecond)
 
 

@@ -114,6 +114,9 @@ class Event:
 
 
 class Site(SiteState):
+    # GitHub gives its times in whole seconds.
+    step_ms = 1000
+
     def __init__(self) -> None:
         super().__init__()
         self.users: dict[str, User] = {}

@@ -97,9 +97,12 @@ def update_run(call: Call) -> Reply:
 
 
 def list_runs(call: Call) -> Reply:
-    call.only("check_name", *PAGING)
+    call.only("check_name", "filter", *PAGING)
     project = call.allowed("checks", "read")
-    runs = project.checks.latest(_commit(project, call.names["sha"]), runs=True)
+    sha = _commit(project, call.names["sha"])
+    runs = project.checks.latest(sha, runs=True)
+    if call.params.get("filter") == "all":
+        runs = [check for check in project.checks.written if check.sha == sha and check.is_run]
     named = [run for run in runs if call.params.get("check_name", run.name) == run.name]
     return call.page(named, lambda run: _run(project, run), "check_runs")
 
