@@ -12,6 +12,9 @@ Json = dict[str, Any]
 
 
 class SiteState:
+    # The least time between two events, so that their timestamps differ.
+    step_ms = 1
+
     def __init__(self, first_id: int = 1001) -> None:
         self.url = ""
         self.lock = threading.RLock()
