@@ -18,14 +18,14 @@ def closed_reason(terms: Terms) -> str:
     return f"the {terms.change} was closed"
 
 
-def moved_on(snapshot: Snapshot, source: Source) -> str | None:
+def moved_on(snapshot: Snapshot, source: Source, terms: Terms) -> str | None:
     """Why a review of `source` no longer describes the merge request."""
     if snapshot.head != source.version.head:
         return "a newer head was pushed"
     if snapshot.target_branch != source.target_branch or snapshot.version not in (None, source.version):
         return "the target branch changed"
     if snapshot.is_closed and not source.closed:
-        return "the merge request was closed"
+        return closed_reason(terms)
     return None
 
 
@@ -63,4 +63,6 @@ def watching(services: Services, job: Job) -> Iterator[None]:
 
 def _outdated(services: Services, job: Job) -> str | None:
     plan = documents.find(services.db, job.id, documents.PLAN, Plan)
-    return moved_on(services.change(job.ref).snapshot(), plan.source) if plan else None
+    return (
+        moved_on(services.change(job.ref).snapshot(), plan.source, services.terms(job.ref)) if plan else None
+    )

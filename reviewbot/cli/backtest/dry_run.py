@@ -18,7 +18,9 @@ def print_plan(options: Options) -> None:
     checkout = find_clone(options.clone)
     operator = load_settings()
     with TemporaryDirectory(prefix="reviewbot-") as scratch:
-        settings = settings_of_run(Path(scratch) / "run", operator, options.settings)
+        settings = settings_of_run(Path(scratch) / "run", operator, options.settings).in_clone_of(
+            checkout.origin
+        )
         judge = options.judge or choose_judge([checkout.name], settings, JUDGE)
         # An unknown provider should show now, and not in the real run.
         settings.provider_of(judge)

@@ -87,7 +87,7 @@ class Posting:
         state = self.state
         bot_notes = read_notes(change)
         snapshot = change.snapshot()
-        if reason := moved_on(snapshot, self._source):
+        if reason := moved_on(snapshot, self._source, self._change.forge.markup.terms):
             raise JobObsolete(reason)
         self._confirm_job()
         findings = with_unlisted_findings(state.findings, bot_notes, snapshot.head)
@@ -161,7 +161,7 @@ class Posting:
         state = self.state
         approved = change.approve(self._source.version.head)
         # The forge checks the head for us, but not the target branch.
-        if reason := moved_on(change.snapshot(), self._source):
+        if reason := moved_on(change.snapshot(), self._source, change.forge.markup.terms):
             change.unapprove()
             if state.cast:
                 state.cast = None
