@@ -103,6 +103,15 @@ class FilePatch:
             return None
         return (None if found.kind == "+" else found.old, None if found.kind == "-" else found.new)
 
+    def hunk_around(self, side: Side, line: int) -> tuple[int, int] | None:
+        """The first and the last new line of the hunk that shows a line of one side. None if no hunk does."""
+        found = self._locate(side, line)
+        for hunk in self.hunks:
+            if found in hunk.lines:
+                numbers = [each.new for each in hunk.lines if each.kind != "-"] or [0]
+                return numbers[0], numbers[-1]
+        return None
+
     def follow(self, old_line: int) -> int:
         """Where an old line is in the new file, or the nearest new line if it was removed."""
         found = self._locate("base", old_line)

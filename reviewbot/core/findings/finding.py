@@ -22,12 +22,23 @@ class Position(BaseModel):
     new_path: str
     old_line: int | None = None
     new_line: int | None = None
+    # The first and the last new line of its hunk. None for an unchanged line that the diff does not show.
+    hunk: tuple[int, int] | None = None
 
     @classmethod
     def at(cls, patch: FilePatch | None, side: Side, line: int) -> "Position | None":
         if not (patch and (pair := patch.position(side, line))):
             return None
-        return cls(old_path=patch.old_path, new_path=patch.path, old_line=pair[0], new_line=pair[1])
+        return cls(
+            old_path=patch.old_path,
+            new_path=patch.path,
+            old_line=pair[0],
+            new_line=pair[1],
+            hunk=patch.hunk_around(side, line),
+        )
+
+    def whole_file(self) -> "Position":
+        return Position(old_path=self.old_path, new_path=self.new_path)
 
 
 class Statement(BaseModel):

@@ -26,7 +26,9 @@ def thread_note(finding: Finding, version: Version, markup: Markup) -> str:
 
 def range_fix(finding: Finding, version: Version, markup: Markup) -> RangeFix | None:
     """The same note with a one-click fix, where the forge applies that to the lines of the comment."""
-    if not (markup.suggests_on_range and _one_click(finding, markup)):
+    hunk = finding.position and finding.position.hunk
+    in_one_hunk = hunk and hunk[0] <= finding.first and finding.last <= hunk[1]
+    if not (markup.suggests_on_range and in_one_hunk and _one_click(finding, markup)):
         return None
     plain, body = (_thread_note(finding, version, markup, one_click) for one_click in (False, True))
     return (

@@ -60,6 +60,8 @@ class Markup:
     suggestion_tag: Callable[[str, int, int], str | None]
     # Whether a fix replaces the lines that its comment is on. If not, the fence's tag says which.
     suggests_on_range: bool
+    # Whether a comment can go on a line that the diff does not show.
+    comments_outside_hunks: bool
     # From a note's id, its address within the same change request.
     note_link: Callable[[int], str]
     # From a change request's number, a reference to it within the same project.

@@ -79,7 +79,9 @@ class _Splitter:
         """None if that takes more than `most` continuations."""
         state = self._state
         # A quick estimate from below, since packing note by note is slow.
-        shown = "".join(each.explanation for each in state.open if each.waiting or each.key not in self._links)
+        shown = "".join(
+            each.explanation for each in state.open if each.waiting or each.key not in self._links
+        )
         if not marked_within(shown, summary_size.carried_state(state), (most + 1) * self._bytes):
             return None
         findings = [self._shortened(finding) for finding in summary_size.open_first(state.findings)]

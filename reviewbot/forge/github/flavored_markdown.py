@@ -30,6 +30,7 @@ MARKUP = Markup(
     command=_BOT_COMMAND,
     suggestion_tag=_suggestion_tag,
     suggests_on_range=True,
+    comments_outside_hunks=False,
     note_link=anchor,
     change_label="#{}".format,
     terms=Terms(

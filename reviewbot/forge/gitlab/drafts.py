@@ -76,5 +76,5 @@ def position_fields(position: Position, source: Source) -> dict[str, object]:
         "start_sha": source.start,
         "head_sha": source.version.head,
         "position_type": "text" if position.old_line or position.new_line else "file",
-        **position.model_dump(exclude_none=True),
+        **position.model_dump(exclude={"hunk"}, exclude_none=True),
     }

@@ -33,6 +33,7 @@ MARKUP = Markup(
     command=_QUICK_ACTION,
     suggestion_tag=_suggestion_tag,
     suggests_on_range=False,
+    comments_outside_hunks=True,
     note_link="#note_{}".format,
     change_label="!{}".format,
     terms=Terms(

@@ -164,6 +164,9 @@ class ThreadWriter:
         return finding.position if due and owed and finding.status == "open" else None
 
     def _new_thread(self, finding: Finding, position: Position) -> NewThread:
+        if not (position.hunk or self._markup.comments_outside_hunks):
+            position = position.whole_file()
+            finding = finding.changed(position=position)
         version = self._source.version
         body = finding_notes.thread_note(finding, version, self._markup)
         return NewThread(body, position, finding_notes.range_fix(finding, version, self._markup))

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from reviewbot.core import limits
 from reviewbot.core.comments import answers
 from reviewbot.core.files.paths import LANGUAGES
-from reviewbot.core.findings.finding import Finding, Statement
+from reviewbot.core.findings.finding import Finding, Position, Statement
 from reviewbot.core.notes import finding_notes
 from reviewbot.core.notes.markdown import code
 from reviewbot.core.notes.markers import Raised, Update, read_marker
@@ -104,6 +104,7 @@ def assert_inert(note, tags=PROSE, *, markers=0, links=(), own=r"(?!)"):
 
 
 def bug(**fields):
+    fields["position"] = Position(old_path="a.py", new_path="a.py", new_line=5, hunk=(1, 9))
     return Finding(
         **{"key": "k", "severity": "warning", "title": "A bug", "path": "a.py", "line": 5, **fields}
     )
@@ -175,6 +176,12 @@ def test_only_the_note_for_the_fixs_own_lines_has_a_one_click_fix(text):
     if fix := finding_notes.range_fix(finding, VERSION, MARKUP):
         assert (fix.first, fix.last) == (4, 7)
         assert Page(fix.body).fences == [["suggestion", finding.suggestion.removesuffix("\n") + "\n"]]
+
+
+@pytest.mark.parametrize(("first", "last", "offered"), [(1, 9, True), (0, 5, False), (5, 10, False)])
+def test_a_one_click_fix_lies_in_one_hunk(first, last, offered):
+    finding = bug(first=first, last=last, suggestion="a", one_click=True)
+    assert bool(finding_notes.range_fix(finding, VERSION, MARKUP)) == offered
 
 
 def test_a_decorator_is_no_command():
