@@ -8,8 +8,8 @@ from contextlib import suppress
 from urllib.parse import parse_qsl
 
 import pytest
-from reviewbot.sandbox.github import GitHubServer
 
+from reviewbot.sandbox.github import GitHubServer
 from reviewbot.sandbox.loopback import Exchange
 from tests.support import github_schemas
 from tests.support.github_descriptions import why_unavailable

@@ -89,6 +89,10 @@ class ForgeServer(LoopbackServer):
         """Called with the lock held. A refusal with 401 makes git send its credentials."""
         raise NotImplementedError
 
+    def delivery(self, payload: Json, secret: str) -> tuple[dict[str, str], bytes]:
+        """The headers and the body with which the server would send a webhook's payload."""
+        raise NotImplementedError
+
     def fault_reply(self, status: int) -> Reply:
         raise NotImplementedError
 

@@ -7,10 +7,12 @@ from pathlib import Path
 from reviewbot.sandbox.forge.forge_server import Fault, ForgeServer, Request, Trigger
 from reviewbot.sandbox.forge.origin import Files, Repository
 from reviewbot.sandbox.forge.routing import Reply, Unsupported, match, reply
-from reviewbot.sandbox.forge.state import locked
-from reviewbot.sandbox.github import limits
+from reviewbot.sandbox.forge.state import Json, locked
+from reviewbot.sandbox.github import limits, webhooks
 from reviewbot.sandbox.github.api.routes import GRAPHQL, ROUTES
 from reviewbot.sandbox.github.api.routing import Call
+from reviewbot.sandbox.github.apps import ALL_PERMISSIONS
+from reviewbot.sandbox.github.integrations import Integrations
 from reviewbot.sandbox.github.project import Project
 from reviewbot.sandbox.github.site import WRITE, Site, User, forbidden, refusal, unauthorized
 
@@ -27,6 +29,7 @@ class GitHubServer(ForgeServer):
         super().__init__(Site(), folder, "", port)
         self.author, self.token = self.site.author, self.site.bot.token
         self.limits = limits.Limits()
+        self.integrations = self.site.integrations = Integrations(self.site)
 
     @property
     def bot(self) -> User:
@@ -48,6 +51,17 @@ class GitHubServer(ForgeServer):
         if files is not None:
             project.commit(project.default_branch, files, message="Initial commit")
         return project
+
+    @locked
+    def install_app(self, permissions: dict[str, str] = ALL_PERMISSIONS) -> dict[str, str]:
+        """From now on `bot` is an App that every account has installed. Returns the variables that name it."""
+        app = self.integrations.add_app(self.bot.username, "operator", permissions)
+        app.everywhere = app.public = True
+        return {"GITHUB_URL": self.url, "GITHUB_APP_ID": str(app.id), "GITHUB_APP_KEY": app.pem}
+
+    def delivery(self, payload: Json, secret: str) -> tuple[dict[str, str], bytes]:
+        assert isinstance(payload, webhooks.Payload)
+        return webhooks.signed(payload, secret)
 
     @locked
     def actions_token(

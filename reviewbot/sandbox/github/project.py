@@ -7,8 +7,8 @@ from datetime import datetime
 from pathlib import Path
 
 from reviewbot.sandbox.forge.branches import Branches
-from reviewbot.sandbox.forge.state import Json, locked
-from reviewbot.sandbox.github import note_rules
+from reviewbot.sandbox.forge.state import locked
+from reviewbot.sandbox.github import note_rules, webhooks
 from reviewbot.sandbox.github.checks import Checks
 from reviewbot.sandbox.github.pull_request import PullRequest
 from reviewbot.sandbox.github.site import READ, ROLE_NAMES, WRITE, Site, User
@@ -67,7 +67,6 @@ class Project(Branches):
         self.pushes: list[Push] = []
         # The two commits of each comparison that was asked for.
         self.comparisons: list[tuple[str, str]] = []
-        self.hooks: list[Json] = []
         site.projects[path] = self
 
     @property
@@ -141,6 +140,7 @@ class Project(Branches):
     def move_branch(self, branch: str, sha: str) -> None:
         self.pushes.append(Push(self.site.next_id(), branch, self.branches.get(branch), sha, self.site.now()))
         super().move_branch(branch, sha)
+        self.site.integrations.announce(self, "push", lambda: webhooks.of_push(self, self.pushes[-1]))
         for project in self.site.projects.values():
             for mr in project.merge_requests:
                 if mr.state == "opened" and mr.joins(self, branch):

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from reviewbot.sandbox.forge.branches import BranchPair, Version
 from reviewbot.sandbox.forge.state import Json, locked
 from reviewbot.sandbox.forge.suggestions import replace_lines
-from reviewbot.sandbox.github import note_rules, note_text
+from reviewbot.sandbox.github import note_rules, note_text, webhooks
 from reviewbot.sandbox.github.conversation import Conversation
 from reviewbot.sandbox.github.notes import REACTIONS, Award, Discussion, Note, Review
 from reviewbot.sandbox.github.site import Event, Site, User
@@ -193,6 +193,17 @@ class PullRequest(BranchPair, Conversation):
         return replace_lines(
             content.decode(), start.number, anchor.end.number, note_text.suggestion(note.body)
         )
+
+    @locked
+    def hook(
+        self, action: str, *, user: User | str | None = None, changes: Json | None = None
+    ) -> webhooks.Payload:
+        """An `update` with no `changes` is the last push."""
+        return webhooks.on_demand(self, action, self.site.user(user or self.author), changes)
+
+    @locked
+    def note_hook(self, note: Note | Review, action: str = "create") -> webhooks.Payload:
+        return webhooks.of_note(self, note, action)
 
     def _changed(self, action: str, details: Json | None = None) -> None:
         self.touch()

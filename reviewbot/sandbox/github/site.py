@@ -11,6 +11,7 @@ from reviewbot.sandbox.forge.routing import ApiError
 from reviewbot.sandbox.forge.state import Json, SiteState
 
 if TYPE_CHECKING:
+    from reviewbot.sandbox.github.integrations import Integrations
     from reviewbot.sandbox.github.notes import Discussion, Note, Review
     from reviewbot.sandbox.github.project import Project
     from reviewbot.sandbox.github.pull_request import PullRequest
@@ -116,6 +117,7 @@ class Event:
 class Site(SiteState):
     # GitHub gives its times in whole seconds.
     step_ms = 1000
+    integrations: Integrations
 
     def __init__(self) -> None:
         super().__init__()

@@ -1,11 +1,12 @@
 """The server: authentication and dispatch."""
 
+import json
 from pathlib import Path
 
 from reviewbot.sandbox.forge.forge_server import ForgeServer, Request
 from reviewbot.sandbox.forge.origin import Files, Repository
 from reviewbot.sandbox.forge.routing import ApiError, Reply, match, reply
-from reviewbot.sandbox.forge.state import locked
+from reviewbot.sandbox.forge.state import Json, locked
 from reviewbot.sandbox.gitlab.api import (
     entities,
     graphql_routes,
@@ -55,6 +56,9 @@ class GitLabServer(ForgeServer):
     def group(self, path: str) -> Group:
         """A group that the path of some project implies."""
         return self.site.groups[path]
+
+    def delivery(self, payload: Json, secret: str) -> tuple[dict[str, str], bytes]:
+        return {"Content-Type": "application/json", "X-Gitlab-Token": secret}, json.dumps(payload).encode()
 
     def fault_reply(self, status: int) -> Reply:
         if status == 429:

@@ -36,6 +36,8 @@ def current_user(call: Call) -> Reply:
     answer = _profile(call, call.user)
     if call.token.permissions is None:
         answer.headers["X-OAuth-Scopes"] = "repo"
+    if expiry := call.token.expires_at:
+        answer.headers["GitHub-Authentication-Token-Expiration"] = expiry.strftime("%Y-%m-%d %H:%M:%S UTC")
     return answer
 
 
@@ -72,6 +74,18 @@ def owned_repositories(call: Call) -> Reply:
     return call.page(projects, lambda project: _repository(call, project))
 
 
+def own_repositories(call: Call) -> Reply:
+    call.only(*PAGING)
+    if call.token.installation:
+        raise forbidden(call.token.refusal)
+    given = [
+        each
+        for each in call.site.projects.values()
+        if each.members.get(call.user) and call.token.covers(each)
+    ]
+    return call.page(given, lambda project: _repository(call, project))
+
+
 def permission(call: Call) -> Reply:
     project, user = call.allowed("metadata", "read", WRITE), _named(call)
     if user.organization:
@@ -84,6 +98,7 @@ def permission(call: Call) -> Reply:
 
 ROUTES: list[Route] = [
     ("GET", "/user", current_user),
+    ("GET", "/user/repos", own_repositories),
     ("GET", "/user/:id", user_by_id),
     ("GET", "/users/:login", lambda call: _profile(call, _named(call))),
     ("GET", "/users/:login/repos", owned_repositories),

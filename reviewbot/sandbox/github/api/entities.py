@@ -81,6 +81,7 @@ def repository(project: Project) -> Json:
         "archived": project.archived,
         "disabled": False,
         "has_issues": True,
+        "topics": [],
         "default_branch": project.default_branch,
         "url": url,
         "html_url": project.url,

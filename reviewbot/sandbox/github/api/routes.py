@@ -2,10 +2,12 @@
 
 from reviewbot.sandbox.github.api import (
     account_routes,
+    app_routes,
     check_routes,
     comment_routes,
     git_routes,
     graphql_routes,
+    hook_routes,
     pull_routes,
     review_routes,
 )
@@ -14,9 +16,11 @@ from reviewbot.sandbox.github.api.routing import Route
 GRAPHQL = "/api/graphql"
 REST_ROUTES: list[Route] = [
     *account_routes.ROUTES,
+    *app_routes.ROUTES,
     *check_routes.ROUTES,
     *comment_routes.ROUTES,
     *git_routes.ROUTES,
+    *hook_routes.ROUTES,
     *pull_routes.ROUTES,
     *review_routes.ROUTES,
 ]
