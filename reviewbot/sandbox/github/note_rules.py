@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from reviewbot.sandbox.github.pull_request import PullRequest
 
 MAX_CHARACTERS = 65_536
+DIFF_COMMENT = "PullRequestReviewComment"
 STATES = {"APPROVE": "APPROVED", "REQUEST_CHANGES": "CHANGES_REQUESTED", "COMMENT": "COMMENTED"}
 
 
@@ -53,13 +54,13 @@ def add_comment(mr: PullRequest, user: User, text: object) -> Note:
     return note
 
 
-def review_commit(mr: PullRequest, commit: object) -> str:
+def review_commit(mr: PullRequest, commit: object, resource: str | None = None) -> str:
     """Without a commit it is the newest head, whatever the reviewer read."""
     if commit is None:
         return mr.head
     heads = [version.refs["head_sha"] for version in mr.versions]
     if commit not in heads and commit not in [sha for sha, _, _ in mr.commits]:
-        raise invalid("The commitOID is not part of the pull request")
+        raise invalid("The commitOID is not part of the pull request", resource)
     return str(commit)
 
 
@@ -69,9 +70,11 @@ def place(mr: PullRequest, commit: str, sent: Json) -> Anchor:
     return anchors.place(repository, base, commit, sent)
 
 
-def start_review(mr: PullRequest, user: User, commit: str, body: str = "") -> Review:
+def start_review(
+    mr: PullRequest, user: User, commit: str, body: str = "", resource: str | None = None
+) -> Review:
     if any(review.pending and review.author is user for review in mr.reviews):
-        raise invalid("User can only have one pending review per pull request")
+        raise invalid("User can only have one pending review per pull request", resource)
     mr.reviews.append(Review(FIRST_REVIEW + mr.site.next_id(), user, body, mr.site.now(), commit))
     return mr.reviews[-1]
 
@@ -94,12 +97,12 @@ def add_to_thread(mr: PullRequest, review: Review, thread: Discussion, text: obj
 
 def add_single(mr: PullRequest, token: Token, where: Anchor | Discussion, text: object) -> Note:
     """A lone comment on the diff, or a reply. GitHub wraps each in a review with no body."""
-    body = accept_text(text, "PullRequestReviewComment")
+    body = accept_text(text, DIFF_COMMENT)
     if isinstance(where, Anchor):
-        review = start_review(mr, token.user, where.commit)
+        review = start_review(mr, token.user, where.commit, resource=DIFF_COMMENT)
         note = start_thread(mr, review, where, body)
     else:
-        review = start_review(mr, token.user, mr.head)
+        review = start_review(mr, token.user, mr.head, resource=DIFF_COMMENT)
         note = add_to_thread(mr, review, where, body)
     submit(mr, token, review, "COMMENT", kind="comment")
     return note

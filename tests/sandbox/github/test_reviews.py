@@ -56,6 +56,17 @@ def test_a_pending_review_is_hidden_blocks_the_next_and_notifies_once(hub):
     assert hub.send("DELETE", f"pulls/1/reviews/{review['id']}").status_code == 422
 
 
+def test_a_lone_comment_needs_a_commit_of_the_pull_request_and_no_pending_review(hub):
+    def status(commit):
+        return hub.send(
+            "POST", "pulls/1/comments", body="Look.", path="a.py", line=5, commit_id=commit
+        ).status_code
+
+    assert [status(hub.mr.head), status(hub.mr.target_tip)] == [201, 422]
+    hub.review(body="Pending.")
+    assert status(hub.mr.head) == 422
+
+
 def test_verdicts_stand_until_replaced_or_dismissed(hub):
     hub.review(event="REQUEST_CHANGES", body="No.")
     hub.review(event="COMMENT", body="Better.")

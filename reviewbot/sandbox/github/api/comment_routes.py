@@ -5,6 +5,7 @@ from reviewbot.sandbox.forge.state import Json
 from reviewbot.sandbox.github import anchors, note_rules
 from reviewbot.sandbox.github.api import entities
 from reviewbot.sandbox.github.api.routing import ISSUE, PAGING, PULL, REPO, Call, Route
+from reviewbot.sandbox.github.note_rules import DIFF_COMMENT
 from reviewbot.sandbox.github.notes import Note
 from reviewbot.sandbox.github.pull_request import PullRequest
 from reviewbot.sandbox.github.site import WRITE, forbidden, invalid, not_found
@@ -58,9 +59,11 @@ def create_diff_comment(call: Call) -> Reply:
     if call.params.get("in_reply_to") is not None:
         return _reply_to(call, mr, call.params["in_reply_to"])
     try:
-        anchor = note_rules.place(mr, note_rules.review_commit(mr, call.required("commit_id")), call.params)
+        anchor = note_rules.place(
+            mr, note_rules.review_commit(mr, call.required("commit_id"), DIFF_COMMENT), call.params
+        )
     except anchors.BadAnchor as reason:
-        raise invalid(str(reason), "PullRequestReviewComment", "pull_request_review_thread.line") from None
+        raise invalid(str(reason), DIFF_COMMENT, "pull_request_review_thread.line") from None
     return reply(_show(mr, note_rules.add_single(mr, call.token, anchor, call.required("body"))), 201)
 
 
@@ -76,9 +79,7 @@ def _reply_to(call: Call, mr: PullRequest, first: object) -> Reply:
     for thread in mr.threads:
         if str(thread.notes[0].id) == str(first):
             return reply(_show(mr, note_rules.add_single(mr, call.token, thread, call.required("body"))), 201)
-    raise invalid(
-        "in_reply_to must be the first comment of a thread", "PullRequestReviewComment", "in_reply_to"
-    )
+    raise invalid("in_reply_to must be the first comment of a thread", DIFF_COMMENT, "in_reply_to")
 
 
 def edit_comment(call: Call) -> Reply:
