@@ -41,8 +41,8 @@ class GitHubChecks:
             "output": {"title": gate.text, "summary": f"{gate.text}\n\nSee #{self._number}."},
             **({"status": "in_progress"} if pending else {"status": "completed", "conclusion": conclusion}),
         }
-        # A run that has ended keeps its conclusion, so a new one takes its place.
-        if shown and shown["status"] != "completed":
+        # A run that has ended keeps its conclusion, and another pull request's run its starting time.
+        if shown and shown["status"] != "completed" and shown["external_id"] == fields["external_id"]:
             with suppress(Refused):
                 api.patch(f"check-runs/{shown['id']}", **fields)
                 return True

@@ -112,6 +112,7 @@ class _Event(BaseModel):
 
 
 class _PullRequestEvent(_Event):
+    before: _Sha | None = None
     pull_request: _PullRequest
     # None if a team was asked.
     requested_reviewer: _User | None = None
@@ -192,6 +193,7 @@ def _read_pull_request(body: bytes) -> list[Notice]:
         return []
     change = ChangeEvent(
         head=event.pull_request.head.sha,
+        previous_head=event.before,
         actor=event.actor,
         actor_id=event.sender.id if event.sender else None,
         asked=[reviewer.username] if reviewer else [],
