@@ -13,6 +13,7 @@ from reviewbot.core.errors import TransientError
 from reviewbot.core.inbox_events import ChangeEvent
 from reviewbot.intake.sweep import sweep
 from reviewbot.jobs.services import Services
+from reviewbot.sandbox.github import GitHubServer
 from reviewbot.sandbox.gitlab import GitLabServer
 from reviewbot.settings import load_settings
 from reviewbot.store import connections, events, feedback
@@ -22,7 +23,7 @@ from tests.support.web import web_app
 from tests.support.world import finding, numbered_lines
 from tests.web.test_webhook import stored
 
-SERVERS = {"gitlab": GitLabServer}
+SERVERS = {"gitlab": GitLabServer, "github": GitHubServer}
 SHARED = "the-shared-secret"
 OWN = "the-second-secret"
 FIRST = ChangeRef("gitlab", "acme/shop", 1)
@@ -51,13 +52,20 @@ def two(request, world, tmp_path):
         world.set(GITLAB_TOKEN=world.gitlab.token, SECOND_TOKEN=server.token, REVIEWBOT_WEBHOOK_SECRET=SHARED)
         configure()
         first, second = open_change(world.gitlab, "first"), open_change(server, "second")
-        yield SimpleNamespace(server=server, first=first, second=second, configure=configure)
+        yield SimpleNamespace(
+            server=server,
+            first=first,
+            second=second,
+            configure=configure,
+            from_first=(world.gitlab, first.hook("open")),
+            from_second=(server, second.hook("open")),
+        )
         assert not server.unknown
 
 
-def deliver(web, change, secret, path="/webhook", **replaced):
-    body = json.dumps(change.hook("open") | replaced).encode()
-    headers = {"X-Gitlab-Token": secret, "Idempotency-Key": "one"}
+def deliver(web, server, payload, secret, path="/webhook"):
+    headers, body = server.delivery(payload, secret)
+    headers |= {"Idempotency-Key": "one"} if server.kind == "gitlab" else {"X-GitHub-Delivery": "one"}
     return requests.post(f"http://127.0.0.1:{web.port}{path}", body, headers=headers, timeout=30).status_code
 
 
@@ -95,8 +103,8 @@ def test_an_address_on_an_unknown_server_gets_advice_and_no_request(world, two):
 
 def test_deliveries_that_share_a_secret_and_an_id_go_to_their_own_forges(two):
     with web_app() as web:
-        for change in (two.second, two.first, two.second):
-            assert deliver(web, change, SHARED) == 202
+        for sent in (two.from_second, two.from_first, two.from_second):
+            assert deliver(web, *sent, SHARED) == 202
         assert [event.ref for event in stored(web)] == [SECOND, FIRST]
 
 
@@ -104,19 +112,20 @@ def test_a_secret_brings_no_event_for_another_forge(two):
     two.configure(webhook_secret=OWN)
     with web_app() as web:
         for path in ("/webhook", "/webhook/gitlab", "/webhook/second", "/webhook/third"):
-            assert deliver(web, two.first, OWN, path) == 401
-            assert deliver(web, two.second, SHARED, path) == 401
+            assert deliver(web, *two.from_first, OWN, path) == 401
+            assert deliver(web, *two.from_second, SHARED, path) == 401
         assert not stored(web)
-        assert deliver(web, two.second, OWN, "/webhook/second") == 202
+        assert deliver(web, *two.from_second, OWN, "/webhook/second") == 202
         assert [event.ref for event in stored(web)] == [SECOND]
 
 
 @pytest.mark.parametrize("two", ["gitlab"], indirect=True)
 def test_a_server_that_calls_itself_by_another_address_needs_its_name_in_the_hook(two):
-    project = two.second.hook("open")["project"] | {"web_url": "https://outside.test/acme/shop"}
+    payload = two.second.hook("open")
+    payload["project"]["web_url"] = "https://outside.test/acme/shop"
     with web_app() as web:
-        assert deliver(web, two.second, SHARED, project=project) == 400
-        assert deliver(web, two.second, SHARED, "/webhook/second", project=project) == 202
+        assert deliver(web, two.server, payload, SHARED) == 400
+        assert deliver(web, two.server, payload, SHARED, "/webhook/second") == 202
         assert [event.ref for event in stored(web)] == [SECOND]
 
 
@@ -192,3 +201,17 @@ def test_a_forge_that_hangs_holds_up_no_event_of_another(world, two, start, monk
         wait_until(lambda: [job.ref for job in service.jobs if job.state == "done"] == [SECOND])
     finally:
         answered.set()
+
+
+@pytest.mark.parametrize("two", ["github"], indirect=True)
+def test_a_github_token_meant_for_other_tools_changes_nothing(world, two, start):
+    stray = {"GITHUB_TOKEN": two.server.token, "GITHUB_SERVER_URL": two.server.url}
+    service = start(REVIEWBOT_FORGES=None, GITHUB_URL=None, **stray)
+    service.tell(two.first)
+    service.settle()
+    assert [job.state for job in service.jobs] == ["done"]
+    assert "GitHub" not in world.cli("doctor").out
+    with web_app() as web:
+        assert web.get("/metrics").ok
+        assert deliver(web, *two.from_second, SHARED) == 401
+    assert not two.server.requests
