@@ -22,7 +22,7 @@ class Hub:
         self.project.commit("topic", {"a.py": edited(n5="five", n30="thirty")})
         self.mr = self.project.open_merge_request("topic")
 
-    def send(self, method, path, **body):
+    def send(self, method, path, /, **body):
         url = self.server.api_url + (path if path.startswith("/") else f"/repos/acme/shop/{path}")
         return requests.request(
             method, url, json=body or None, headers={"Authorization": f"Bearer {self.token}"}
