@@ -58,6 +58,7 @@ runs:
         REVIEW_FOLDER: ${{ steps.install.outputs.folder }}
       # With exec, the signal of a cancelled run reaches reviewbot, which then closes its model calls.
       run: |
+        [ -n "$GITHUB_TOKEN" ] || { echo "::error::The input token is empty."; exit 2; }
         cd "$REVIEW_FOLDER"
         unset "${!PYTHON@}"
         export REVIEWBOT_DATA_DIR=${REVIEWBOT_DATA_DIR:-$PWD/data} REVIEWBOT_CACHE_DIR=${REVIEWBOT_CACHE_DIR:-$PWD/cache}

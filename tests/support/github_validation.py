@@ -10,6 +10,7 @@ from urllib.parse import parse_qsl
 import pytest
 
 from reviewbot.sandbox.github import GitHubServer
+from reviewbot.sandbox.github.webhooks import Payload
 from reviewbot.sandbox.loopback import Exchange
 from tests.support import github_schemas
 from tests.support.github_descriptions import why_unavailable
@@ -54,15 +55,21 @@ def pytest_configure(config):
 @pytest.fixture(autouse=True)
 def github_traffic(request):
     traffic = Traffic()
-    send = Exchange.send
+    send, build = Exchange.send, Payload.__init__
 
     def record_and_send(exchange, status, body=b"", headers=None):
         if isinstance(getattr(exchange.server.respond, "__self__", None), GitHubServer):
             traffic.exchanges.append((exchange.command, exchange.path, exchange.body, status, body))
         send(exchange, status, body, headers)
 
+    def record_and_build(payload, event, body):
+        # A copy, as a test may spoil the payload afterwards.
+        traffic.webhooks.append((event, json.loads(json.dumps(body))))
+        build(payload, event, body)
+
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(Exchange, "send", record_and_send)
+        patch.setattr(Payload, "__init__", record_and_build)
         yield traffic
     if found := traffic.take_mismatches(requests=not request.node.get_closest_marker("malformed_requests")):
         pytest.fail("\n".join(["This differs from GitHub's own description:", *found]), pytrace=False)

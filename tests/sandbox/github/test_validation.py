@@ -45,3 +45,14 @@ def test_a_wrong_field_in_a_reply_is_found(server, github_traffic, monkeypatch):
 def test_a_wrong_query_is_found(server, github_traffic):
     call(server, "POST", "/graphql", json={"query": "query { viewer { username } }"})
     assert "'username'" in "".join(github_traffic.take_mismatches())
+
+
+def test_a_wrong_field_in_a_webhook_is_found(server, github_traffic):
+    project = server.add_project("acme/shop", {"a.py": ""})
+    project.commit("feature", {"a.py": "a = 1\n"})
+    pull = project.open_merge_request("feature")
+    pull.hook("open")
+    assert github_traffic.take_mismatches() == []
+    pull.title = 1
+    pull.hook("open")
+    assert "$.pull_request.title" in "".join(github_traffic.take_mismatches())
