@@ -40,6 +40,7 @@ def create_app(app: AppAdmin, place: Place, url: str, wishes: AppWishes, report:
         new = app.claim((by_pasting if wishes.no_browser else by_loopback)(form, report))
         file.write(new.key.get_secret_value())
     report(f"\nCreated the App {new.name}. Its key is in {path}, which only you can read.")
+    report(f"People give it commands as @{new.name}.")
     report("1. Set these for `reviewbot serve`, its workers and this command:")
     for line in new.admin.settings_to_add(str(path)):
         report(f"     {line}")
@@ -68,9 +69,10 @@ def connect_app(
     installation = app.installation(place)
     if installation is None:
         raise SetupError(f"The App is not installed on {place.path}. Install it at {app.install_url()}")
+    if not installation.suspended:
+        connections.connect(db, forge.name, installation.account, group=True)
     if fault := installation_fault(installation):
         raise SetupError(fault)
-    connections.connect(db, forge.name, installation.account, group=True)
     report(
         f"{forge.display_name} now sends the events of the App's repositories in {installation.account} to {url}."
     )

@@ -22,10 +22,13 @@ def forge_of_place(services: Services, path_or_url: str) -> Forge:
     if len(services.settings.forges) > 1:
         addresses = " or ".join(f"{config.url}/{path_or_url}" for config in services.settings.forges.values())
         raise SetupError(f"Several forges are set up, so give the whole address: {addresses}")
+    (forge,) = services.forges()
     try:
-        return services.forges()[0]
+        forge.require_settings()
     except SetupError as error:
-        raise SetupError(f"{error} For that, give the whole address of your account there.") from None
+        example = "such as https://github.com/acme"
+        raise SetupError(f"{error} To make an App, give your account's whole address, {example}") from None
+    return forge
 
 
 class Connector:
@@ -51,7 +54,7 @@ class Connector:
             connect_app(self._services, self._forge, app, admin.find_place(path), self._url, self._report)
         elif wishes != AppWishes():
             raise SetupError(
-                "Those options are for a new App, and none is made where a token is set. Unset it."
+                "Those options are for a new GitHub App, and none is made while GITHUB_TOKEN is set. Unset it."
             )
         else:
             self._connect_hooks(path, each_project=each_project)

@@ -112,12 +112,7 @@ class _Checks:
         if not self._passed["settings"]:
             yield _skipped("forges", "settings")
             return
-        try:
-            configs = configs_in_use(self._services.settings)
-        except SetupError as error:
-            yield CheckResult("forges", CheckOutcome.FAILED, str(error))
-            return
-        for config in configs:
+        for config in configs_in_use(self._services.settings):
             yield from self._run_on_forge(config.name)
 
     def _run_on_forge(self, name: str) -> Iterator[CheckResult]:

@@ -32,7 +32,11 @@ class GitHubAppAdmin:
 
     @cached_property
     def _app(self) -> dict[str, Any]:
-        return self._github.app.get("/app")
+        app = unless_missing(lambda: self._github.app.get("/app"))
+        if app is None:
+            config = self._config
+            raise SetupError(f"{config.url} has no App {config.app_id}. Check {config.setting('app_id')}.")
+        return app
 
     @property
     def exists(self) -> bool:

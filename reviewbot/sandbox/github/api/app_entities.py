@@ -27,11 +27,15 @@ def installation(record: Installation) -> Json:
     site = record.app.site
     account = record.account
     owner = f"/organizations/{account.login}" if account.organization else ""
+    # Octokit's copy of the description asks for an enterprise's fields as well as a user's.
+    as_enterprise = dict.fromkeys(("name", "slug"), account.login) | dict.fromkeys(
+        ("created_at", "updated_at")
+    )
     return {
         "id": record.id,
         "app_id": record.app.id,
         "app_slug": record.app.slug,
-        "account": user(site, account),
+        "account": user(site, account) | as_enterprise,
         "target_id": account.id,
         "target_type": account.type,
         "repository_selection": "all" if record.selected is None else "selected",
