@@ -156,6 +156,9 @@ def _conversation(
         # Webhooks give the state in lower case, and no text as null.
         own = {"state": subject.state.lower(), "body": subject.body or None}
         body["review"] = entities.review(mr, subject) | own
+        # GitHub's description of this one event lacks the field.
+        for side in ("head", "base") if action == "edited" else ():
+            (body["pull_request"][side]["repo"] or {}).pop("has_discussions", None)
     elif isinstance(subject, Discussion):
         event = "pull_request_review_thread"
         comments = [entities.review_comment(mr, note) for note in subject.notes]

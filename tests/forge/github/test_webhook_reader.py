@@ -86,9 +86,11 @@ def test_a_delivery_names_its_change_its_server_and_itself(mr):
 
 
 def test_what_may_change_the_diff_is_a_change(mr):
+    before = mr.head
+    mr.push({"app.py": "a = 3\n"})
+    assert last(mr) == [change(mr, previous_head=before)]
     mr.project.set_branch("release", mr.target_tip)
     for act in (
-        lambda: mr.push({"app.py": "a = 3\n"}),
         lambda: mr.retarget("release"),
         lambda: mr.set_draft(False),
         mr.close,
@@ -145,6 +147,8 @@ def test_a_review_can_be_both_a_vote_and_a_command(mr):
     command, vote = read(mr.note_hook(review))
     assert command.details == CommentEvent(note=note_id(Kind.REVIEW, review.id))
     assert (vote.details, vote.id, bool(command.id)) == (ApprovalChange(actor="mia"), None, True)
+    mr.edit(review, "@reviewbot review")
+    assert last(mr) == []
     mr.unapprove("mia", by="author")
     assert last(mr) == [ApprovalChange(actor="author")]
     mr.request_changes("mia")
