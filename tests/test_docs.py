@@ -5,6 +5,7 @@ import re
 import tomllib
 
 import pytest
+import yaml
 from typer.main import get_command
 
 from reviewbot.cli.main import app
@@ -12,6 +13,8 @@ from reviewbot.core.config.policy import Rollout, Rule
 from reviewbot.core.config.review_config import ExtraReviewer, ReviewConfig
 from reviewbot.core.models.catalogue import Model
 from reviewbot.core.models.providers import BUILT_IN, ProviderConfig
+from reviewbot.forge.github.app.permissions import EXTRAS, LEAST
+from reviewbot.forge_settings import ForgeEntry
 from reviewbot.settings import Settings
 from tests.support.world import ROOT
 
@@ -19,7 +22,7 @@ PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob
 COMMANDS = get_command(app).commands
 CONFIGURATION = (ROOT / "docs/configuration.md").read_text()
 MODELS = (ROOT / "docs/models.md").read_text()
-VARIABLE = r"\b(?:(?:REVIEWBOT|ANTHROPIC|GITLAB)_[A-Z_]+|CI_JOB_TOKEN)"
+VARIABLE = r"\b(?:(?:REVIEWBOT|ANTHROPIC|GITLAB|GITHUB)_[A-Z_]+|CI_JOB_TOKEN)"
 
 
 def variable(name):
@@ -86,10 +89,37 @@ def test_the_example_configuration_is_valid():
 
 
 def test_the_operators_file_is_documented_and_its_example_is_valid():
-    text = (ROOT / "docs/operating.md").read_text().partition("## Roll-out")[2].partition("\n## ")[0]
+    text = section("operating.md", "Roll-out")
     first_cells = " ".join(re.findall(r"(?m)^\| (`[^|]+)", text))
     assert set(re.findall(r"`(\w+)`", first_cells)) == set(Rule.model_fields)
     assert Rollout.model_validate(tomllib.loads(re.search(r"(?s)```toml\n(.*?)```", text)[1])).projects
+
+
+def section(page, heading):
+    return (ROOT / "docs" / page).read_text().partition(f"## {heading}\n")[2].partition("\n## ")[0]
+
+
+def test_every_key_of_a_forge_is_documented_and_the_example_is_valid():
+    text = section("operating.md", "Several forges")
+    first_cells = " ".join(re.findall(r"(?m)^\| (`[^|]+)", text.partition("| Key |")[2]))
+    keys = {re.sub(r"_(variable|file)$", "", key) for key in ForgeEntry.model_fields}
+    assert set(re.findall(r"`(\w+)`", first_cells)) == keys
+    example = json.loads(re.search(r"REVIEWBOT_FORGES='(.*)'", text)[1])
+    assert Settings(REVIEWBOT_FORGES=example).forges["corp"].app_id == "12"
+
+
+def test_the_apps_permissions_are_documented_with_the_option_that_gives_each():
+    grants = {"Always": LEAST} | {f"`--allow {extra}`": grant for extra, grant in EXTRAS.items()}
+    assert set(re.findall(r"(?m)^\| `(\w+): (\w+)` \| (.+?) \|", section("github.md", "An App"))) == {
+        (name, level, given) for given, grant in grants.items() for name, level in grant.permissions.items()
+    }
+
+
+def test_the_actions_inputs_and_outputs_are_documented():
+    action = yaml.safe_load((ROOT / "action.yml").read_text())
+    text = section("github.md", "The Action")
+    assert set(re.findall(r"(?m)^\| `([\w-]+)` \|", text)) == set(action["inputs"])
+    assert all(f"`{output}`" in text for output in action["outputs"])
 
 
 def leaves(commands, prefix=""):
