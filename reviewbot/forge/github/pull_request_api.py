@@ -207,7 +207,11 @@ class GitHubPullRequest:
         self._votes.unapprove()
 
     def request_changes(self, *, recorded: bool, may_cast: bool) -> Objection:
-        return self._votes.request_changes(may_cast=may_cast)
+        if not self._votes.request_changes(may_cast=may_cast):
+            return Objection.ABSENT
+        # Only an administrator can read whether a protected branch requires reviews.
+        branch = self._branch(self._pull().base.ref)
+        return Objection.BLOCKING if branch and branch.protected else Objection.ADVISORY
 
     def withdraw_objection(self, *, recorded: bool) -> None:
         self._votes.withdraw_objection()

@@ -39,8 +39,11 @@ class Reviews:
         """Oldest first."""
         return [Review.model_validate(each) for each in self._api.pages(f"{self._pull}/reviews")]
 
+    def is_by_account(self, review: Review) -> bool:
+        return user_of(review.user).id == self._bot()
+
     def is_own(self, review: Review) -> bool:
-        return user_of(review.user).id == self._bot() and (review.body or "").rstrip().endswith(_MARKER)
+        return self.is_by_account(review) and (review.body or "").rstrip().endswith(_MARKER)
 
     def route(self, review: Review) -> str:
         return f"{self._pull}/reviews/{review.id}"
@@ -51,9 +54,7 @@ class Reviews:
 
     def discard_leftovers(self) -> bool:
         """Deletes the pending review of a job that did not finish. Whether none of anyone's is left."""
-        pending = (
-            each for each in self.all() if each.state == "PENDING" and user_of(each.user).id == self._bot()
-        )
+        pending = (each for each in self.all() if each.state == "PENDING" and self.is_by_account(each))
         return all(self._discard(review) for review in pending)
 
     def open_thread(self, thread: NewThread, head: str) -> bool:

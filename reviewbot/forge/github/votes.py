@@ -4,7 +4,6 @@ from collections.abc import Callable
 
 from reviewbot.core.change_request import Approval
 from reviewbot.core.errors import SetupError
-from reviewbot.forge.base import Objection
 from reviewbot.forge.github.api_models import Review, user_of
 from reviewbot.forge.github.reviews import Reviews, signed
 from reviewbot.forge.github.transport import Api
@@ -27,7 +26,10 @@ CANNOT_DISMISS = (
 
 
 class Votes:
-    """Only reviews that reviewbot wrote are taken back: the account may be a person's, or serve other workflows."""
+    """The account may be a person's, whose own request for changes is left standing.
+
+    Any approval of the account's is taken back, since a writer can edit the marker out of one.
+    """
 
     def __init__(self, api: Api, reviews: Reviews, head: Callable[[], str]) -> None:
         self._api = api
@@ -63,21 +65,21 @@ class Votes:
     def unapprove(self) -> None:
         self._api.transport.retrying(self._unapprove)
 
-    def request_changes(self, *, may_cast: bool) -> Objection:
+    def request_changes(self, *, may_cast: bool) -> bool:
+        """Whether one now stands."""
         own = self._standing(self._reviews.all())
         self.objection_is_stuck = False
         if own and own.state == _OBJECTED:
-            if may_cast:
+            if may_cast and self._reviews.is_own(own):
                 self._reword(own, _OBJECTION)
-            return Objection.BLOCKING
-        cast = may_cast and self._cast("REQUEST_CHANGES", _OBJECTION, self._head())
-        return Objection.BLOCKING if cast else Objection.ABSENT
+            return True
+        return may_cast and self._cast("REQUEST_CHANGES", _OBJECTION, self._head())
 
     def withdraw_objection(self) -> None:
         reviews = self._reviews.all()
         own = self._standing(reviews)
         self.objection_is_stuck = False
-        if not (own and own.state == _OBJECTED):
+        if not (own and own.state == _OBJECTED and self._reviews.is_own(own)):
             return
         # The approvals go first, so that none can count again once the request is gone.
         if not (self._dismiss_approvals(reviews) and self._dismiss(own, _OBJECTION_WITHDRAWN)):
@@ -98,7 +100,7 @@ class Votes:
         self.objection_is_stuck = True
 
     def _standing(self, reviews: list[Review]) -> Review | None:
-        return next(filter(self._reviews.is_own, _latest_votes(reviews)), None)
+        return next(filter(self._reviews.is_by_account, _latest_votes(reviews)), None)
 
     def _cast(self, event: str, text: str, head: str) -> bool:
         """A pending review blocks the next one."""
@@ -106,7 +108,7 @@ class Votes:
         return accepted(lambda: self._reviews.create(text, event=event, commit_id=head))
 
     def _dismiss_approvals(self, reviews: list[Review]) -> bool:
-        own = (each for each in reviews if each.state == _APPROVED and self._reviews.is_own(each))
+        own = (each for each in reviews if each.state == _APPROVED and self._reviews.is_by_account(each))
         return all(self._dismiss(review, _APPROVAL_WITHDRAWN) for review in own)
 
     def _dismiss(self, review: Review, message: str) -> bool:
