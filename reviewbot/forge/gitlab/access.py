@@ -10,7 +10,8 @@ from reviewbot.core.errors import SetupError
 from reviewbot.forge.admin import Place
 from reviewbot.forge.base import Refused
 from reviewbot.forge.gitlab.api_models import DEVELOPER, Project
-from reviewbot.forge.gitlab.client import GitLab, unless_missing
+from reviewbot.forge.gitlab.client import GitLab
+from reviewbot.forge.http import unless_missing
 
 
 class Token(BaseModel):

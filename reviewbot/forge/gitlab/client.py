@@ -13,8 +13,7 @@ from reviewbot.core.forge_config import ForgeConfig
 from reviewbot.forge.base import Refused
 from reviewbot.forge.gitlab.api_models import User
 from reviewbot.forge.gitlab.rest_transport import Transport
-from reviewbot.forge.http import RateLimited
-from reviewbot.forge.http import unless_missing as unless_missing
+from reviewbot.forge.http import RateLimited, unless_missing
 from reviewbot.settings import Settings
 
 _POLL_TIMEOUT_SECONDS = 4

@@ -12,7 +12,7 @@ from reviewbot.core.findings.finding import Position
 from reviewbot.core.notes.markers import is_ours
 from reviewbot.core.plan import Source
 from reviewbot.forge.base import NewNote, NewReply, NewThread, Refused
-from reviewbot.forge.gitlab.client import unless_missing
+from reviewbot.forge.http import unless_missing
 
 # Longer than GitLab lets a request run, so that it is not still publishing when we look at the result.
 _PUBLISH_TIMEOUT_SECONDS = 65

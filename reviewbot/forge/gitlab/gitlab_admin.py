@@ -7,8 +7,9 @@ from gitlab.v4.objects import GroupProject
 from reviewbot.core.errors import SetupError
 from reviewbot.forge.admin import AdminWording, Hook, Place, Registration
 from reviewbot.forge.gitlab import access
-from reviewbot.forge.gitlab.client import GitLab, unless_missing
+from reviewbot.forge.gitlab.client import GitLab
 from reviewbot.forge.gitlab.webhooks import registration
+from reviewbot.forge.http import unless_missing
 
 _FIRST_SIGNING_VERSION = 19
 

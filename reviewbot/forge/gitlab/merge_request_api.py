@@ -12,11 +12,11 @@ from reviewbot.core.plan import Source
 from reviewbot.forge import snapshots
 from reviewbot.forge.base import Forge, NewNote, NewThread, Objection, Refused
 from reviewbot.forge.gitlab import access, api_models, rule_proposals
-from reviewbot.forge.gitlab.client import GitLab, unless_missing
+from reviewbot.forge.gitlab.client import GitLab
 from reviewbot.forge.gitlab.drafts import Drafts, position_fields
 from reviewbot.forge.gitlab.statuses import Statuses
 from reviewbot.forge.gitlab.votes import Votes
-from reviewbot.forge.http import accepted
+from reviewbot.forge.http import accepted, unless_missing
 
 
 class GitLabMergeRequest:

@@ -8,8 +8,9 @@ from gitlab.v4 import objects
 from reviewbot.forge import rules_file
 from reviewbot.forge.base import Refused
 from reviewbot.forge.gitlab.api_models import Project
-from reviewbot.forge.gitlab.client import GitLab, unless_missing
+from reviewbot.forge.gitlab.client import GitLab
 from reviewbot.forge.gitlab.flavored_markdown import MARKUP
+from reviewbot.forge.http import unless_missing
 from reviewbot.forge.rules_file import BRANCH, PATH
 
 

@@ -11,8 +11,9 @@ from reviewbot.core.change_request import Approval, Discussion, User
 from reviewbot.core.errors import SetupError, TransientError
 from reviewbot.forge.base import Objection, Refused
 from reviewbot.forge.gitlab import api_models
-from reviewbot.forge.gitlab.client import GitLab, unless_missing
+from reviewbot.forge.gitlab.client import GitLab
 from reviewbot.forge.gitlab.drafts import Drafts
+from reviewbot.forge.http import unless_missing
 from reviewbot.forge.snapshots import POLL_SECONDS
 
 _APPROVED_NOTE = "approved this merge request"

@@ -4,7 +4,8 @@ import pytest
 
 from reviewbot.core.errors import TransientError
 from reviewbot.forge.base import Refused
-from reviewbot.forge.gitlab.client import GitLab, unless_missing
+from reviewbot.forge.gitlab.client import GitLab
+from reviewbot.forge.http import unless_missing
 from reviewbot.settings import load_settings
 
 
