@@ -1,4 +1,4 @@
-# Copy this to .github/workflows/reviewbot.yml, and fill in the `uses` line. docs/ci.md has the rest.
+# Copy this to .github/workflows/reviewbot.yml, and fill in the `uses` line. docs/github.md has the rest.
 #
 # To block merges, require the check named "reviewbot", which the action writes. Never require the job:
 # GitHub counts a skipped job as a pass. For the same reason, never name the job "reviewbot".
