@@ -4,11 +4,12 @@ import pytest
 from hypothesis import settings
 
 from reviewbot.sandbox.credentials import NO_CREDENTIAL_SEARCH, NO_REAL_GITHUB, USERS_OWN_PREFIXES
-from reviewbot.sandbox.gitlab import GitLabServer
+from reviewbot.sandbox.forges import FORGE_STAND_INS
 from reviewbot.sandbox.messages import MessagesServer
 from tests.support.world import Script, World
 
 pytest_plugins = [
+    "tests.support.forge_choice",
     "tests.support.service",
     "tests.support.talk",
     "tests.support.fleet",
@@ -40,11 +41,13 @@ def clean_environment(monkeypatch, tmp_path_factory):
 
 
 @pytest.fixture
-def world(clean_environment, tmp_path, monkeypatch, capsys):
+def world(clean_environment, forge_kind, tmp_path, monkeypatch, capsys):
     script = Script()
-    with MessagesServer(script) as api, GitLabServer(tmp_path / "gitlab") as gitlab:
-        yield World(api, gitlab, script, monkeypatch, capsys)
-        assert not gitlab.unknown
+    with MessagesServer(script) as api, FORGE_STAND_INS[forge_kind](tmp_path / forge_kind) as forge:
+        world = World(api, forge, script, monkeypatch, capsys)
+        yield world
+        assert not forge.unknown
+        assert not world.never_asked, "a fault was aimed at a request that never came"
 
 
 @pytest.fixture

@@ -3,6 +3,7 @@ import io
 import pytest
 from sqlalchemy import select, update
 
+from reviewbot.core.change_ref import ChangeRef
 from reviewbot.core.job_requests import ReviewRequest
 from reviewbot.sandbox.gitlab.site import MAINTAINER, OWNER
 from reviewbot.sandbox.messages import Hang
@@ -11,7 +12,7 @@ from reviewbot.store.ledger import call_rows
 from reviewbot.store.scheduling import queue
 from reviewbot.store.schema import Document, Job
 from tests.support.service import wait_until
-from tests.support.world import finding, ref, reviewing, role_of
+from tests.support.world import finding, reviewing, role_of
 
 CHANGE = {"shop.py": "price = 1\n"}
 HOOK = "https://review.example.com/webhook"
@@ -19,7 +20,7 @@ HOOK = "https://review.example.com/webhook"
 
 def past_job(world, project, iid=1, days=0, **values):
     db = world.db
-    job = queue.enqueue(db, ref(project, iid), "webhook", ReviewRequest(post=False))
+    job = queue.enqueue(db, ChangeRef(world.forge.kind, project, iid), "webhook", ReviewRequest(post=False))
     with db.write() as session:
         values = {"state": "done", "created_at": job.created_at - days * 86_400, **values}
         session.execute(update(Job).where(Job.id == job.id).values(**values))
@@ -35,6 +36,7 @@ def operators_file(world, tmp_path, text):
     world.set(REVIEWBOT_CONFIG=tmp_path / "rules.toml")
 
 
+@pytest.mark.both_forges
 def test_rereview_reads_an_unchanged_head_again_and_repeats_nothing(world, start):
     mr = world.merge_request(CHANGE)
     world.script.findings = [finding("shop.py", 1, "price = 1")]
@@ -50,6 +52,7 @@ def test_rereview_reads_an_unchanged_head_again_and_repeats_nothing(world, start
     assert len(mr.threads) == 1 and len(mr.bot_notes) == 2
 
 
+@pytest.mark.both_forges
 def test_rereview_says_that_no_worker_is_alive_and_queues_once(world):
     mr = world.merge_request(CHANGE)
     assert "No worker is alive" in world.cli("rereview", mr.url).out
@@ -57,6 +60,7 @@ def test_rereview_says_that_no_worker_is_alive_and_queues_once(world):
     assert len(listed(world)) == 1
 
 
+@pytest.mark.both_forges
 def test_rereview_follows_the_mode(world, tmp_path):
     off, silent = world.merge_request(CHANGE), world.merge_request(CHANGE)
     rules = '[[projects]]\nmatch = "acme"\nmode = "silent"\n[[projects]]\nmatch = "acme/shop1"\nmode = "off"'
@@ -64,11 +68,12 @@ def test_rereview_follows_the_mode(world, tmp_path):
     past_job(world, off.project.path)
     assert world.cli("rereview", off.url).status == 2
     assert "turned off" in world.cli("rereview", "--project", "acme", "--yes").out
-    assert not world.gitlab.requests
+    assert not world.forge.requests
     world.cli("rereview", silent.url)
     assert not jobs.get(world.db, 2).request["post"]
 
 
+@pytest.mark.both_forges
 def test_bulk_takes_open_merge_requests_whose_latest_job_failed_lately(world):
     failed, mended, closed, old = (world.merge_request(CHANGE) for _ in range(4))
     for mr in (failed, mended, closed, old):
@@ -109,6 +114,7 @@ def test_a_mistake_is_refused_with_its_mend(world, command, mend):
     assert ran.status == 2 and mend in ran.err
 
 
+@pytest.mark.both_forges
 def test_cancel_hangs_up_on_the_model_and_the_job_stays_cancelled(world, start):
     mr = world.merge_request(CHANGE)
     world.api.inject(Hang(), times=2)

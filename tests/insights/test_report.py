@@ -59,6 +59,7 @@ def found(severity, status, title="A bug", **more):
     return FindingRow(reviewer="security", severity=severity, status=status, title=title, **place, **more)
 
 
+@pytest.mark.both_forges
 def test_totals_equal_the_bill(world, either):
     world.script.findings = [finding("values.py", 1, "value_1 = 1")]
     review(world)

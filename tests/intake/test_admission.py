@@ -80,6 +80,7 @@ def test_a_merge_request_has_one_job_at_a_time(world):
         ("merge_request_budget_usd", "This merge request's budget"),
     ],
 )
+@pytest.mark.both_forges
 def test_a_spent_budget_holds_a_job_until_it_is_raised(world, start, key, reason):
     service, mr = start(), world.merge_request(SMALL)
     setting_changes.override(service.db, key, "0.0001", "ana")
@@ -100,6 +101,7 @@ def test_a_spent_budget_holds_a_job_until_it_is_raised(world, start, key, reason
     assert "waiting" not in note.body
 
 
+@pytest.mark.both_forges
 def test_a_closed_merge_request_does_not_say_that_it_waits(world, start):
     service, mr = start(REVIEWBOT_DAY_BUDGET_USD=0), world.merge_request(SMALL)
     service.tell(mr)
@@ -110,9 +112,10 @@ def test_a_closed_merge_request_does_not_say_that_it_waits(world, start):
     assert "It was cancelled: the merge request was closed." in mr.bot_notes[0].body
 
 
+@pytest.mark.both_forges
 def test_a_job_that_keeps_failing_ends_visibly_and_can_be_asked_for_again(world, start):
     service, mr = start(REVIEWBOT_ATTEMPTS=2, REVIEWBOT_LEASE_SECONDS=2), world.merge_request(SMALL)
-    world.gitlab.inject("GET", "/repository/branches", 500, times=None)
+    world.fail("read branch", 500, times=None)
     service.tell(mr)
     service.settle()
     service.tell(mr)
@@ -122,7 +125,7 @@ def test_a_job_that_keeps_failing_ends_visibly_and_can_be_asked_for_again(world,
     assert "Gave up after 2 attempts" in note.body
     assert "To try again" in note.body
 
-    world.gitlab.clear_faults()
+    world.forge.clear_faults()
     service.tell(mr, asked=["reviewbot"])
     service.settle()
     assert mr.bot_notes == [note]

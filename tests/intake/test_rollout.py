@@ -8,6 +8,7 @@ from reviewbot.worker import scheduler
 from tests.support.service import wait_until
 from tests.support.world import numbered_lines, reviewing
 
+pytestmark = pytest.mark.both_forges
 SMALL = {"app.py": numbered_lines(3)}
 
 
@@ -31,8 +32,9 @@ def test_each_mode_does_what_it_says(world, start, rules):
 
     assert sorted(job.project for job in service.jobs) == ["acme/shop2", "acme/shop4", "acme/shop5"]
     assert [(len(mr.bot_notes), len(mr.approvals)) for mr in requests] == [(0, 0)] * 3 + [(1, 0), (1, 1)]
-    assert not [seen for seen in world.gitlab.requests if "shop1" in seen.path]
-    assert {seen.method for seen in world.gitlab.requests if "shop2/" in seen.path} == {"GET"}
+    assert not [seen for seen in world.forge.requests if "shop1" in seen.path]
+    assert [seen for seen in world.forge.requests if "shop2/" in seen.path]
+    assert not [seen for seen in world.writes() if "shop2/" in seen.path]
 
 
 def test_ignored_authors_branches_and_labels(world, start, rules):
@@ -68,15 +70,14 @@ def test_an_edit_reaches_a_job_that_waits(world, start, rules, monkeypatch, mode
     service, mr = start(REVIEWBOT_DAY_BUDGET_USD=0), world.merge_request(SMALL)
     service.tell(mr)
     service.settle()
-    seen = len(world.gitlab.requests)
+    seen = len(world.forge.requests)
 
     rules(("acme", f'mode = "{mode}"'))
     setting_changes.override(service.db, "day_budget_usd", "10", "ana")
     wait_until(lambda: service.jobs[0].state != "held")
     service.settle()
     assert [job.state for job in service.jobs] == states
-    later = {request.method for request in world.gitlab.requests[seen:] if ".git" not in request.path}
-    assert later == (set() if mode == "off" else {"GET"})
+    assert (bool(world.forge.requests[seen:]), world.writes(seen)) == (mode == "silent", [])
 
 
 def test_a_push_withdraws_the_approval_of_a_project_that_was_turned_off(world, start, rules):
@@ -85,11 +86,16 @@ def test_a_push_withdraws_the_approval_of_a_project_that_was_turned_off(world, s
     service.tell(mr)
     service.settle()
     rules(("acme", 'mode = "off"'))
-    seen = len(world.gitlab.requests)
+    seen = len(world.forge.requests)
     mr.push({"app.py": numbered_lines(4)})
     service.tell(mr)
     service.settle()
-    assert [request.path.rpartition("/")[2] for request in world.gitlab.requests[seen:]] == ["unapprove"]
+    assert world.writes(seen) == world.asked("unapprove", since=seen)
+    # GitHub withdraws a review by its id, which must be looked up.
+    assert all(
+        request.path.endswith(("/unapprove", "/reviews", "/dismissals"))
+        for request in world.forge.requests[seen:]
+    )
     assert not mr.approvals
 
 

@@ -9,6 +9,7 @@ from reviewbot.store import connections, jobs, setting_changes
 from tests.support.service import wait_until
 from tests.support.world import finding, numbered_lines, reviewing, role_of, submit
 
+pytestmark = pytest.mark.both_forges
 SMALL = {"app.py": numbered_lines(3)}
 
 
@@ -150,15 +151,15 @@ def test_the_sweep_finds_a_missed_head_though_another_project_fails(world, start
     service = start()
     broken, missed = world.merge_request(SMALL), world.merge_request(SMALL)
     for path in (broken.project.path, missed.project.path, "acme/deleted"):
-        connections.connect(service.db, "gitlab", path)
-    world.gitlab.inject("GET", "shop1/merge_requests", 401, times=None)
+        connections.connect(service.db, world.forge.kind, path)
+    world.forge.inject("GET", "shop1/(merge_requests|pulls)", 401, times=None)
 
     with pytest.raises(TransientError, match=r"for acme/shop1\.$"):
         sweep(service.services, 0)
     service.settle()
     assert [job.project for job in service.jobs] == ["acme/shop2"]
 
-    world.gitlab.clear_faults()
+    world.forge.clear_faults()
     sweep(service.services, 0)
     service.settle()
     assert states(service) == ["done", "done"]

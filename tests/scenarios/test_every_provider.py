@@ -7,6 +7,8 @@ from reviewbot.sandbox.demo.sample import open_sample
 from reviewbot.sandbox.messages import Prose
 from reviewbot.sandbox.providers import STAND_INS
 
+pytestmark = pytest.mark.either_forge
+
 
 @pytest.fixture(params=STAND_INS)
 def api(request, world):
@@ -27,7 +29,7 @@ def model_checks(world):
 
 def test_the_demos_change_gets_the_same_review_and_the_ledger_equals_the_bill(world, api):
     api.model = Replay(turn_seconds=0)
-    merge_request = open_sample(world.gitlab)
+    merge_request = open_sample(world.forge)
 
     result = world.review(merge_request).json
 

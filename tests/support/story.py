@@ -47,7 +47,7 @@ class Story:
         answers["coordinator"] = once
 
     def member(self, name, level):
-        user = self.world.gitlab.add_user(name)
+        user = self.world.forge.add_user(name)
         self.mr.project.add_member(user, level)
         return user
 

@@ -13,7 +13,7 @@ from reviewbot.web.web_app import build_web_app
 from reviewbot.web.web_server import serving
 from reviewbot.worker.process import Service
 from tests.support.web import SECRET, Web
-from tests.support.world import finding
+from tests.support.world import finding, ref_of
 
 BUG = "total = price / count"
 GUEST = 10
@@ -22,15 +22,29 @@ GUEST = 10
 def merge_request_with_people(world, **files):
     mr = world.merge_request({"app.py": f"{BUG}\n"}, {"README.md": "A shop.\n", **files})
     for name, level in (("mia", MAINTAINER), ("dev", DEVELOPER), ("rita", REPORTER)):
-        mr.project.add_member(world.gitlab.add_user(name), level)
-    mr.project.add_member(world.gitlab.add_user("linter", bot=True), MAINTAINER)
+        mr.project.add_member(world.forge.add_user(name), level)
+    mr.project.add_member(world.forge.add_user("linter", bot=True), MAINTAINER)
     world.script.findings = [finding("app.py", 1, BUG, "critical", "Divides by zero")]
     return mr
 
 
+def is_summary(note):
+    return "<!-- reviewbot:summary" in note.body.rpartition("\n")[2]
+
+
 def summary_of(mr):
-    [note] = [note for note in mr.bot_notes if not note.position and note is note.discussion.notes[0]]
+    [note] = filter(is_summary, mr.bot_notes)
     return note.body.rpartition("\n")[0]
+
+
+def answers_to(mr, note):
+    """The bot's answers, without their markers. On GitHub a plain comment has no thread, so they follow it."""
+    answers = mr.bot_notes
+    if note.position or ref_of(mr).forge == "gitlab":
+        answers = [each for each in answers if each.discussion is note.discussion]
+    else:
+        answers = [each for each in answers if not each.position and not is_summary(each)]
+    return [each.body.rpartition("\n")[0].strip() for each in answers if each.id > note.id]
 
 
 class Talk:
@@ -51,11 +65,9 @@ class Talk:
         self.post(self.mr.hook("update"))
 
     def say(self, user, text, thread=None):
-        """The bot's answers, without their markers."""
         self.note = self.mr.comment(user, text, thread)
         self.post(self.mr.note_hook(self.note))
-        later = (note for note in self.note.discussion.notes if note.id > self.note.id)
-        return [note.body.rpartition("\n")[0].strip() for note in later]
+        return answers_to(self.mr, self.note)
 
     def responder_says(self, outcome, answer=""):
         reply = Reply(tool_calls=[("submit_reply", {"outcome": outcome, "answer": answer})])
@@ -96,7 +108,7 @@ def parsed(monkeypatch):
 
     def record(parser, text, *rest):
         if not any(
-            frame.f_globals["__name__"].startswith("reviewbot.sandbox.gitlab")
+            frame.f_globals["__name__"].startswith(("reviewbot.sandbox.git", "reviewbot.sandbox.forge"))
             for frame, _ in walk_stack(None)
         ):
             texts.append(text)

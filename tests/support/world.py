@@ -1,4 +1,4 @@
-"""Both stand-ins, a model that a test scripts, and the command line."""
+"""The stand-ins for a forge and the model's API, a model that a test scripts, and the command line."""
 
 import json
 import os
@@ -8,12 +8,15 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+from reviewbot.sandbox.github import PullRequest
+
 from reviewbot.cli.main import run
 from reviewbot.core.change_ref import GITLAB, ChangeRef
 from reviewbot.resources import prompt, root
 from reviewbot.sandbox.messages import Reply
 from reviewbot.settings import load_settings
 from reviewbot.store.database import open_database
+from tests.support.forge_requests import ROUTES
 
 ROOT = Path(__file__).parents[2]
 EXECUTABLE = str(Path(sys.executable).with_name("reviewbot"))
@@ -24,7 +27,7 @@ def ref(project, number):
 
 
 def ref_of(mr):
-    return ref(mr.project.path, mr.iid)
+    return ChangeRef("github" if isinstance(mr, PullRequest) else GITLAB, mr.project.path, mr.iid)
 
 
 def numbered_lines(count, name="value"):
@@ -121,17 +124,73 @@ class Ran:
 
 
 class World:
-    def __init__(self, api, gitlab, script, monkeypatch, capsys):
-        self.api, self.gitlab, self.script = api, gitlab, script
+    def __init__(self, api, forge, script, monkeypatch, capsys):
+        self.api, self.script = api, script
         self._monkeypatch, self._capsys = monkeypatch, capsys
         self._projects = 0
         self.set(
             ANTHROPIC_BASE_URL=api.url,
             ANTHROPIC_API_KEY=api.key,
-            GITLAB_URL=gitlab.url,
-            GITLAB_TOKEN=gitlab.token,
             REVIEWBOT_BACKOFF_SECONDS="0.01",
         )
+        self.never_asked = set()
+        self.use(forge)
+
+    def use(self, forge):
+        self.forge = forge
+        self.set(**forge.environment)
+
+    @property
+    def gitlab(self):
+        """For a test that speaks GitLab's own API."""
+        assert self.forge.kind == "gitlab"
+        return self.forge
+
+    def variable(self, suffix):
+        """Such as GITLAB_TOKEN or GITHUB_TOKEN."""
+        return f"{self.forge.kind.upper()}_{suffix}"
+
+    def fail(self, names, status, **details):
+        """Injects a fault into the requests with this name or these names, one of which must then come."""
+        names = (names,) if isinstance(names, str) else names
+        self.never_asked.add(names)
+        for name in names:
+            method, path, when = ROUTES[self.forge.kind][name]
+            self.forge.before(method, path, lambda: self.never_asked.discard(names), when=when)
+            self.forge.inject(method, path, status, when=when, **details)
+
+    def before(self, name, callback):
+        """Calls back just before the next request of this name, which must come."""
+        method, path, when = ROUTES[self.forge.kind][name]
+        self.never_asked.add(name)
+        self.forge.before(method, path, lambda: (self.never_asked.discard(name), callback()), when=when)
+
+    def asked(self, *names, since=0):
+        """The requests with any of these names."""
+        return [
+            request
+            for request in self.forge.requests[since:]
+            for method, path, when in map(ROUTES[self.forge.kind].get, names)
+            if request.method == method and re.search(path, request.path) and when(request)
+        ]
+
+    def writes(self, since=0):
+        """The requests that could change something that people see."""
+        return [
+            request
+            for request in self.forge.requests[since:]
+            if request.method != "GET"
+            and not request.path.endswith(("/git-upload-pack", "/access_tokens"))
+            and not request.params.get("query", "").lstrip().startswith(("query", "{"))
+        ]
+
+    def link_to(self, thread):
+        anchor = {"gitlab": "#note_", "github": "#discussion_r"}[self.forge.kind]
+        return f"{anchor}{thread.notes[0].id}"
+
+    def reference(self, number):
+        """How a note names another change of its project."""
+        return {"gitlab": "!", "github": "#"}[self.forge.kind] + str(number)
 
     def set(self, **variables):
         """Sets environment variables; None removes one."""
@@ -147,7 +206,7 @@ class World:
     def merge_request(self, after, before=None, **details):
         """A new project that holds `before`, and a merge request that writes `after`."""
         self._projects += 1
-        self.project = self.gitlab.add_project(
+        self.project = self.forge.add_project(
             f"acme/shop{self._projects}", before or {"README.md": "A shop.\n"}
         )
         self.project.commit("feature", after)

@@ -1,4 +1,4 @@
-"""A finding lands on its line in GitLab, whatever the path and the bytes around it."""
+"""A finding lands on its line in the forge, whatever the path and the bytes around it."""
 
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st

@@ -5,6 +5,8 @@ import pytest
 from reviewbot.core import limits
 from tests.support.world import reviewing
 
+pytestmark = pytest.mark.either_forge
+
 
 def code(name, count):
     return "".join(f"def fn_{name}_{n}(v):\n    return v * {n}\n\n" for n in range(count))

@@ -1,6 +1,10 @@
 """Deleted files, moved code and changed line endings, from the merge request to the verdict."""
 
+import pytest
+
 from tests.support.world import calls_by, finding, numbered_lines, reviewing, submit
+
+pytestmark = pytest.mark.either_forge
 
 
 def functions(prefix, count):

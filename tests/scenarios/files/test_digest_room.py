@@ -3,6 +3,8 @@
 import json
 import re
 
+pytestmark = pytest.mark.either_forge
+
 
 def lock(version):
     versions = {f"package-{n}": version if n < 25 else "1.0.0" for n in range(60)}

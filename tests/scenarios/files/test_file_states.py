@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from tests.support.world import numbered_lines
 
+pytestmark = pytest.mark.either_forge
 PNG = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"
 ELF = b"\x7fELF\x02\x01\x01" + bytes(60)
 ZIP = b"PK\x03\x04\x14\0" + bytes(60)

@@ -2,8 +2,11 @@
 
 import json
 
+import pytest
+
 from tests.support.world import reviewing
 
+pytestmark = pytest.mark.either_forge
 LOCK = "services/auth/package-lock.json"
 
 

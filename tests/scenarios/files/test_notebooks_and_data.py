@@ -9,6 +9,7 @@ import pytest
 from reviewbot.sandbox.messages import Reply
 from tests.support.world import finding, reviewing, submit
 
+pytestmark = pytest.mark.either_forge
 EDIT = 'share = frame["paid"] / len(columns)'
 
 

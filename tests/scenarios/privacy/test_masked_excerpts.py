@@ -7,6 +7,7 @@ from reviewbot.sandbox.messages import Reply
 from tests.scenarios.privacy.test_trust import sent, stored
 from tests.support.world import finding, submit
 
+pytestmark = pytest.mark.either_forge
 OLD, NEW, OTHER = (f"{start}Zr2Lk9" + "Xw4Tb8Nc" for start in ("q7", "m3", "v5"))
 FILLER = "".join(f"  key{number}: ''\n" for number in range(8))
 COMMENTS = "  # Rotated each month.\n" * 8

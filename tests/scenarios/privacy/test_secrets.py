@@ -33,7 +33,7 @@ def test_a_credential_that_a_model_writes_is_neither_stored_nor_sent_again(world
 
 def test_secrets_that_the_models_api_echoes_in_an_error_go_nowhere(world, caplog):
     caplog.set_level(logging.INFO)
-    secrets = (world.api.key, world.gitlab.token, TOKEN)
+    secrets = (world.api.key, world.forge.token, TOKEN)
     world.api.inject(Status(400, message=f"Echo {' '.join(secrets)}"), times=None)
     mr = world.merge_request({"app.py": "x = 1\n"})
     text = everywhere(world, mr, world.review(mr), caplog)
@@ -41,16 +41,16 @@ def test_secrets_that_the_models_api_echoes_in_an_error_go_nowhere(world, caplog
     assert not [secret for secret in secrets if secret in text]
 
 
-def test_a_token_that_gitlab_echoes_in_an_error_goes_nowhere(world, caplog, monkeypatch):
+def test_a_token_that_the_forge_echoes_in_an_error_goes_nowhere(world, caplog, monkeypatch):
     caplog.set_level(logging.INFO)
     mr = world.merge_request({"app.py": "x = 1\n"})
-    echo = gitlab_server.reply({"message": f"Echo {world.gitlab.token}"}, 400)
+    echo = gitlab_server.reply({"message": f"Echo {world.forge.token}"}, 400)
     with monkeypatch.context() as patched:
         patched.setattr(gitlab_server, "reply", lambda *_: echo)
-        world.gitlab.inject("POST", "/notes$", 400, times=None)
+        world.forge.inject("POST", "/notes$", 400, times=None)
     text = everywhere(world, mr, world.review(mr), caplog)
     assert f"Echo {MASK}" in text
-    assert world.gitlab.token not in text
+    assert world.forge.token not in text
 
 
 def test_a_credential_in_a_broken_configuration_goes_nowhere(world, caplog):
@@ -62,7 +62,7 @@ def test_a_credential_in_a_broken_configuration_goes_nowhere(world, caplog):
     assert TOKEN[:12] not in text
 
 
-def test_the_gitlab_token_is_in_no_argument_list(world, monkeypatch):
+def test_the_forges_token_is_in_no_argument_list(world, monkeypatch):
     commands, start = [], subprocess.Popen
     mr = world.merge_request({"a.py": "x = 1\n"})
     monkeypatch.setattr(
@@ -72,4 +72,4 @@ def test_the_gitlab_token_is_in_no_argument_list(world, monkeypatch):
     assert world.review(mr).status == 0
 
     assert any("fetch" in command for command in commands)
-    assert world.gitlab.token not in str(commands) and "Authorization" not in str(commands)
+    assert world.forge.token not in str(commands) and "Authorization" not in str(commands)

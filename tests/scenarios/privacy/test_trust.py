@@ -32,7 +32,7 @@ def rules(name):
     ("protected", "trusted", "ignored"), [(True, "stable", "main"), (False, "main", "stable")]
 )
 def test_rules_come_from_a_protected_target_or_else_the_default_branch(world, protected, trusted, ignored):
-    project = world.gitlab.add_project("acme/shop", rules("main"))
+    project = world.forge.add_project("acme/shop", rules("main"))
     project.commit("stable", rules("stable"))
     project.protect("stable", protected)
     names = ("main.py", "main.js", "stable.py", "stable.js", "src/a.py")
@@ -101,7 +101,7 @@ def test_credentials_are_masked_in_requests_rows_notes_and_output(world):
     assert MASK in sent(world)
     for text in (sent(world), stored(), ran.out + ran.err, *(note.body for note in mr.bot_notes)):
         assert TOKEN not in text
-        assert world.gitlab.token not in text
+        assert world.forge.token not in text
 
 
 def test_a_credential_that_a_model_writes_is_not_posted(world):

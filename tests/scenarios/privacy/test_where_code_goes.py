@@ -22,6 +22,7 @@ from reviewbot.store.schema import Call
 from tests.support.providers import OPUS, OURS, SONNET
 from tests.support.world import finding, numbered_lines, role_of, submit
 
+pytestmark = pytest.mark.either_forge
 BUG = finding("src/app.py", 2, "value_2 = 2")
 READ = Reply(tool_calls=[("read_files", {"files": [{"path": "README.md"}]})])
 

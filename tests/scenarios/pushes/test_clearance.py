@@ -7,6 +7,7 @@ from reviewbot.sandbox.gitlab import DEVELOPER, MAINTAINER, REPORTER
 from tests.support.story import Story, code
 
 PROGRAM = {"tool.so": b"\x7fELF\0one"}
+OLD_GITLAB = pytest.mark.only_on("gitlab", reason="Only older releases of GitLab leave approvals undated.")
 
 
 @pytest.fixture
@@ -23,9 +24,7 @@ def cleared(story):
     return not result["needs_person"]
 
 
-@pytest.mark.parametrize("mode", ["free", "old"])
-def test_it_holds_for_one_head_and_until_it_is_taken_back(world, story, mode):
-    world.gitlab.site.mode = mode
+def test_it_holds_for_one_head_and_until_it_is_taken_back(story):
     mr, dev = story.mr, story.member("dev", DEVELOPER)
     mr.approve(dev)
     assert cleared(story)
@@ -44,6 +43,12 @@ def test_it_holds_for_one_head_and_until_it_is_taken_back(world, story, mode):
     assert "`dev`" not in story.summary
 
 
+@OLD_GITLAB
+def test_so_it_does_where_approvals_have_no_date(world, story):
+    world.gitlab.site.mode = "old"
+    test_it_holds_for_one_head_and_until_it_is_taken_back(story)
+
+
 def test_it_does_not_hold_for_another_target(story):
     story.mr.approve(story.member("dev", DEVELOPER))
     story.mr.project.set_branch("release", story.mr.target_tip)
@@ -52,7 +57,7 @@ def test_it_does_not_hold_for_another_target(story):
 
 
 def test_the_author_a_bot_and_a_reporter_clear_nothing(world, story):
-    mr, linter = story.mr, world.gitlab.add_user("linter", bot=True)
+    mr, linter = story.mr, world.forge.add_user("linter", bot=True)
     for user in (mr.author, linter):
         mr.project.add_member(user, MAINTAINER)
         mr.approve(user)
@@ -60,6 +65,7 @@ def test_the_author_a_bot_and_a_reporter_clear_nothing(world, story):
     assert not cleared(story)
 
 
+@OLD_GITLAB
 def test_an_approval_of_unknown_age_clears_nothing(world, story):
     world.gitlab.site.mode = "old"
     story.mr.approve(story.member("dev", DEVELOPER))

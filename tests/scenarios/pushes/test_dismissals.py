@@ -63,6 +63,7 @@ def test_reopening_a_thread_reopens_its_finding_and_withdraws_the_approval(story
     assert not story.mr.approvals
 
 
+@pytest.mark.only_on("gitlab", reason="On GitHub no push resolves a thread.")
 def test_a_thread_that_a_push_resolved_is_not_dismissed_but_a_person_can_still_do_so(story):
     story.mr.project.resolve_outdated_diff_discussions = True
     story.mr.project.add_member(story.mr.author, MAINTAINER)

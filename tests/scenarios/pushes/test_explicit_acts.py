@@ -66,7 +66,7 @@ def test_an_edited_comment_never_counts(story, severity, text):
 
 def test_a_bot_cannot_dismiss(story):
     story.begin()
-    story.mr.project.add_member(story.world.gitlab.add_user("linter", bot=True), MAINTAINER)
+    story.mr.project.add_member(story.world.forge.add_user("linter", bot=True), MAINTAINER)
     story.mr.comment("linter", "Acknowledged", story.thread)
     assert len(story.review().json["findings"]) == 1
 

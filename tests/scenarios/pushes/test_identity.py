@@ -156,6 +156,6 @@ def test_a_bug_that_comes_back_in_two_places_is_two_findings(story):
 
 def test_another_bot_dismisses_nothing_by_resolving(story):
     story.begin("critical")
-    story.mr.project.add_member(story.world.gitlab.add_user("linter", bot=True), MAINTAINER)
+    story.mr.project.add_member(story.world.forge.add_user("linter", bot=True), MAINTAINER)
     story.mr.resolve("linter", story.thread)
     assert story.review().status == 1

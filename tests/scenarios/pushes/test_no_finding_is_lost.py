@@ -145,7 +145,7 @@ class Life(RuleBasedStateMachine):
 
 def test_no_serious_finding_is_lost(world):
     world.set(REVIEWBOT_APPROVE="true")
-    maintainer = world.gitlab.add_user("mia")
+    maintainer = world.forge.add_user("mia")
     run_state_machine_as_test(
         lambda: Life(world, maintainer),
         settings=settings(max_examples=10, stateful_step_count=9, suppress_health_check=list(HealthCheck)),

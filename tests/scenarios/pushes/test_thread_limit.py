@@ -101,19 +101,19 @@ def test_a_warning_that_is_back_waits_for_room_to_reopen_its_thread(story):
     assert (open_threads(story), len(story.mr.threads)) == ([1, *range(3, 10)], 9)
 
 
-@pytest.mark.parametrize("path", ["/bulk_publish$", "/discussions$"])
-def test_an_error_after_a_write_passes_no_limit_and_doubles_nothing(story, path):
-    if path == "/discussions$":
-        story.world.gitlab.inject("POST", "/draft_notes$", 404, times=None)
-    story.world.gitlab.inject("POST", path, 500, times=2, after=True)
+@pytest.mark.parametrize("route", ["publish batch", "post lone thread"])
+def test_an_error_after_a_write_passes_no_limit_and_doubles_nothing(story, route):
+    if route == "post lone thread":
+        story.world.fail("begin batch", 404, times=None)
+    story.world.fail(route, 500, times=2, after=True)
     story.review(*warnings(12))
     assert open_threads(story) == list(range(1, 9))
 
 
 def test_the_threads_of_a_job_that_died_take_up_room(story):
-    story.world.gitlab.inject("POST", r"/merge_requests/\d+/(draft_)?notes$", 403, times=None)
+    story.world.fail(("begin batch", "post summary"), 403, times=None)
     assert story.review(*warnings(10)).status > 1
-    story.world.gitlab.clear_faults()
+    story.world.forge.clear_faults()
 
     ran = story.review(*reversed(warnings(10)))
     assert (open_threads(story), len(keys(ran))) == (list(range(1, 9)), 10)
@@ -121,18 +121,18 @@ def test_the_threads_of_a_job_that_died_take_up_room(story):
 
 def test_a_thread_that_could_not_be_resolved_keeps_its_room(story):
     key = keys(story.review(*warnings(9)))
-    story.world.gitlab.inject("PUT", r"/discussions/\w+$", 500, times=None)
+    story.world.fail("resolve", 500, times=None)
     story.review(push=ELSEWHERE, fixed=[key[1]])
     assert open_threads(story) == list(range(1, 9))
 
-    story.world.gitlab.clear_faults()
+    story.world.forge.clear_faults()
     story.review()
     assert open_threads(story) == list(range(2, 10))
 
 
 def test_a_thread_that_is_refused_leaves_its_room_to_the_next(story):
-    story.world.gitlab.inject("POST", "/draft_notes$", 404, times=None)
-    story.world.gitlab.inject("POST", "/discussions$", 400)
+    story.world.fail("begin batch", 404, times=None)
+    story.world.fail("post lone thread", 400)
     story.review(*warnings(10))
     assert open_threads(story) == list(range(2, 10))
 

@@ -5,7 +5,6 @@ from tests.support.world import rule, submit
 
 FIX = code("total = price / max(count, 1)")
 ELSEWHERE = {"other.py": "other = 1\n"}
-REPLY, RESOLVE = ("POST", r"/discussions/\w+/notes$"), ("PUT", r"/discussions/\w+$")
 
 
 @pytest.fixture
@@ -18,10 +17,9 @@ def places(ran):
 
 
 def die_before_the_summary(story, *findings, **details):
-    story.world.gitlab.inject("PUT", r"/\d+/notes/\d+$", 403)
-    story.world.gitlab.inject("POST", r"/merge_requests/\d+/(draft_)?notes$", 403, times=None)
+    story.world.fail(("begin batch", "post summary", "edit summary"), 403, times=None)
     assert story.review(*findings, **details).status > 1
-    story.world.gitlab.clear_faults()
+    story.world.forge.clear_faults()
 
 
 @pytest.mark.parametrize("line", [BUG, "total = net_price / count"], ids=["untouched", "edited"])
@@ -100,12 +98,12 @@ def test_a_thread_outlives_a_job_that_died_before_the_summary(story):
     die_before_the_summary(story, bug("critical"))
     ran = story.review(push="import os\n" + code())
     assert (ran.status, places(ran)) == (1, [("app.py", 46)])
-    assert f"#note_{story.thread.notes[0].id}" in story.summary
+    assert story.world.link_to(story.thread) in story.summary
 
 
 def test_a_fix_outlives_a_job_that_died_before_the_summary(story):
     key = story.begin()
-    story.world.gitlab.inject(*RESOLVE, 403)
+    story.world.fail("resolve", 403)
     die_before_the_summary(story, push=FIX, fixed=[key])
     assert not places(story.review())
     assert story.thread.resolved
@@ -122,28 +120,28 @@ def test_a_dead_jobs_fix_does_not_cover_a_push_that_undid_it(story):
     assert not story.thread.resolved
 
 
-@pytest.mark.parametrize("route", [REPLY, RESOLVE], ids=["reply", "resolve"])
+@pytest.mark.parametrize("route", ["reply", "resolve"])
 def test_a_write_that_failed_after_it_was_saved_is_not_repeated(story, route):
     key = story.begin()
-    story.world.gitlab.inject(*route, 502, after=True)
+    story.world.fail(route, 502, after=True)
     assert story.review(push=FIX, fixed=[key]).status == 0
     assert (story.thread.resolved, len(story.replies)) == (True, 1)
 
 
-@pytest.mark.parametrize(("route", "status"), [(REPLY, 500), (REPLY, 404), (RESOLVE, 500)])
+@pytest.mark.parametrize(("route", "status"), [("reply", 500), ("reply", 404), ("resolve", 500)])
 def test_a_failing_thread_spares_the_summary_and_is_mended_later(story, route, status):
     key = story.begin()
-    story.world.gitlab.inject(*route, status, times=None)
+    story.world.fail(route, status, times=None)
     assert story.review(push=FIX, fixed=[key]).status == 0
     assert "1 fixed" in story.summary
-    story.world.gitlab.clear_faults()
+    story.world.forge.clear_faults()
     story.review()
     assert (story.thread.resolved, len(story.replies)) == (True, 1)
 
 
 def test_the_bots_own_resolution_never_dismisses_a_relapse(story):
     story.review(push=FIX, fixed=[story.begin()])
-    story.world.gitlab.inject(*RESOLVE, 403)
+    story.world.fail("resolve", 403)
     assert story.review(bug("critical"), push=code()).status == 1
     assert story.review().status == 1
     assert not story.thread.resolved

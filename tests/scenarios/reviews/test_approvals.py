@@ -20,7 +20,7 @@ def test_nothing_is_cast_by_default(world, mr, findings):
     world.review(mr)
 
     assert mr.bot_notes
-    assert not [each for each in world.gitlab.requests if each.path.endswith(("approve", "graphql"))]
+    assert not world.asked("approve", "unapprove", "request changes")
 
 
 @pytest.mark.parametrize(
@@ -40,23 +40,25 @@ def test_a_second_review_keeps_or_withdraws_the_approval(world, mr, findings, ap
 
 @pytest.mark.parametrize(("status", "after"), [(429, False), (500, False), (500, True)])
 @pytest.mark.parametrize(
-    ("path", "findings"), [("/approve$", []), ("/unapprove$", [CRITICAL]), ("/graphql$", [CRITICAL])]
+    ("route", "findings"), [("approve", []), ("unapprove", [CRITICAL]), ("request changes", [CRITICAL])]
 )
-def test_a_fault_while_casting_is_made_good(world, mr, path, findings, status, after):
+def test_a_fault_while_casting_is_made_good(world, mr, route, findings, status, after):
     if findings:
-        mr.approve(world.gitlab.bot)
+        mr.approve(world.forge.bot)
     world.script.findings = findings
-    world.gitlab.inject("POST", path, status, after=after)
+    world.fail(route, status, after=after)
     world.review(mr)
 
     assert (mr.approvals, mr.changes_requested) == (([], ["reviewbot"]) if findings else (["reviewbot"], []))
     assert len(mr.bot_notes) == 1 + len(findings)
 
 
-@pytest.mark.parametrize(("path", "status"), [("/graphql$", 500), ("/graphql$", 403), ("/unapprove$", 500)])
-def test_findings_go_up_even_if_casting_never_works(world, mr, path, status):
+@pytest.mark.parametrize(
+    ("route", "status"), [("request changes", 500), ("request changes", 403), ("unapprove", 500)]
+)
+def test_findings_go_up_even_if_casting_never_works(world, mr, route, status):
     def review(request):
-        world.gitlab.inject("POST", path, status, times=None)
+        world.fail(route, status, times=None)
         return submit(CRITICAL)
 
     world.script.answers["generalist"] = review
@@ -66,10 +68,10 @@ def test_findings_go_up_even_if_casting_never_works(world, mr, path, status):
 
 
 @pytest.mark.parametrize(("findings", "what"), [([], "approval"), ([CRITICAL], "request for changes")])
-def test_the_summary_says_once_what_gitlab_refused(world, mr, findings, what):
-    world.gitlab.before("GET", "/branches/", lambda: world.project.add_member(world.gitlab.bot, REPORTER))
+def test_the_summary_says_once_what_the_forge_refused(world, mr, findings, what):
+    world.before("read branch", lambda: world.project.add_member(world.forge.bot, REPORTER))
     world.script.findings = findings
-    world.gitlab.inject("PUT", "/notes/", 500, times=5)
+    world.fail("edit summary", 500, times=5)
     world.review(mr)
 
     assert mr.bot_notes[-1].body.count(f"did not accept the bot's {what}") == 1
@@ -78,7 +80,7 @@ def test_the_summary_says_once_what_gitlab_refused(world, mr, findings, what):
 @pytest.mark.parametrize("move", [lambda mr: mr.push({"b.py": "b = 1\n"}), lambda mr: mr.retarget("other")])
 def test_no_approval_stands_if_the_change_moves_at_the_last_moment(world, mr, move):
     world.project.commit("other", {"c.py": "c = 1\n"})
-    world.gitlab.before("POST", "/approve$", lambda: move(mr))
+    world.before("approve", lambda: move(mr))
     assert (world.review(mr).status, mr.approvals) == (3, [])
 
 

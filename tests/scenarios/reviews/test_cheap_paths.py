@@ -6,6 +6,8 @@ from reviewbot.core.config.review_config import ReviewConfig
 from reviewbot.core.prompting.team import first_check
 from tests.support.world import calls_by, finding, numbered_lines, submit
 
+pytestmark = pytest.mark.either_forge
+
 
 @pytest.mark.parametrize(
     "path",

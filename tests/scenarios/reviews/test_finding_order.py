@@ -2,8 +2,12 @@
 
 import re
 
+import pytest
+
 from tests.support.story import Story
 from tests.support.world import finding, numbered_lines, rule, submit, wake
+
+pytestmark = pytest.mark.either_forge
 
 
 def at(line, severity="warning", **more):

@@ -47,7 +47,7 @@ def test_the_heading_follows_what_was_cast(world, approve, files, findings, head
 def test_so_does_that_of_break_glass(world, approve, heading):
     world.set(REVIEWBOT_APPROVE=approve)
     mr = world.merge_request(CODE)
-    mr.project.add_member(world.gitlab.add_user("mia"), MAINTAINER)
+    mr.project.add_member(world.forge.add_user("mia"), MAINTAINER)
     mr.comment("mia", "break glass: hotfix")
 
     ran = world.cli("review", mr.url)

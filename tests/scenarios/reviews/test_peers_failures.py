@@ -85,7 +85,7 @@ def test_no_line_code_error_on_an_unchanged_line(world, mr):
 def test_no_bad_position_on_a_renamed_file_and_one_rejection_loses_nothing(world):
     mr = world.merge_request({"basket.py": None, "cart.py": NEW}, {"basket.py": OLD})
     world.script.findings = BUGS
-    world.gitlab.inject("POST", "/(draft_notes|discussions)$", 400, times=2)
+    world.fail(("begin batch", "post lone thread"), 400)
     world.review(mr)
     assert [place[:2] for place in places(mr)] == [("basket.py", "cart.py")]
     assert all(any(bug["explanation"] in note.body for note in mr.bot_notes) for bug in BUGS)
@@ -105,7 +105,7 @@ def test_a_suggestion_covers_more_than_its_last_line(world, mr):
 
 
 def test_a_retry_does_not_duplicate_comments(world, mr):
-    world.gitlab.inject("POST", "/bulk_publish$", 500, after=True)
+    world.fail("publish batch", 500, after=True)
     world.review(mr)
     assert_posted_once(mr)
 
@@ -137,10 +137,10 @@ def test_an_echoed_question_does_not_run_as_a_quick_action(talking):
 
 
 def test_a_label_added_during_a_review_is_not_wiped(world, mr):
-    world.gitlab.before("POST", "/bulk_publish$", lambda: mr.labels.append("urgent"))
+    world.before("publish batch", lambda: mr.labels.append("urgent"))
     world.review(mr)
     assert mr.labels == ["urgent"]
-    assert not [request for request in world.gitlab.requests if "labels" in request.params]
+    assert not [request for request in world.forge.requests if "labels" in request.params]
 
 
 def test_changing_the_reviewer_does_not_pay_for_a_second_review(world, talking):
@@ -162,6 +162,7 @@ def test_an_update_that_clears_draft_and_adds_commits_is_not_missed(talking):
     assert [(job.head, job.state) for job in talk.service.jobs] == [(new, "done")]
 
 
+@pytest.mark.only_on("gitlab", reason="It edits GitLab's payload.")
 def test_a_command_from_an_old_gitlab_is_not_ignored(talking):
     talk = talking()
     event = talk.mr.note_hook(talk.mr.comment("dev", "@reviewbot review"))
@@ -171,9 +172,9 @@ def test_a_command_from_an_old_gitlab_is_not_ignored(talking):
     assert len(talk.mr.threads) == 1
 
 
-def test_a_webhook_delivery_does_not_wait_for_a_slow_gitlab(world, talking):
+def test_a_webhook_delivery_does_not_wait_for_a_slow_forge(world, talking):
     talk, answered, waits = talking(), threading.Event(), []
-    world.gitlab.before("GET", "/merge_requests/1$", lambda: waits.append(answered.wait(20)))
+    world.before("read change", lambda: waits.append(answered.wait(20)))
     talk.open(settle=False)
     answered.set()
     talk.service.settle()
@@ -181,7 +182,7 @@ def test_a_webhook_delivery_does_not_wait_for_a_slow_gitlab(world, talking):
 
 
 def test_the_branch_of_a_fork_is_found(world):
-    project = world.gitlab.add_project("acme/cart", {"cart.py": OLD})
+    project = world.forge.add_project("acme/cart", {"cart.py": OLD})
     fork = project.fork("author/cart")
     fork.commit("only-in-the-fork", {"cart.py": NEW})
     mr = project.open_merge_request("only-in-the-fork", source_project=fork)

@@ -19,9 +19,9 @@ def mr(world):
 
 
 @pytest.fixture
-def no_drafts(world):
+def no_batches(world):
     """Each thread is then posted alone."""
-    world.gitlab.inject("POST", "/draft_notes$", 404, times=None)
+    world.fail("begin batch", 404, times=None)
 
 
 def summary(mr):
@@ -29,10 +29,10 @@ def summary(mr):
     return note.body
 
 
-def assert_posted_once(mr):
+def assert_posted_once(world, mr):
     assert [thread.position["new_line"] for thread in mr.threads] in ([1, 3], [3, 1])
     assert len(mr.bot_notes) == 3
-    assert all(f"#note_{thread.notes[0].id}" in summary(mr) for thread in mr.threads)
+    assert all(world.link_to(thread) in summary(mr) for thread in mr.threads)
 
 
 def test_threads_land_on_every_kind_of_line(world):
@@ -108,18 +108,16 @@ def test_a_fix_that_would_change_unseen_bytes_is_plain_code(world, text):
 
 
 @pytest.mark.parametrize(("status", "after"), [(429, False), (500, False), (500, True)])
-@pytest.mark.parametrize(
-    ("method", "path"), [("POST", "/discussions$"), ("POST", "/notes$"), ("GET", "/discussions$")]
-)
-def test_a_fault_repeats_nothing_and_loses_nothing(world, mr, no_drafts, method, path, status, after):
-    world.gitlab.inject(method, path, status, times=6 if status == 429 else 2, after=after)
+@pytest.mark.parametrize("route", ["post lone thread", "post summary", "read notes"])
+def test_a_fault_repeats_nothing_and_loses_nothing(world, mr, no_batches, route, status, after):
+    world.fail(route, status, times=6 if status == 429 else 2, after=after)
     assert world.review(mr).status == 1
-    assert_posted_once(mr)
+    assert_posted_once(world, mr)
 
 
 @pytest.mark.parametrize("status", [400, 500])
-def test_threads_that_gitlab_never_takes_go_into_the_summary(world, mr, status):
-    world.gitlab.inject("POST", "/(discussions|draft_notes)$", status, times=None)
+def test_threads_that_the_forge_never_takes_go_into_the_summary(world, mr, status):
+    world.fail(("begin batch", "post lone thread"), status, times=None)
     assert world.review(mr).status == 1
     assert all(bug["explanation"] in summary(mr) for bug in BUGS)
 
@@ -128,17 +126,17 @@ def test_running_twice_posts_once_even_behind_many_comments(world, mr):
     for number in range(110):
         mr.comment("author", f"Comment {number}")
     assert [world.review(mr).status, world.review(mr).status] == [1, 1]
-    assert_posted_once(mr)
+    assert_posted_once(world, mr)
 
 
-def test_a_second_run_finishes_what_the_first_could_not(world, mr, no_drafts):
-    world.gitlab.inject("POST", "/notes$", 500, times=None)
+def test_a_second_run_finishes_what_the_first_could_not(world, mr, no_batches):
+    world.fail("post summary", 500, times=None)
     assert world.review(mr).status != 0
-    world.gitlab.clear_faults()
+    world.forge.clear_faults()
     world.script.findings = []
 
     assert world.review(mr).status == 1
-    assert_posted_once(mr)
+    assert_posted_once(world, mr)
 
 
 def test_nothing_is_posted_if_the_head_moved(world, mr):
@@ -157,7 +155,7 @@ def test_markers_count_only_at_the_end_of_the_bots_own_notes(world, mr):
     world.review(mr)
     world.review(mr)
 
-    assert_posted_once(mr)
+    assert_posted_once(world, mr)
     assert theirs.body == forged
     assert read_marker(summary(mr), ReviewState).overview != "Forged"
 
@@ -183,10 +181,11 @@ def test_the_review_waits_for_the_diff_of_the_latest_push(world, mr):
     mr.lag(2)
     world.review(mr)
 
-    assert_posted_once(mr)
+    assert_posted_once(world, mr)
     assert read_marker(summary(mr), ReviewState).version.head == mr.head
 
 
+@pytest.mark.only_on("gitlab", reason="GitHub has neither subgroups nor path prefixes.")
 def test_a_fork_in_a_subgroup_under_a_path_prefix(world, tmp_path):
     with GitLabServer(tmp_path / "other", prefix="/tools/gitlab") as gitlab:
         project = gitlab.add_project("acme/web/shop", {"README.md": "A shop.\n"})
@@ -197,14 +196,14 @@ def test_a_fork_in_a_subgroup_under_a_path_prefix(world, tmp_path):
         world.script.findings = BUGS
 
         assert world.cli("review", f"{mr.url}/diffs?view=inline#note_1").status == 1
-        assert_posted_once(mr)
+        assert_posted_once(world, mr)
         assert (mr.changes_requested, gitlab.unknown) == (["reviewbot"], [])
 
 
 def test_a_bad_token_says_what_to_set_and_spends_nothing(world, mr):
-    world.set(GITLAB_TOKEN="not-the-token")
+    world.set(**{world.variable("TOKEN"): "not-the-token"})
     ran = world.review(mr)
 
     assert (ran.status, world.api.calls) == (2, [])
-    assert "GITLAB_TOKEN" in ran.err
+    assert world.variable("TOKEN") in ran.err
     assert "not-the-token" not in ran.out + ran.err

@@ -8,6 +8,7 @@ from reviewbot.sandbox.messages import Reply
 from reviewbot.store import jobs
 from tests.support.world import calls_by, finding, numbered_lines, role_of, submit, wake
 
+pytestmark = pytest.mark.either_forge
 SMALL, MAIN = "claude-haiku-5-5", "claude-sonnet-5-5"
 CHANGE = {"app.py": numbered_lines(5)}
 

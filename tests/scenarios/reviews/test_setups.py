@@ -1,4 +1,4 @@
-"""GitLab and the model's API, as companies really set them up."""
+"""The forge and the model's API, as companies really set them up."""
 
 import os
 import select
@@ -87,32 +87,35 @@ def refusal(world, request):
     return ran.err
 
 
+@pytest.mark.only_on("gitlab", reason="GitHub has no path prefixes.")
 def test_gitlab_under_a_path_prefix(world, tmp_path):
-    with GitLabServer(tmp_path / "prefixed", prefix="/tools/gitlab") as world.gitlab:
-        world.set(GITLAB_URL=world.gitlab.url + "/", GITLAB_TOKEN=world.gitlab.token)
+    with GitLabServer(tmp_path / "prefixed", prefix="/tools/gitlab") as gitlab:
+        world.use(gitlab)
+        world.set(GITLAB_URL=gitlab.url + "/")
         assert world.cli("review", world.merge_request(CHANGE).url + "/diffs#note_1", "--yes").status == 0
-        assert any(sent.method == "POST" and "/notes" in sent.path for sent in world.gitlab.requests)
-        assert not world.gitlab.unknown
+        assert any(sent.method == "POST" and "/notes" in sent.path for sent in world.forge.requests)
+        assert not world.forge.unknown
 
 
 @pytest.mark.parametrize("variable", AUTHORITIES)
 def test_a_private_authority_behind_a_proxy(world, certificate, variable):
     path = urlsplit(world.merge_request(CHANGE).url).path
-    with Front(world.gitlab, certificate) as gitlab, Front(world.api, certificate) as api, Proxy() as proxy:
-        world.set(GITLAB_URL=gitlab.secure_url, ANTHROPIC_BASE_URL=api.secure_url, HTTPS_PROXY=proxy.url)
-        assert "REQUESTS_CA_BUNDLE" in world.cli("review", gitlab.secure_url + path).err
+    with Front(world.forge, certificate) as forge, Front(world.api, certificate) as api, Proxy() as proxy:
+        world.set(**{world.variable("URL"): forge.secure_url})
+        world.set(ANTHROPIC_BASE_URL=api.secure_url, HTTPS_PROXY=proxy.url)
+        assert "REQUESTS_CA_BUNDLE" in world.cli("review", forge.secure_url + path).err
         world.set(**{variable: certificate})
-        ran = world.cli("review", gitlab.secure_url + path, "--yes")
+        ran = world.cli("review", forge.secure_url + path, "--yes")
     assert ran.status == 0, ran.err
-    assert set(proxy.ports) == {gitlab.port, api.port}
+    assert set(proxy.ports) == {forge.port, api.port}
     assert "git/" in proxy.agents
     assert len(tls_context(api.secure_url).get_ca_certs()) > 50, "the public authorities are still trusted"
 
 
 def test_a_missing_authority_is_named(world, tmp_path):
-    url = f"https://127.0.0.1:{world.gitlab.port}"
-    world.set(GITLAB_URL=url, REQUESTS_CA_BUNDLE=tmp_path / "gone.pem")
-    ran = world.cli("review", f"{url}/a/b/-/merge_requests/1")
+    url, path = f"https://127.0.0.1:{world.forge.port}", urlsplit(world.merge_request(CHANGE).url).path
+    world.set(**{world.variable("URL"): url}, REQUESTS_CA_BUNDLE=tmp_path / "gone.pem")
+    ran = world.cli("review", url + path)
     assert ran.status == 2
     assert f"REQUESTS_CA_BUNDLE names {tmp_path}/gone.pem" in ran.err
 
@@ -131,21 +134,21 @@ def test_another_port_is_another_server():
 
 def test_an_expired_token(world):
     request = world.merge_request(CHANGE)
-    world.gitlab.inject("GET", "/api/", 401, times=None)
-    assert "GITLAB_TOKEN is wrong, expired or revoked" in refusal(world, request)
+    world.fail("read anything", 401, times=None)
+    assert f"{world.variable('TOKEN')} is wrong, expired or revoked" in refusal(world, request)
 
 
 def test_too_low_a_role(world):
     request = world.merge_request(CHANGE)
-    world.project.add_member(world.gitlab.bot, 20)
-    assert "Developer role" in refusal(world, request)
+    world.project.add_member(world.forge.bot, 20)
+    assert {"gitlab": "Developer role", "github": "write access"}[world.forge.kind] in refusal(world, request)
 
 
-@pytest.mark.parametrize("route", [r"/merge_requests/\d+$", "/discussions$", "/user$"])
+@pytest.mark.parametrize("route", ["read change", "read notes", "read own user"])
 def test_a_malformed_answer(world, route):
     request = world.merge_request(CHANGE)
-    world.gitlab.inject("GET", route, 200, times=None)
-    assert "Check GITLAB_URL" in refusal(world, request)
+    world.fail(route, 200, times=None)
+    assert f"Check {world.variable('URL')}" in refusal(world, request)
 
 
 def test_an_unwritable_cache(world, certificate):

@@ -1,5 +1,7 @@
 import pytest
 
+pytestmark = pytest.mark.either_forge
+
 
 @pytest.mark.parametrize(("status", "read"), [("enforced", ["a.py", "b.py"]), ("approved", [])])
 def test_a_repository_cannot_hide_files_from_an_enforced_standard(world, tmp_path, status, read):

@@ -6,6 +6,7 @@ from reviewbot.core.roles import ROUTER
 from tests.support.talk import summary_of
 from tests.support.world import finding, numbered_lines, role_of
 
+pytestmark = pytest.mark.either_forge
 CHANGE = {"app.py": numbered_lines(150)}
 SECURITY_OFF = "[reviewers.security]\nenabled = false\n"
 OWN_REVIEWER = '[extra_reviewers.money]\nprompt = "README.md"\npaths = ["*.py"]\n'

@@ -2,6 +2,7 @@ import pytest
 
 from tests.support.world import finding, numbered_lines, submit
 
+pytestmark = pytest.mark.either_forge
 CONFIG = """
 language = "German"
 min_severity = "warning"

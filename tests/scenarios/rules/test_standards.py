@@ -10,6 +10,7 @@ from reviewbot.resources import root
 from reviewbot.sandbox.messages import Reply
 from tests.support.world import finding, numbered_lines, reviewing, role_of, rule, submit
 
+pytestmark = pytest.mark.either_forge
 RULES = "# Values\n\nA value MUST be named. {#named} It SHOULD be small {#small}.\n\nZero is exempt.\n"
 CHANGE = {"src/a.py": numbered_lines(5), "other.txt": "value_2 = 2\n"}
 

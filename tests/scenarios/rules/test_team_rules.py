@@ -9,6 +9,7 @@ from reviewbot.git.subprocesses import Git
 from tests.git.support import git
 from tests.support.world import finding, reviewing, role_of
 
+pytestmark = pytest.mark.either_forge
 EDIT = {"app.py": "rate = 0.5\n"}
 DUO = ".gitlab/duo/mr-review-instructions.yaml"
 

@@ -14,7 +14,7 @@ from tests.support.world import ref_of
 def test_ours_follows_a_writers_approval(world, talking, hook_arrives):
     talk = talking()
     world.script.findings = []
-    mr, dev = talk.mr, world.gitlab.site.user("dev")
+    mr, dev = talk.mr, world.forge.site.user("dev")
     mr.push({"tool.so": b"\x7fELF\0"})
     talk.open()
     calls = len(world.api.calls)
@@ -44,14 +44,14 @@ def test_with_approvals_off_only_unread_files_are_worth_a_request(world, start):
     service, mr = start(), world.merge_request({"app.py": "total = 0\n"})
     service.tell(mr)
     service.settle()
-    before = len(world.gitlab.requests)
+    before = len(world.forge.requests)
     refresh_clearance(service.services, ref_of(mr), ApprovalChange(actor="dev"))
-    assert len(world.gitlab.requests) == before
+    assert len(world.forge.requests) == before
 
     mr.push({"tool.so": b"\x7fELF\0"})
     service.tell(mr)
     service.settle()
-    mr.project.add_member(dev := world.gitlab.add_user("dev"), DEVELOPER)
+    mr.project.add_member(dev := world.forge.add_user("dev"), DEVELOPER)
     mr.approve(dev)
     events.add(service.db, ref_of(mr), ApprovalChange(actor="dev"))
     service.wake()

@@ -1,3 +1,5 @@
+import pytest
+
 from reviewbot.core.comments import answers
 from reviewbot.core.notes.markers import marked, read_marker
 from reviewbot.core.review_state import ReviewState
@@ -6,7 +8,7 @@ from reviewbot.intake.refresh import refresh
 from reviewbot.sandbox.gitlab import MAINTAINER
 from reviewbot.store import setting_changes
 from tests.support.service import wait_until
-from tests.support.talk import merge_request_with_people, summary_of
+from tests.support.talk import answers_to, merge_request_with_people, summary_of
 from tests.support.world import ref_of
 
 GLASS = "Break glass: hotfix"
@@ -41,7 +43,7 @@ def test_who_may_and_when(talking):
     late = mr.comment("mia", GLASS)
     mr.push({"more.py": "more = 1\n"})
     talk.post(mr.note_hook(late))
-    assert late.discussion.notes[1].body.startswith(answers.GLASS_TOO_LATE)
+    assert answers_to(mr, late)[0].startswith(answers.GLASS_TOO_LATE)
     assert not mr.approvals
 
     mr.project.add_member("author", MAINTAINER)
@@ -77,6 +79,7 @@ def test_it_works_with_the_budget_spent_and_lapses_though_the_next_review_is_hel
     assert "The review is waiting" in talk.summary.splitlines()[0]
 
 
+@pytest.mark.only_on("gitlab", reason="It runs as a job of GitLab CI.")
 def test_in_ci_with_the_model_down(world, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     mr = merge_request_with_people(world)

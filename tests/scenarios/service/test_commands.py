@@ -1,7 +1,7 @@
 from reviewbot.core.comments import answers
-from reviewbot.sandbox.gitlab import note_rules
 from reviewbot.sandbox.messages import Hang
 from tests.support.service import wait_until
+from tests.support.talk import answers_to
 
 
 def test_review_and_full_review(world, talking):
@@ -40,8 +40,12 @@ def test_every_command_is_refused_below_developer_whoever_the_payload_names(talk
     talk = talking()
     for words in ("review", "full review", "pause", "resume", "cancel", "help", "remember No tabs."):
         note = talk.mr.comment("rita", f"@reviewbot {words}")
-        talk.post(talk.mr.note_hook(note) | {"user": {"username": "mia", "access_level": 50}})
-        assert note.discussion.notes[1].body.startswith(answers.NEEDS_ROLE)
+        payload = talk.mr.note_hook(note)
+        payload["user"] = {"username": "mia", "access_level": 50}
+        if "sender" in payload:
+            payload["sender"]["login"], payload["comment"]["author_association"] = "mia", "OWNER"
+        talk.post(payload)
+        assert answers_to(talk.mr, note)[0].startswith(answers.NEEDS_ROLE)
     assert (talk.service.jobs, len(talk.mr.project.merge_requests)) == ([], 1)
 
 
@@ -53,16 +57,16 @@ def test_quotes_code_edits_bots_and_repeats_do_nothing(talking):
     assert not talk.say("reviewbot", "@reviewbot help")
     assert not talk.say("linter", "@reviewbot help")
     talk.say("dev", "Looks fine.")
-    note_rules.edit_note(mr, talk.note.author, talk.note, "@reviewbot help")
+    mr.edit(talk.note, "@reviewbot help")
     talk.post(mr.note_hook(talk.note, "update"))
-    assert (len(talk.note.discussion.notes), talk.service.jobs) == (1, [])
+    assert (answers_to(mr, talk.note), talk.service.jobs) == ([], [])
 
     talk.say("dev", "@reviewbot help")
     talk.post(mr.note_hook(talk.note))
-    assert len(talk.note.discussion.notes) == 2
+    assert len(answers_to(mr, talk.note)) == 1
 
 
-def test_remember_proposes_each_rule_once(talking):
+def test_remember_proposes_each_rule_once(world, talking):
     talk = talking()
     project = talk.mr.project
 
@@ -71,23 +75,25 @@ def test_remember_proposes_each_rule_once(talking):
         proposal.merge()
         return project.repository.read(project.branches["main"], "REVIEW.md").decode()
 
-    assert talk.say("dev", "@reviewbot remember Money is a `Decimal`.")[0].startswith("!2 adds")
+    assert talk.say("dev", "@reviewbot remember Money is a `Decimal`.")[0].startswith(
+        f"{world.reference(2)} adds"
+    )
     assert merge(2) == "# Review rules\n\n- Money is a `Decimal`.\n"
     assert "already" in talk.say("dev", "@reviewbot remember Money is a `Decimal`.")[0]
-    assert talk.say("dev", "@reviewbot remember: no tabs")[0].startswith("!3 adds")
+    assert talk.say("dev", "@reviewbot remember: no tabs")[0].startswith(f"{world.reference(3)} adds")
     assert merge(3).endswith("`Decimal`.\n- no tabs\n")
     assert "Give the rule" in talk.say("dev", "@reviewbot remember")[0]
 
 
-def test_rules_share_one_open_merge_request_and_a_rejected_one_is_not_proposed_again(talking):
+def test_rules_share_one_open_merge_request_and_a_rejected_one_is_not_proposed_again(world, talking):
     talk = talking()
     project = talk.mr.project
     for rule in ("No tabs.", "No floats.", "No tabs."):
-        assert talk.say("dev", f"@reviewbot remember {rule}")[0].startswith("!2 adds")
+        assert talk.say("dev", f"@reviewbot remember {rule}")[0].startswith(f"{world.reference(2)} adds")
     _, proposal = project.merge_requests
     assert project.repository.read(proposal.head, "REVIEW.md").endswith(b"\n\n- No tabs.\n- No floats.\n")
     proposal.close()
-    assert talk.say("dev", "@reviewbot remember No globals.")[0].startswith("!3 adds")
+    assert talk.say("dev", "@reviewbot remember No globals.")[0].startswith(f"{world.reference(3)} adds")
     assert project.repository.read(project.merge_requests[-1].head, "REVIEW.md").endswith(
         b"\n\n- No globals.\n"
     )

@@ -5,13 +5,14 @@ import time
 import pytest
 from sqlalchemy import update
 
+from reviewbot.core.change_ref import ChangeRef
 from reviewbot.core.inbox_events import WHOLE_PROJECT, PushEvent
 from reviewbot.intake.sweep import sweep
 from reviewbot.sandbox.gitlab import MAINTAINER
 from reviewbot.store import connections, events, feedback
 from reviewbot.store.schema import Job
 from tests.support.talk import summary_of, talking  # noqa: F401
-from tests.support.world import finding, numbered_lines, ref, ref_of
+from tests.support.world import finding, numbered_lines, ref_of
 
 UNREAD = "run(request.args['command'])"
 
@@ -20,16 +21,16 @@ UNREAD = "run(request.args['command'])"
 def mr(world):
     """Its branch starts from a commit that the target will lose."""
     world.set(REVIEWBOT_APPROVE="true")
-    project = world.gitlab.add_project("acme/shop", {"README.md": "A shop.\n"})
+    project = world.forge.add_project("acme/shop", {"README.md": "A shop.\n"})
     project.set_branch("before", "main")
     project.commit("main", {"shell.py": f"{UNREAD}\n"})
     project.commit("feature", {"app.py": numbered_lines(3)})
-    project.add_member(world.gitlab.add_user("max"), MAINTAINER)
+    project.add_member(world.forge.add_user("max"), MAINTAINER)
     return project.open_merge_request("feature")
 
 
 def rewind(world, mr):
-    """GitLab makes a new version of the diff, but sends no merge request hook and may leave `updated_at`."""
+    """The forge makes a new diff, but sends no hook about the change and may leave `updated_at`."""
     updated_at = mr.updated_at
     mr.project.set_branch("main", "before")
     mr.updated_at = updated_at
@@ -49,11 +50,13 @@ def assert_reviewed_again(world, mr):
 
 
 def pushed(service, mr, branch="main"):
-    events.add(service.db, ref(mr.project.path, WHOLE_PROJECT), PushEvent(branch=branch))
+    events.add(
+        service.db, ChangeRef(ref_of(mr).forge, mr.project.path, WHOLE_PROJECT), PushEvent(branch=branch)
+    )
 
 
 def swept(service, mr):
-    connections.connect(service.db, "gitlab", mr.project.path)
+    connections.connect(service.db, ref_of(mr).forge, mr.project.path)
     sweep(service.services, time.time() + 3_600)
 
 
@@ -116,12 +119,12 @@ def test_a_target_that_moves_ahead_changes_nothing(world, start, mr):
 
 def test_a_push_to_a_branch_that_no_review_targets_costs_no_request(world, start, mr):
     service = approved_by(start(), mr)
-    before = len(world.gitlab.requests)
+    before = len(world.forge.requests)
 
     pushed(service, mr, "feature")
     service.settle()
 
-    assert len(world.gitlab.requests) == before
+    assert len(world.forge.requests) == before
 
 
 def test_with_no_review_to_follow_the_approval_goes_and_the_summary_stops_claiming_it(world, start, mr):

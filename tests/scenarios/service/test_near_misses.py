@@ -46,7 +46,7 @@ def test_a_command_that_was_edited_before_it_was_read_is_refused(talking):
 
 def test_a_guests_text_does_not_reach_the_parser(world, talking, parsed):
     talk = talking().open()
-    talk.mr.project.add_member(world.gitlab.add_user("gus"), GUEST)
+    talk.mr.project.add_member(world.forge.add_user("gus"), GUEST)
     assert not talk.say("gus", ", " * 10_000, talk.mr.threads[0])
     assert talk.say("gus", "@reviewbot help") == [answers.NEEDS_ROLE]
     talk.mr.project.add_member("author", GUEST)
@@ -58,4 +58,4 @@ def test_a_guests_text_does_not_reach_the_parser(world, talking, parsed):
 def test_an_answer_leaves_no_thread_to_resolve(talking):
     talk = talking()
     assert talk.say("dev", "@reviewbot help")
-    assert talk.note.discussion.resolved
+    assert not talk.mr.unresolved

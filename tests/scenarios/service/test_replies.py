@@ -1,6 +1,7 @@
 from reviewbot.core.comments import answers
 from reviewbot.store import job_search, jobs, setting_changes
 from tests.support.talk import BUG
+from tests.support.world import ref_of
 
 
 def stored_finding(talk):
@@ -23,7 +24,7 @@ def test_a_concession_resolves_the_thread_and_updates_the_verdict(world, talking
     assert reply.cost_usd > 0
     assert "reply" in world.cli("jobs").out and "· reply" in world.cli("show", reply.id).out
     blocked = job_search.JobFilter(verdict="significant_concerns")
-    assert job_search.merge_requests(talk.service.db, blocked) == [("gitlab", talk.mr.project.path, 1)]
+    assert job_search.merge_requests(talk.service.db, blocked) == [ref_of(talk.mr)]
     lines = talk.web.get("/metrics").text.splitlines()
     assert len({line.split()[-1] for line in lines if line.startswith("reviewbot_last_hour_job_sec")}) == 1
 

@@ -1,0 +1,43 @@
+"""Chooses the forges on which a test that uses `world` runs. The nearest mark decides.
+
+With no mark, a scenario runs on both and any other test on GitLab.
+"""
+
+from pathlib import Path
+from zlib import crc32
+
+import pytest
+
+from reviewbot.sandbox.forges import FORGE_STAND_INS
+
+SCENARIOS = Path(__file__).parents[1] / "scenarios"
+MARKS = {
+    "both_forges": "both_forges: runs on GitLab and on GitHub",
+    "either_forge": "either_forge: does not depend on the forge, so it runs on one, chosen by its name",
+    "only_on": "only_on(forge, reason): is about something that only this forge has",
+}
+
+
+def pytest_configure(config):
+    for line in MARKS.values():
+        config.addinivalue_line("markers", line)
+
+
+def pytest_generate_tests(metafunc):
+    if "forge_kind" not in metafunc.fixturenames:
+        return
+    test, kinds = metafunc.definition, list(FORGE_STAND_INS)
+    mark = next((mark for mark in test.iter_markers() if mark.name in MARKS), None)
+    if mark is None and not test.path.is_relative_to(SCENARIOS):
+        return
+    if mark and mark.name == "either_forge":
+        kinds = [kinds[crc32(test.name.encode()) % len(kinds)]]
+    elif mark and mark.name == "only_on":
+        assert mark.kwargs.get("reason"), f"{test.name} must say why it runs on one forge."
+        kinds = mark.args
+    metafunc.parametrize("forge_kind", kinds)
+
+
+@pytest.fixture
+def forge_kind():
+    return "gitlab"

@@ -1,0 +1,64 @@
+"""What the bot asks of a forge, by one name for both, so that a test can aim a fault at it."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+
+class Route(NamedTuple):
+    method: str
+    path: str
+    when: Callable = lambda request: True
+
+
+def _graphql(word):
+    return Route("POST", "/graphql$", lambda request: word in request.params["query"])
+
+
+def _review(event):
+    return Route("POST", r"/pulls/\d+/reviews$", lambda request: request.params.get("event") == event)
+
+
+def _line_comment(replies):
+    return Route(
+        "POST", r"/pulls/\d+/comments$", lambda request: ("in_reply_to" in request.params) == replies
+    )
+
+
+ROUTES = {
+    "gitlab": {
+        "read anything": Route("GET", "/api/"),
+        "read own user": Route("GET", "/user$"),
+        "list changes": Route("GET", "/merge_requests$"),
+        "read change": Route("GET", r"/merge_requests/\d+$"),
+        "read branch": Route("GET", "/repository/branches"),
+        "read notes": Route("GET", "/discussions$"),
+        "begin batch": Route("POST", "/draft_notes$"),
+        "publish batch": Route("POST", "/bulk_publish$"),
+        "post lone thread": Route("POST", "/discussions$"),
+        "post summary": Route("POST", r"/merge_requests/\d+/notes$"),
+        "edit summary": Route("PUT", r"/merge_requests/\d+/notes/\d+$"),
+        "reply": Route("POST", r"/discussions/\w+/notes$"),
+        "resolve": Route("PUT", r"/discussions/\w+$"),
+        "approve": Route("POST", "/approve$"),
+        "unapprove": Route("POST", "/unapprove$"),
+        "request changes": Route("POST", "/graphql$"),
+    },
+    "github": {
+        "read anything": Route("GET", "/api/"),
+        "read own user": Route("GET", "/user$"),
+        "list changes": Route("GET", "/pulls$"),
+        "read change": Route("GET", r"/pulls/\d+$"),
+        "read branch": Route("GET", "/branches/"),
+        "read notes": _graphql("reviewThreads"),
+        "begin batch": _review("COMMENT"),
+        "publish batch": _review("COMMENT"),
+        "post lone thread": _line_comment(replies=False),
+        "post summary": Route("POST", r"/issues/\d+/comments$"),
+        "edit summary": Route("PATCH", r"/issues/comments/\d+$"),
+        "reply": _line_comment(replies=True),
+        "resolve": _graphql("esolveReviewThread"),
+        "approve": _review("APPROVE"),
+        "unapprove": Route("PUT", "/dismissals$"),
+        "request changes": _review("REQUEST_CHANGES"),
+    },
+}
