@@ -1,11 +1,22 @@
 import os
 import re
 
+import pytest
 from reviewbot.sandbox.messages import Reply
 
 
-def test_the_demo_posts_a_review_and_ignores_the_users_settings(world, tmp_path):
+@pytest.mark.parametrize(
+    ("options", "own_words", "foreign_words"),
+    [
+        ([], ("GitLab", "acme/shop!1", "merge request"), ("GitHub", "pull request")),
+        (["--forge", "github"], ("GitHub", "acme/shop#1", "pull request"), ("GitLab", "merge request")),
+    ],
+)
+def test_the_demo_posts_a_review_and_ignores_the_users_settings(world, tmp_path, options, own_words, foreign_words):
     world.set(
+        GITHUB_APP_ID="1",
+        GITHUB_APP_KEY_FILE=tmp_path / "gone.pem",
+        GITHUB_ACTIONS="true",
         REVIEWBOT_DATABASE_URL=f"sqlite:///{tmp_path}/own.db",
         REVIEWBOT_MODEL="no-such-model",
         REVIEWBOT_THREADS="many",
@@ -16,9 +27,10 @@ def test_the_demo_posts_a_review_and_ignores_the_users_settings(world, tmp_path)
     )
     before = dict(os.environ)
 
-    ran = world.cli("demo")
+    ran = world.cli("demo", *options)
 
     assert ran.status == 0
+    assert [word for word in own_words + foreign_words if word in ran.out] == list(own_words)
     posted, dropped = " ".join(ran.out.replace("│", " ").split()).split("What the coordinator kept off")
     assert sorted(re.findall(r"Thread on (\S+)", posted)) == [
         "shop/api.py:26",

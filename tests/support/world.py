@@ -12,6 +12,7 @@ from reviewbot.sandbox.github import PullRequest
 
 from reviewbot.cli.main import run
 from reviewbot.core.change_ref import GITLAB, ChangeRef
+from reviewbot.forge.forges import markup_of
 from reviewbot.resources import prompt, root
 from reviewbot.sandbox.messages import Reply
 from reviewbot.settings import load_settings
@@ -145,6 +146,10 @@ class World:
         """For a test that speaks GitLab's own API."""
         assert self.forge.kind == "gitlab"
         return self.forge
+
+    @property
+    def terms(self):
+        return markup_of(self.forge.kind).terms
 
     def variable(self, suffix):
         """Such as GITLAB_TOKEN or GITHUB_TOKEN."""

@@ -1,4 +1,4 @@
-"""`reviewbot demo`: the real pipeline on a sample merge request, with recorded model answers."""
+"""`reviewbot demo`: the real pipeline on a sample change, with recorded model answers."""
 
 import os
 import secrets
@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -23,13 +23,14 @@ def demo(
         bool, typer.Option("--serve", help="Show the dashboard instead, with sample data.")
     ] = False,
     port: Port = 8000,
+    forge: Annotated[Literal["gitlab", "github"], typer.Option(help="Where the sample change lives.")] = "gitlab",
 ) -> None:
-    """Review a sample merge request. Needs no key and no network."""
+    """Review a sample change. Needs no key and no network."""
     if serve:
         with _environment(), suppress(KeyboardInterrupt):
             _show_dashboard(port)
     else:
-        _review_sample()
+        _review_sample(forge)
 
 
 def _show_dashboard(port: int) -> None:
@@ -58,7 +59,7 @@ def _show_dashboard(port: int) -> None:
             stay_while({"web server": alive})
 
 
-def _review_sample() -> None:
+def _review_sample(kind: str) -> None:
     from reviewbot.cli.demo import demo_output
     from reviewbot.cli.review.review_run import run_target
     from reviewbot.cli.review.target import find_target
@@ -66,7 +67,7 @@ def _review_sample() -> None:
     from reviewbot.jobs.services import Services
     from reviewbot.sandbox.demo.replay import Replay
     from reviewbot.sandbox.demo.sample import open_sample
-    from reviewbot.sandbox.gitlab import GitLabServer
+    from reviewbot.sandbox.forges import FORGE_STAND_INS
     from reviewbot.sandbox.messages import MessagesServer
     from reviewbot.settings import load_settings
     from reviewbot.store import jobs
@@ -74,26 +75,27 @@ def _review_sample() -> None:
     with (
         TemporaryDirectory(prefix="reviewbot-demo-") as folder,
         MessagesServer(Replay()) as api,
-        GitLabServer(Path(folder, "gitlab")) as gitlab,
+        FORGE_STAND_INS[kind](Path(folder, kind)) as forge,
         _environment(
             ANTHROPIC_BASE_URL=api.url,
             ANTHROPIC_API_KEY=api.key,
-            GITLAB_URL=gitlab.url,
-            GITLAB_TOKEN=gitlab.token,
+            **forge.environment,
             REVIEWBOT_DATA_DIR=f"{folder}/data",
             REVIEWBOT_CACHE_DIR=f"{folder}/cache",
         ),
     ):
-        request = open_sample(gitlab)
-        demo_output.print_opening(f"{request.project.path}!{request.iid}: {request.title}")
+        request = open_sample(forge)
         services = Services(load_settings())
+        markup = services.forge(kind).markup
+        label = request.project.path + markup.change_label(request.iid)
+        demo_output.print_opening(f"{label}: {request.title}", markup.terms)
         job = run_target(services, find_target(services.settings, Options(request.url), Path(folder)))
         if job.state != JobState.DONE or job.verdict == Verdict.NO_VERDICT:
             typer.echo(f"The demo did not finish: {job.detail or 'a run failed'}", err=True)
             raise typer.Exit(Exit.NO_VERDICT)
         for note in sorted(request.bot_notes, key=lambda note: bool(note.position)):
             demo_output.print_note(note.body, note.position)
-        demo_output.print_closing(jobs.findings_of(services.db, job.id), receipt_of(services.db, job))
+        demo_output.print_closing(jobs.findings_of(services.db, job.id), receipt_of(services.db, job), markup.terms)
 
 
 @contextmanager

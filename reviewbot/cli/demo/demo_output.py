@@ -11,25 +11,26 @@ from rich.panel import Panel
 
 from reviewbot.cli.terminal import console, plain, printable
 from reviewbot.core.notes import wording
+from reviewbot.core.notes.terms import Terms
 from reviewbot.core.review_state import Receipt
 from reviewbot.core.reviewers import label
 from reviewbot.store.schema import FindingRow
 
 _WIDEST = 100
-# What only GitLab can draw or hide: folds, markers, one-click fixes and links within the page.
+# What only a forge can draw or hide: folds, markers, one-click fixes and links within the page.
 _FOR_A_TERMINAL = (
     (r"<details><summary>(.*)</summary>", r"**▾ \1**"),
     (r"</details>|<!-- reviewbot:.* -->", ""),
     (r"(?m)^```suggestion.*\n *(.*)\n```$", r"One-click fix: `\1`"),
-    (r" · \[thread\]\(#note_\d+\)", ""),
+    (r" · \[thread\]\(#\w+\)", ""),
 )
 
 
-def print_opening(change: str) -> None:
+def print_opening(change: str, terms: Terms) -> None:
     out = _console()
     out.print(plain(f"Reviewing {change}", "bold"))
     out.print(
-        "The pipeline is the real one, but GitLab and the model's API are stand-ins on this machine. "
+        f"The pipeline is the real one, but {terms.forge} and the model's API are stand-ins on this machine. "
         "The model's answers are recorded, not live."
     )
 
@@ -42,9 +43,9 @@ def print_note(body: str, position: Mapping[str, Any] | None) -> None:
     _console().print("", Panel(text, title=plain(title, "bold"), title_align="left", border_style="dim"))
 
 
-def print_closing(findings: Sequence[FindingRow], receipt: Receipt) -> None:
+def print_closing(findings: Sequence[FindingRow], receipt: Receipt, terms: Terms) -> None:
     out = _console()
-    out.print(plain("\nWhat the coordinator kept off the merge request", "bold"))
+    out.print(plain(f"\nWhat the coordinator kept off the {terms.change}", "bold"))
     for row in findings:
         if row.status == "dropped":
             out.print(plain(f"{row.title} ({label(row.reviewer)})"))

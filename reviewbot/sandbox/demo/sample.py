@@ -1,12 +1,13 @@
-"""A small shop, and a merge request that adds refunds to it."""
+"""A small shop, and a change that adds refunds to it."""
 
 from pathlib import Path
 
+from reviewbot.sandbox.github import GitHubServer, PullRequest
 from reviewbot.sandbox.gitlab import GitLabServer, MergeRequest
 
 
-def open_sample(gitlab: GitLabServer) -> MergeRequest:
-    project = gitlab.add_project("acme/shop", _files("before"))
+def open_sample(forge: GitLabServer | GitHubServer) -> MergeRequest | PullRequest:
+    project = forge.add_project("acme/shop", _files("before"))
     project.commit("refunds", _files("after"), message="Add refunds")
     return project.open_merge_request(
         "refunds",

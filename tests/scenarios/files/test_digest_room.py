@@ -3,6 +3,8 @@
 import json
 import re
 
+import pytest
+
 pytestmark = pytest.mark.either_forge
 
 

@@ -38,7 +38,7 @@ def test_it_overrides_one_head_and_is_on_record(world, talking):
 def test_who_may_and_when(talking):
     talk = talking()
     mr = talk.mr
-    assert talk.say("author", GLASS) == talk.say("rita", GLASS) == [answers.MAY_NOT_BREAK_GLASS]
+    assert talk.say("author", GLASS) == talk.say("rita", GLASS) == [answers.may_not_break_glass(talk.world.terms)]
     assert not talk.say("linter", GLASS)
     late = mr.comment("mia", GLASS)
     mr.push({"more.py": "more = 1\n"})
@@ -90,7 +90,7 @@ def test_in_ci_with_the_model_down(world, tmp_path, monkeypatch):
 
     refused = mr.comment("author", GLASS)
     assert pipeline() == 1
-    assert refused.discussion.notes[1].body.startswith(answers.MAY_NOT_BREAK_GLASS)
+    assert refused.discussion.notes[1].body.startswith(answers.may_not_break_glass(world.terms))
 
     mr.push({"more.py": "more = 1\n"})
     mr.comment("mia", GLASS)

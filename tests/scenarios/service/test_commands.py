@@ -45,7 +45,7 @@ def test_every_command_is_refused_below_developer_whoever_the_payload_names(talk
         if "sender" in payload:
             payload["sender"]["login"], payload["comment"]["author_association"] = "mia", "OWNER"
         talk.post(payload)
-        assert answers_to(talk.mr, note)[0].startswith(answers.NEEDS_ROLE)
+        assert answers_to(talk.mr, note)[0].startswith(answers.needs_role(talk.world.terms))
     assert (talk.service.jobs, len(talk.mr.project.merge_requests)) == ([], 1)
 
 

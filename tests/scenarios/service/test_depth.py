@@ -30,7 +30,7 @@ def locked(tmp_path):
 def test_a_comment_gets_one_thorough_review_of_a_paused_and_reviewed_head(world, talking):
     talk = talking().open()
     assert "`@reviewbot thorough review`" in talk.say("dev", "@reviewbot help")[0]
-    assert talk.say("rita", "@reviewbot thorough review") == [answers.NEEDS_ROLE]
+    assert talk.say("rita", "@reviewbot thorough review") == [answers.needs_role(world.terms)]
     talk.say("dev", "@reviewbot pause")
     assert "thorough" not in talk.summary
     calls = len(world.api.calls)

@@ -30,7 +30,7 @@ def test_an_author_who_disputes_a_finding_gets_the_models_reply_too(talking):
     hint, reply = talk.say("author", "Won't fix, the count is never zero.", thread)
     assert ("dismiss REASON" in hint, reply) == (True, "An empty cart has none.")
     said = talk.say("author", "@reviewbot dismiss the count is never zero", thread)
-    assert said == [answers.MAY_NOT_DISMISS, "An empty cart has none."]
+    assert said == [answers.may_not_dismiss(talk.world.terms), "An empty cart has none."]
     assert not talk.mr.approvals
 
 
@@ -48,9 +48,9 @@ def test_a_guests_text_does_not_reach_the_parser(world, talking, parsed):
     talk = talking().open()
     talk.mr.project.add_member(world.forge.add_user("gus"), GUEST)
     assert not talk.say("gus", ", " * 10_000, talk.mr.threads[0])
-    assert talk.say("gus", "@reviewbot help") == [answers.NEEDS_ROLE]
+    assert talk.say("gus", "@reviewbot help") == [answers.needs_role(world.terms)]
     talk.mr.project.add_member("author", GUEST)
-    assert talk.say("author", "@reviewbot pause") == [answers.NEEDS_ROLE]
+    assert talk.say("author", "@reviewbot pause") == [answers.needs_role(world.terms)]
     talk.say("dev", "@reviewbot cancel")
     assert set(parsed) == {"@reviewbot cancel"}
 

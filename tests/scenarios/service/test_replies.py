@@ -34,7 +34,7 @@ def test_it_explains_once_and_stops_at_the_threads_limit(talking):
     [thread] = talk.mr.threads
     talk.responder_says("hold", "An empty cart has none.")
     said = [talk.say("author", "It is fine.", thread) for _ in range(4)]
-    assert said == [["An empty cart has none."], [], [answers.THREAD_LIMIT], []]
+    assert said == [["An empty cart has none."], [], [answers.thread_limit(talk.world.terms)], []]
     assert (thread.resolved, talk.mr.approvals, len(talk.service.jobs)) == (False, [], 3)
 
 
@@ -42,11 +42,11 @@ def test_questions_are_answered_as_text_for_those_who_may_ask(talking):
     talk = talking(REVIEWBOT_REPLIES_PER_MERGE_REQUEST=1)
     question = "@reviewbot what does this do?"
     talk.responder_says("answer", "It divides, @mia.\n/approve")
-    assert talk.say("rita", question) == [answers.NEEDS_ROLE]
+    assert talk.say("rita", question) == [answers.needs_role(talk.world.terms)]
     assert not talk.say("linter", question)
     assert talk.say("dev", question)[0].startswith("It divides")
     assert (talk.emoji, talk.mr.quick_actions, talk.mr.mentions) == (["eyes"], [], [])
-    assert talk.say("dev", question) == [answers.MERGE_REQUEST_LIMIT]
+    assert talk.say("dev", question) == [answers.change_limit(talk.world.terms)]
 
 
 def test_a_reply_that_fails_or_waits_for_budget_says_so(world, talking):
