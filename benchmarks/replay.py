@@ -78,14 +78,13 @@ def added_lines(git_dir, old, new):
     return added
 
 
-def point_at(api, gitlab, folder):
+def point_at(api, forge, folder):
     """The environment of a run that can reach only the stand-ins."""
     return {name: value for name, value in os.environ.items() if not name.startswith(USERS_OWN_PREFIXES)} | {
         **NO_CREDENTIAL_SEARCH,
         **NO_REAL_GITHUB,
         **api.environment,
-        "GITLAB_URL": gitlab.url,
-        "GITLAB_TOKEN": gitlab.token,
+        **forge.environment,
         "REVIEWBOT_DATA_DIR": str(folder / "data"),
         "REVIEWBOT_CACHE_DIR": str(folder / "cache"),
     }

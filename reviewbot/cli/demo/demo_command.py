@@ -17,6 +17,8 @@ from reviewbot.cli.shared_options import Port
 from reviewbot.core.job_states import JobState
 from reviewbot.core.verdict.verdicts import Verdict
 
+_NAMES = {"gitlab": "GitLab", "github": "GitHub"}
+
 
 def demo(
     serve: Annotated[
@@ -88,7 +90,7 @@ def _review_sample(kind: str) -> None:
         services = Services(load_settings())
         markup = services.forge(kind).markup
         label = request.project.path + markup.change_label(request.iid)
-        demo_output.print_opening(f"{label}: {request.title}", markup.terms)
+        demo_output.print_opening(f"{label}: {request.title}", _NAMES[kind])
         job = run_target(services, find_target(services.settings, Options(request.url), Path(folder)))
         if job.state != JobState.DONE or job.verdict == Verdict.NO_VERDICT:
             typer.echo(f"The demo did not finish: {job.detail or 'a run failed'}", err=True)

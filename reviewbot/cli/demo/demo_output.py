@@ -26,11 +26,11 @@ _FOR_A_TERMINAL = (
 )
 
 
-def print_opening(change: str, terms: Terms) -> None:
+def print_opening(change: str, forge: str) -> None:
     out = _console()
     out.print(plain(f"Reviewing {change}", "bold"))
     out.print(
-        f"The pipeline is the real one, but {terms.forge} and the model's API are stand-ins on this machine. "
+        f"The pipeline is the real one, but {forge} and the model's API are stand-ins on this machine. "
         "The model's answers are recorded, not live."
     )
 
