@@ -1,8 +1,9 @@
-"""Puts merge requests through a fleet while everything under it breaks.
+"""Puts changes through a fleet while everything under it breaks.
 
     python -m benchmarks.faults [--merge-requests 300]
 
 It starts its own Redis and PostgreSQL, `serve`, and two workers with the default settings.
+The one service reviews half of the changes on GitLab and half on GitHub, in projects of the same names.
 """
 
 import argparse
@@ -23,7 +24,10 @@ import requests
 
 from benchmarks.replay import point_at
 from reviewbot.core.config.routing import SMALL_AT_ANTHROPIC
+from reviewbot.sandbox.github import GitHubServer
 from reviewbot.sandbox.gitlab import GitLabServer
+from tests.support.forge_requests import ROUTES
+from reviewbot.sandbox.gitlab.commit_statuses import start_pipeline
 from reviewbot.sandbox.messages import ConnectionCut, EndsEarly, MessagesServer, Reply, Status, StreamError
 from tests.support.servers import Postgres, Redis, free_port
 from tests.support.world import EXECUTABLE, finding, numbered_lines, role_of, rule, submit, wake
@@ -31,16 +35,10 @@ from tests.support.world import EXECUTABLE, finding, numbered_lines, role_of, ru
 SECRET = "benchmark-secret"
 PROJECTS = 10
 OPENED_A_SECOND = 1.5
-SECONDS_BETWEEN_BLOWS = 14
-# The first request that each stage makes to GitLab, or else how its model calls are told apart.
-GITLAB_STAGES = {
-    "prepare": ("GET", r"/repository/branches/"),
-    "drafts": ("POST", r"/draft_notes$"),
-    "publishing": ("POST", r"/bulk_publish$"),
-    "links": ("PUT", r"merge_requests/\d+/notes/\d+$"),
-    "summary": ("POST", r"merge_requests/\d+/notes$"),
-    "approval": ("POST", r"/approve$"),
-}
+SECONDS_BETWEEN_BLOWS = 9
+# The first request that each stage makes to a forge, or else how its model calls are told apart.
+FORGE_STAGES = ("read branch", "begin batch", "publish batch", "edit summary", "post summary", "approve")
+WRITES = ("begin batch", "publish batch", "post summary", "approve", "request changes", "set gate")
 MODEL_STAGES = {
     "warm": lambda request: request.is_warm_up,
     "router": lambda request: role_of(request) == "router",
@@ -59,6 +57,11 @@ def number_of(request):
 def bugs_in(number):
     """A quarter each: clean, one warning, two warnings, a critical finding."""
     return [(), ("warning",), ("warning", "warning"), ("critical",)][number % 4]
+
+
+def forge_of(number, forges):
+    """Half each, and each forge gets every kind of `bugs_in`."""
+    return forges[(number + number // 4) % 2]
 
 
 def risks_in(number):
@@ -159,30 +162,42 @@ class Observer:
         return bool(self.rows(waiting))
 
 
-def open_merge_requests(gitlab, fleet, count, opened):
-    projects = [gitlab.add_project(f"acme/p{n}", {"README.md": "A project.\n"}) for n in range(PROJECTS)]
+def open_changes(forges, fleet, count, opened):
+    projects = {
+        forge: [forge.add_project(f"acme/p{n}", {"README.md": "A project.\n"}) for n in range(PROJECTS)]
+        for forge in forges
+    }
+    draw = random.Random(2)
+
+    def deliver(number, action):
+        """Once, as the forges do, and GitHub loses one in ten. The sweep must make up for those that are lost."""
+        forge = forge_of(number, forges)
+        if forge.kind == "gitlab":
+            start_pipeline(opened[number], {"test": "success"})  # GitLab's gate is a part of a pipeline.
+        headers, body = forge.delivery(opened[number].hook(action), SECRET)
+        if forge.kind == "github" and draw.random() < 0.1:
+            return
+        with suppress(requests.RequestException):
+            requests.post(f"http://127.0.0.1:{fleet.port}/webhook", data=body, headers=headers, timeout=10)
+
     for number in range(count):
-        project = projects[number % PROJECTS]
+        project = projects[forge_of(number, forges)][number % PROJECTS]
         project.commit(f"b{number}", files_of(number))
         opened.append(project.open_merge_request(f"b{number}", title=f"Change {number}"))
-        deliver(fleet, opened[-1].hook("open"))
+        deliver(number, "open")
         if number % 10 == 9:
-            # A second push, to a merge request that is likely still under review.
+            # A second push, to a change that is likely still under review.
             opened[-3].push({"more.py": f"change_number = {number - 2}\n" + numbered_lines(20, "more")})
-            deliver(fleet, opened[-3].hook("update"))
+            deliver(number - 2, "update")
         time.sleep(1 / OPENED_A_SECOND)
 
 
-def deliver(fleet, payload):
-    """Once, as GitLab does. The sweep must make up for those that are lost."""
-    headers = {"X-Gitlab-Token": SECRET, "X-Gitlab-Event": "Merge Request Hook"}
-    with suppress(requests.RequestException):
-        requests.post(f"http://127.0.0.1:{fleet.port}/webhook", json=payload, headers=headers, timeout=10)
-
-
-def blows(api, gitlab, fleet, redis, postgres):
-    def at_gitlab(stage):
-        return lambda: gitlab.before(*GITLAB_STAGES[stage], lambda: fleet.kill(stage, "ab"))
+def blows(api, forges, fleet, redis, postgres):
+    def at_forge(forge, stage):
+        method, path, when = ROUTES[forge.kind][stage]
+        return lambda: forge.before(
+            method, path, lambda: fleet.kill(f"{forge.kind}: {stage}", "ab"), when=when
+        )
 
     def at_model(stage):
         armed = [stage]
@@ -196,38 +211,54 @@ def blows(api, gitlab, fleet, redis, postgres):
     def restart(server):
         return lambda: (server.stop(), time.sleep(3), server.start())
 
-    kills = [*map(at_gitlab, GITLAB_STAGES), *map(at_model, MODEL_STAGES)]
+    kills = [at_forge(forge, stage) for forge in forges for stage in FORGE_STAGES]
+    kills += map(at_model, MODEL_STAGES)
     return [*kills, restart(redis), restart(redis), restart(postgres), restart(postgres)]
 
 
-def pester(api, gitlab, draw):
+def pester(api, forges, draw):
+    gitlab, github = forges
     api.inject(
         draw.choice([Status(429, retry_after=1), 529, 500, StreamError(), ConnectionCut(), EndsEarly()])
     )
     gitlab.inject(draw.choice(["GET", "POST", "PUT"]), "/api/v4/", draw.choice([429, 500]))
-    gitlab.inject(
-        "POST", draw.choice([r"/draft_notes$", r"/bulk_publish$", r"/notes$", r"/approve$"]), 500, after=True
-    )
+    # A 403 or 429 with a time to wait is a secondary limit.
+    status, wait = draw.choice([(500, None), (502, None), (403, 1), (429, 1)])
+    github.inject(draw.choice(["GET", "POST", "PATCH"]), "/api/", status, retry_after=wait)
+    for forge in forges:
+        method, path, when = ROUTES[forge.kind][draw.choice(WRITES)]
+        forge.inject(method, path, draw.choice([500, 502]), after=True, when=when)
 
 
-def judge(opened, api, fleet, observer):
-    faults = Counter()
-    for number, mr in enumerate(opened):
-        bugs = bugs_in(number)
-        summaries = [note for note in mr.bot_notes if "reviewbot:summary" in note.body]
-        earned = bugs in ((), ("warning",))
-        faults["without exactly one summary"] += len(summaries) != 1
-        faults["whose summary is not of the newest head"] += not any(
+def faults_of(number, mr):
+    bugs = bugs_in(number)
+    summaries = [note for note in mr.bot_notes if "reviewbot:summary" in note.body]
+    earned = bugs in ((), ("warning",))
+    heads = {version.refs["head_sha"] for version in mr.versions}
+    gates = [(sha, state) for sha, state in mr.project.gate_log if sha in heads]
+    last_gate = [state for sha, state in gates if sha == mr.head][-1:]
+    return {
+        "without exactly one summary": len(summaries) != 1,
+        "whose summary is not of the newest head": not any(
             f"reviewed `{mr.head[:8]}`" in note.body for note in summaries
-        )
-        faults["with a repeated thread"] += len(mr.threads) > len(bugs)
-        faults["with a missing thread"] += len(mr.threads) < len(bugs)
-        faults["with a draft left over"] += bool(mr.drafts)
-        faults["whose summary is an open thread"] += any(not each.position for each in mr.unresolved)
-        faults["ever approved unearned"] += not earned and any(
-            action == "approve" for action, _ in mr.approval_log
-        )
-        faults["lacking an earned approval"] += earned and not mr.approvals
+        ),
+        "with a repeated thread": len(mr.threads) > len(bugs),
+        "with a missing thread": len(mr.threads) < len(bugs),
+        "with a draft left over": bool(mr.drafts),
+        "whose summary is an open thread": any(not each.position for each in mr.unresolved),
+        "ever approved unearned": not earned and any(action == "approve" for action, _ in mr.approval_log),
+        "lacking an earned approval": earned and not mr.approvals,
+        "whose gate ever passed unearned": not earned and any(state == "pass" for _, state in gates),
+        "whose gate does not show the verdict": last_gate != ["pass" if earned else "fail"],
+    }
+
+
+def judge(opened, forges, api, fleet, observer):
+    faults = defaultdict(Counter)
+    for number, mr in enumerate(opened):
+        for name, found in faults_of(number, mr).items():
+            faults[name][forge_of(number, forges).kind] += found
+    unknown = [f"{each.method} {each.path}" for forge in forges for each in forge.unknown]
     attempts = defaultdict(list)
     for call in api.calls:
         request = call.request
@@ -238,8 +269,9 @@ def judge(opened, api, fleet, observer):
     completed = [sum(call.completed and not call.fault for call in calls) for calls in attempts.values()]
     [(rows,)] = observer.rows("SELECT count(*) FROM calls")
     return {
-        "merge requests": len(opened),
-        **{f"merge requests {name}": count for name, count in faults.items()},
+        "changes": Counter(forge_of(number, forges).kind for number in range(len(opened))),
+        **{f"changes {name}": counts for name, counts in faults.items()},
+        "requests that a stand-in does not know": unknown,
         "kills, by stage": [stage for stage, _ in fleet.kills],
         "processes that died by themselves": fleet.died,
         "jobs": dict(observer.rows("SELECT state, count(*) FROM jobs GROUP BY state")),
@@ -249,7 +281,7 @@ def judge(opened, api, fleet, observer):
         "share paid twice": round(sum(max(count - 1, 0) for count in completed) / sum(completed), 4),
         "calls that the model received": len(api.calls),
         "calls in the ledger": rows,
-    }, not any(faults.values())
+    }, not (unknown or any(counts.total() for counts in faults.values()))
 
 
 def main():
@@ -262,16 +294,19 @@ def main():
         redis, postgres = (
             stack.enter_context(server(folder / server.__name__)) for server in (Redis, Postgres)
         )
-        api, gitlab = (
-            stack.enter_context(MessagesServer(model)),
-            stack.enter_context(GitLabServer(folder / "gitlab")),
-        )
+        api = stack.enter_context(MessagesServer(model))
+        gitlab, github = forges = [
+            stack.enter_context(server(folder / server.kind)) for server in (GitLabServer, GitHubServer)
+        ]
         observer = Observer(postgres.new_database())
         environment = point_at(api, gitlab, folder) | {
+            **github.install_app(),
+            "GITHUB_URL": github.url,
             "REVIEWBOT_DATABASE_URL": observer.url,
             "REVIEWBOT_BROKER_URL": redis.url,
             "REVIEWBOT_WEBHOOK_SECRET": SECRET,
             "REVIEWBOT_APPROVE": "true",
+            "REVIEWBOT_GATE": "true",
             # The one setting that is not the default, so that the run need not wait five minutes for a sweep.
             "REVIEWBOT_SWEEP_SECONDS": "20",
         }
@@ -279,11 +314,9 @@ def main():
         fleet = Fleet(options.logs or folder, environment)
         stack.callback(fleet.close)
         time.sleep(8)
-        author = threading.Thread(
-            target=open_merge_requests, args=(gitlab, fleet, options.merge_requests, opened)
-        )
+        author = threading.Thread(target=open_changes, args=(forges, fleet, options.merge_requests, opened))
         author.start()
-        left = blows(api, gitlab, fleet, redis, postgres)
+        left = blows(api, forges, fleet, redis, postgres)
         draw.shuffle(left)
         started = struck = busy = time.monotonic()
         # Two sweeps' worth of quiet, or a quarter of an hour.
@@ -293,11 +326,11 @@ def main():
             with suppress(psycopg.OperationalError):
                 busy = time.monotonic() if observer.look() or author.is_alive() else busy
             if author.is_alive():
-                pester(api, gitlab, draw)
+                pester(api, forges, draw)
             if left and time.monotonic() > struck + SECONDS_BETWEEN_BLOWS:
                 left.pop()()
                 struck = time.monotonic()
-        figures, sound = judge(opened, api, fleet, observer)
+        figures, sound = judge(opened, forges, api, fleet, observer)
     print(json.dumps(figures, indent=2))
     kept = figures["share paid twice"] < 0.05 and figures["longest wait for a restart, seconds"] < 40
     return int(

@@ -10,6 +10,7 @@ from tests.support.world import Script, World
 
 pytest_plugins = [
     "tests.support.forge_choice",
+    "tests.support.github_validation",
     "tests.support.service",
     "tests.support.talk",
     "tests.support.fleet",

@@ -12,7 +12,9 @@ from reviewbot.sandbox.messages import Reply
         (["--forge", "github"], ("GitHub", "acme/shop#1", "pull request"), ("GitLab", "merge request")),
     ],
 )
-def test_the_demo_posts_a_review_and_ignores_the_users_settings(world, tmp_path, options, own_words, foreign_words):
+def test_the_demo_posts_a_review_and_ignores_the_users_settings(
+    world, tmp_path, options, own_words, foreign_words
+):
     world.set(
         GITHUB_APP_ID="1",
         GITHUB_APP_KEY_FILE=tmp_path / "gone.pem",

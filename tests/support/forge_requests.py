@@ -18,12 +18,6 @@ def _review(event):
     return Route("POST", r"/pulls/\d+/reviews$", lambda request: request.params.get("event") == event)
 
 
-def _line_comment(replies):
-    return Route(
-        "POST", r"/pulls/\d+/comments$", lambda request: ("in_reply_to" in request.params) == replies
-    )
-
-
 ROUTES = {
     "gitlab": {
         "read anything": Route("GET", "/api/"),
@@ -42,6 +36,7 @@ ROUTES = {
         "approve": Route("POST", "/approve$"),
         "unapprove": Route("POST", "/unapprove$"),
         "request changes": Route("POST", "/graphql$"),
+        "set gate": Route("POST", "/statuses/"),
     },
     "github": {
         "read anything": Route("GET", "/api/"),
@@ -52,13 +47,14 @@ ROUTES = {
         "read notes": _graphql("reviewThreads"),
         "begin batch": _review(None),
         "publish batch": Route("POST", r"/reviews/\d+/events$"),
-        "post lone thread": _line_comment(replies=False),
+        "post lone thread": Route("POST", r"/pulls/\d+/comments$"),
         "post summary": Route("POST", r"/issues/\d+/comments$"),
         "edit summary": Route("PATCH", r"/issues/comments/\d+$"),
-        "reply": _line_comment(replies=True),
+        "reply": _graphql("addPullRequestReviewThreadReply"),
         "resolve": _graphql("esolveReviewThread"),
         "approve": _review("APPROVE"),
         "unapprove": Route("PUT", "/dismissals$"),
         "request changes": _review("REQUEST_CHANGES"),
+        "set gate": Route("POST", "/check-runs$"),
     },
 }

@@ -51,6 +51,8 @@ class Running:
 @pytest.fixture
 def start(world):
     """Starts the service with these environment variables. It stops when the test ends."""
+    if world.forge.kind == "github":
+        world.set(GITHUB_TOKEN=None, **world.forge.install_app())
 
     @contextmanager
     def running(**variables):

@@ -52,7 +52,8 @@ class Talk:
         self.world, self.service, self.web, self.mr = world, service, web, mr
 
     def post(self, payload, settle=True):
-        self.web.post(json=payload).raise_for_status()
+        headers, body = self.world.forge.delivery(payload, SECRET)
+        self.web.post(headers, data=body).raise_for_status()
         if settle:
             self.service.settle()
 

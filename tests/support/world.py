@@ -11,7 +11,7 @@ from pathlib import Path
 from reviewbot.sandbox.github import PullRequest
 
 from reviewbot.cli.main import run
-from reviewbot.core.change_ref import GITLAB, ChangeRef
+from reviewbot.core.change_ref import GITHUB, GITLAB, ChangeRef
 from reviewbot.forge.forges import markup_of
 from reviewbot.resources import prompt, root
 from reviewbot.sandbox.messages import Reply
@@ -28,7 +28,7 @@ def ref(project, number):
 
 
 def ref_of(mr):
-    return ChangeRef("github" if isinstance(mr, PullRequest) else GITLAB, mr.project.path, mr.iid)
+    return ChangeRef(GITHUB if isinstance(mr, PullRequest) else GITLAB, mr.project.path, mr.iid)
 
 
 def numbered_lines(count, name="value"):
@@ -149,7 +149,7 @@ class World:
 
     @property
     def terms(self):
-        return markup_of(self.forge.kind).terms
+        return markup_of(self.forge.kind, load_settings()).terms
 
     def variable(self, suffix):
         """Such as GITLAB_TOKEN or GITHUB_TOKEN."""
@@ -158,6 +158,8 @@ class World:
     def fail(self, names, status, **details):
         """Injects a fault into the requests with this name or these names, one of which must then come."""
         names = (names,) if isinstance(names, str) else names
+        if status == 429 and self.forge.kind == "github":
+            details.setdefault("retry_after", 0)  # Without it, GitHub asks for a minute.
         self.never_asked.add(names)
         for name in names:
             method, path, when = ROUTES[self.forge.kind][name]

@@ -25,7 +25,9 @@ def demo(
         bool, typer.Option("--serve", help="Show the dashboard instead, with sample data.")
     ] = False,
     port: Port = 8000,
-    forge: Annotated[Literal["gitlab", "github"], typer.Option(help="Where the sample change lives.")] = "gitlab",
+    forge: Annotated[
+        Literal["gitlab", "github"], typer.Option(help="Where the sample change lives.")
+    ] = "gitlab",
 ) -> None:
     """Review a sample change. Needs no key and no network."""
     if serve:
@@ -97,7 +99,9 @@ def _review_sample(kind: str) -> None:
             raise typer.Exit(Exit.NO_VERDICT)
         for note in sorted(request.bot_notes, key=lambda note: bool(note.position)):
             demo_output.print_note(note.body, note.position)
-        demo_output.print_closing(jobs.findings_of(services.db, job.id), receipt_of(services.db, job), markup.terms)
+        demo_output.print_closing(
+            jobs.findings_of(services.db, job.id), receipt_of(services.db, job), markup.terms
+        )
 
 
 @contextmanager

@@ -38,7 +38,11 @@ def test_it_overrides_one_head_and_is_on_record(world, talking):
 def test_who_may_and_when(talking):
     talk = talking()
     mr = talk.mr
-    assert talk.say("author", GLASS) == talk.say("rita", GLASS) == [answers.may_not_break_glass(talk.world.terms)]
+    assert (
+        talk.say("author", GLASS)
+        == talk.say("rita", GLASS)
+        == [answers.may_not_break_glass(talk.world.terms)]
+    )
     assert not talk.say("linter", GLASS)
     late = mr.comment("mia", GLASS)
     mr.push({"more.py": "more = 1\n"})
