@@ -26,9 +26,9 @@ from benchmarks.replay import point_at
 from reviewbot.core.config.routing import SMALL_AT_ANTHROPIC
 from reviewbot.sandbox.github import GitHubServer
 from reviewbot.sandbox.gitlab import GitLabServer
-from tests.support.forge_requests import ROUTES
 from reviewbot.sandbox.gitlab.commit_statuses import start_pipeline
 from reviewbot.sandbox.messages import ConnectionCut, EndsEarly, MessagesServer, Reply, Status, StreamError
+from tests.support.forge_requests import ROUTES
 from tests.support.servers import Postgres, Redis, free_port
 from tests.support.world import EXECUTABLE, finding, numbered_lines, role_of, rule, submit, wake
 

@@ -2,6 +2,7 @@ import os
 import re
 
 import pytest
+
 from reviewbot.sandbox.messages import Reply
 
 
@@ -55,6 +56,11 @@ def test_the_demo_posts_a_review_and_ignores_the_users_settings(
     assert not world.api.calls
     assert not (tmp_path / "own.db").exists()
     assert dict(os.environ) == before
+
+
+def test_an_unknown_forge_is_refused_with_the_choices(world):
+    ran = world.cli("demo", "--forge", "gitea")
+    assert (ran.status, "gitlab or github" in ran.err) == (2, True)
 
 
 def test_a_demo_whose_model_fails_says_so(world, monkeypatch):

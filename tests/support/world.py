@@ -8,12 +8,11 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from reviewbot.sandbox.github import PullRequest
-
 from reviewbot.cli.main import run
 from reviewbot.core.change_ref import GITHUB, GITLAB, ChangeRef
 from reviewbot.forge.forges import markup_of
 from reviewbot.resources import prompt, root
+from reviewbot.sandbox.github import PullRequest
 from reviewbot.sandbox.messages import Reply
 from reviewbot.settings import load_settings
 from reviewbot.store.database import open_database

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
@@ -17,8 +17,6 @@ from reviewbot.cli.shared_options import Port
 from reviewbot.core.job_states import JobState
 from reviewbot.core.verdict.verdicts import Verdict
 
-_NAMES = {"gitlab": "GitLab", "github": "GitHub"}
-
 
 def demo(
     serve: Annotated[
@@ -26,8 +24,9 @@ def demo(
     ] = False,
     port: Port = 8000,
     forge: Annotated[
-        Literal["gitlab", "github"], typer.Option(help="Where the sample change lives.")
-    ] = "gitlab",
+        str | None,
+        typer.Option(metavar="KIND", help="Where the change lives: gitlab (the default) or github."),
+    ] = None,
 ) -> None:
     """Review a sample change. Needs no key and no network."""
     if serve:
@@ -41,7 +40,9 @@ def _show_dashboard(port: int) -> None:
     from fastapi import FastAPI
 
     from reviewbot.cli.daemon import listen, stay_while
+    from reviewbot.forge.forges import naming
     from reviewbot.sandbox.demo.sample_history import fill_sample
+    from reviewbot.settings import load_settings
     from reviewbot.store.database import open_database
     from reviewbot.web.dashboard.pages import ROOT, add_dashboard
     from reviewbot.web.web_server import serving
@@ -53,7 +54,7 @@ def _show_dashboard(port: int) -> None:
         fill_sample(db)
         app = FastAPI(openapi_url=None)
         password = secrets.token_hex(8)
-        add_dashboard(app, db, f"demo:{password}", sample=True)
+        add_dashboard(app, db, f"demo:{password}", sample=True, naming=naming(load_settings()))
         with serving(app, listener) as alive:
             typer.echo(
                 "The dashboard, with made-up sample data. Ctrl-C stops it.\n\n"
@@ -63,7 +64,7 @@ def _show_dashboard(port: int) -> None:
             stay_while({"web server": alive})
 
 
-def _review_sample(kind: str) -> None:
+def _review_sample(kind: str | None) -> None:
     from reviewbot.cli.demo import demo_output
     from reviewbot.cli.review.review_run import run_target
     from reviewbot.cli.review.target import find_target
@@ -71,7 +72,7 @@ def _review_sample(kind: str) -> None:
     from reviewbot.jobs.services import Services
     from reviewbot.sandbox.demo.replay import Replay
     from reviewbot.sandbox.demo.sample import open_sample
-    from reviewbot.sandbox.forges import FORGE_STAND_INS
+    from reviewbot.sandbox.forges import FORGE_NAMES, stand_in_for
     from reviewbot.sandbox.messages import MessagesServer
     from reviewbot.settings import load_settings
     from reviewbot.store import jobs
@@ -79,7 +80,7 @@ def _review_sample(kind: str) -> None:
     with (
         TemporaryDirectory(prefix="reviewbot-demo-") as folder,
         MessagesServer(Replay()) as api,
-        FORGE_STAND_INS[kind](Path(folder, kind)) as forge,
+        stand_in_for(kind)(Path(folder, "forge")) as forge,
         _environment(
             ANTHROPIC_BASE_URL=api.url,
             ANTHROPIC_API_KEY=api.key,
@@ -90,15 +91,16 @@ def _review_sample(kind: str) -> None:
     ):
         request = open_sample(forge)
         services = Services(load_settings())
-        markup = services.forge(kind).markup
+        markup = services.forge(forge.kind).markup
         label = request.project.path + markup.change_label(request.iid)
-        demo_output.print_opening(f"{label}: {request.title}", _NAMES[kind])
+        demo_output.print_opening(f"{label}: {request.title}", FORGE_NAMES[forge.kind])
         job = run_target(services, find_target(services.settings, Options(request.url), Path(folder)))
         if job.state != JobState.DONE or job.verdict == Verdict.NO_VERDICT:
             typer.echo(f"The demo did not finish: {job.detail or 'a run failed'}", err=True)
             raise typer.Exit(Exit.NO_VERDICT)
-        for note in sorted(request.bot_notes, key=lambda note: bool(note.position)):
-            demo_output.print_note(note.body, note.position)
+        notes = [(note.body, note.position) for note in request.bot_notes]
+        for body, position in sorted(notes, key=lambda note: bool(note[1])):
+            demo_output.print_note(body, position)
         demo_output.print_closing(
             jobs.findings_of(services.db, job.id), receipt_of(services.db, job), markup.terms
         )
