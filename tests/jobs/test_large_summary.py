@@ -14,7 +14,7 @@ from reviewbot.core.notes.markers import Continuation, has_marker, read_marker
 from reviewbot.core.notes.summary_layout import SPARE
 from reviewbot.core.review_state import OutstandingFiles, ReviewState, Version
 from reviewbot.core.verdict.outcome import earns_approval
-from reviewbot.forge.gitlab.flavored_markdown import MARKUP
+from reviewbot.forge.github.server import GitHubForge
 from reviewbot.forge.gitlab.server import GitLabForge
 from reviewbot.jobs.posting.lookups import read_notes
 from reviewbot.jobs.posting.summary_writer import write_summary
@@ -32,7 +32,7 @@ def noise(seed, length):
 
 
 def long_paths(number):
-    return [f"{noise(seed, 200).replace(' ', '/', 3).replace(' ', '_')}.bin" for seed in range(number)]
+    return [f"data/{noise(seed, 200).replace(' ', '_')}.bin" for seed in range(number)]
 
 
 def long_findings(path, name, number, length):
@@ -46,7 +46,8 @@ def long_findings(path, name, number, length):
 @pytest.fixture
 def note_bytes(monkeypatch):
     def use(most):
-        monkeypatch.setattr(GitLabForge, "markup", replace(MARKUP, note_bytes=most))
+        for forge in (GitLabForge, GitHubForge):
+            monkeypatch.setattr(forge, "markup", replace(forge.markup, note_bytes=most))
 
     return use
 
@@ -90,8 +91,8 @@ def continuations(mr):
     return [note for note in mr.bot_notes if has_marker(note.body, Continuation)]
 
 
-def test_two_hundred_long_findings_and_three_thousand_long_paths_over_several_pushes(world, note_bytes):
-    note_bytes(GITHUB_BYTES)
+@pytest.mark.only_on("github", reason="All of it fits one note on GitLab.")
+def test_two_hundred_long_findings_and_three_thousand_long_paths_over_several_pushes(world):
     world.set(REVIEWBOT_APPROVE="true")
     files = dict.fromkeys(long_paths(3_000), b"\0")
     mr = world.merge_request(files)
@@ -133,6 +134,7 @@ def test_every_finding_is_shown_once_and_the_summary_links_to_its_pages(mr, note
     assert "<!-- reviewbot:summary v2 " in summary.body
 
 
+@pytest.mark.both_forges
 def test_comments_are_reused_and_go_when_the_summary_fits_again(mr, note_bytes):
     note_bytes(16_000)
     change = change_of(mr)
@@ -209,13 +211,15 @@ def test_each_lost_continuation_makes_the_state_stricter(mr, note_bytes):
         assert not earns_approval(state)
 
 
+@pytest.mark.both_forges
 def test_findings_lost_with_a_comment_withhold_approval_until_a_full_review(world, mr, note_bytes):
     note_bytes(16_000)
     world.set(REVIEWBOT_APPROVE="true")
     world.script.findings = long_findings("app.py", "value", 30, 1_000)
     world.script.fixed = [each["key"] for each in world.review(mr).json["findings"]]
     world.script.findings = []
-    change_of(mr).delete_note(continuations(mr)[-1].id)
+    change = change_of(mr)
+    change.delete_note(read_notes(change).continuations[-1].notes[0].id)
 
     mr.push({"app.py": numbered_lines(200, "mended")})
     assert world.review(mr).json["verdict"] == "no_verdict"
