@@ -1,25 +1,26 @@
-"""What every forge must do. A new forge adds a class to `SITES`, and passes these against its stand-in."""
+"""What every forge must do. A new forge passes these against its stand-in."""
 
 import pytest
 
-from reviewbot.core.change_ref import GITLAB
 from reviewbot.core.change_request import ChangeState, Role
 from reviewbot.core.errors import SetupError, Stopped, TransientError
 from reviewbot.core.findings.finding import Position
 from reviewbot.core.notes.markers import Answer, marked
+from reviewbot.core.notes.range_fix import RangeFix
 from reviewbot.forge.base import NewComment, NewReply, NewThread, Objection
 from reviewbot.jobs.services import Services
 from reviewbot.settings import load_settings
 from tests.support.world import numbered_lines
 
+pytestmark = pytest.mark.both_forges
 
-class GitLabSite:
+
+class Site:
     """What people do to, and see of, one change request that adds five lines of `app.py`."""
 
-    name = GITLAB
-
     def __init__(self, world):
-        self._server = world.gitlab
+        self._server = world.forge
+        self.name = world.forge.kind
         self._mr = world.merge_request({"app.py": numbered_lines(5)})
         self.url = self._mr.url
         self.close = self._mr.close
@@ -62,15 +63,12 @@ class GitLabSite:
         return self._mr.mentions
 
     def fail_after_saving_a_comment(self):
-        self._server.inject("POST", "/notes$", 502, after=True)
+        self._server.inject("POST", "/(notes|comments)$", 502, after=True)
 
 
-SITES = [GitLabSite]
-
-
-@pytest.fixture(params=SITES, ids=lambda site: site.name)
-def site(request, world):
-    return request.param(world)
+@pytest.fixture
+def site(world):
+    return Site(world)
 
 
 @pytest.fixture
@@ -246,7 +244,10 @@ def test_a_request_for_changes_blocks_until_it_is_withdrawn(site, change):
 
 
 def test_a_suggestion_replaces_exactly_its_lines(site, forge, change, source):
-    change.open_thread(thread(forge.markup.suggestion("fixed = 1\n", 0, 1)), source)
+    fixing = thread(fence := forge.markup.suggestion("fixed = 1\n", 0, 1))
+    if forge.markup.suggests_on_range:
+        fixing = NewThread("No fix.", fixing.position, RangeFix(2, 3, fence))
+    change.open_thread(fixing, source)
     assert site.apply_suggestion() == numbered_lines(5).replace("value_2 = 2\nvalue_3 = 3", "fixed = 1")
 
 

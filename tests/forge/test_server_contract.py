@@ -8,17 +8,17 @@ import os
 import subprocess
 import sys
 import time
-from datetime import date
+from datetime import UTC, date, datetime
 
 import pytest
 
-from reviewbot.core.change_ref import GITLAB
 from reviewbot.core.errors import SetupError
 from reviewbot.core.inbox_events import ChangeEvent, CommentEvent
 from reviewbot.forge.admin import Hook, Place, Registration
 from reviewbot.forge.base import CiRun, NoOpenChange
 from reviewbot.forge.deliveries import MalformedDelivery
 from reviewbot.forge.forges import build_forge
+from reviewbot.forge.github.note_ids import Kind, note_id
 from reviewbot.sandbox.gitlab import DEVELOPER, OWNER, REPORTER
 from reviewbot.sandbox.gitlab.ci import branch_variables
 from reviewbot.settings import load_settings
@@ -28,67 +28,92 @@ SECRET = "a-webhook-secret"
 HOOK_URL = "https://review.example.com/webhook"
 
 
-class GitLabSide:
+pytestmark = pytest.mark.both_forges
+
+
+class Side:
     """What people and the server do, in the stand-in's terms. It starts with one open change."""
 
-    name = GITLAB
-    sdk = "gitlab"
-    token_variable = "GITLAB_TOKEN"
+    group = "acme"
 
-    def __init__(self, world):
+    def __init__(self, world, folder):
         self._world = world
-        self._mr = world.merge_request({"app.py": "value = 1\n"})
-        self.requests = world.gitlab.requests
-        self.token = world.gitlab.token
-        self.ref = ref_of(self._mr)
-        self.url = self._mr.url
-        self.head = self._mr.head
-        self.group = "acme"
+        self._folder = folder
+        self.mr = world.merge_request({"app.py": "value = 1\n"})
+        self.name = world.forge.kind
+        self.requests = world.forge.requests
+        self.token = world.forge.token
+        self.token_variable = world.variable("TOKEN")
+        self.ref = ref_of(self.mr)
+        self.url = self.mr.url
+        self.head = self.mr.head
+        self.close = self.mr.close
 
-    def close(self):
-        self._mr.close()
-
-    def headers(self, secret, delivery="one"):
-        return {"x-gitlab-token": secret, "idempotency-key": delivery}
-
-    def opened_event(self):
-        return json.dumps(self._mr.hook("open")).encode()
-
-    def comment_event(self, text):
-        note = self._mr.comment("author", text)
-        return note.id, json.dumps(self._mr.note_hook(note)).encode()
-
-    def unused_event(self):
-        return b'{"object_kind": "wiki_page"}'
-
-    def start_ci_job(self):
-        self._job = self._mr.ci_job()
-        return self._job.variables()
-
-    def cancel_ci_job(self):
-        self._job.status = "canceled"
-
-    def branch_job_variables(self):
-        return branch_variables(self._mr.project, "feature") | {"GIT_STRATEGY": "none"}
+    def delivery(self, payload, secret=SECRET):
+        headers, body = self._world.forge.delivery(payload, secret)
+        return {name.lower(): value for name, value in headers.items()}, body
 
     def set_role(self, role):
         level = {"read": REPORTER, "write": DEVELOPER, "own": OWNER}[role]
-        self._mr.project.add_member(self._world.gitlab.bot, level)
+        self.mr.project.add_member(self._world.forge.bot, level)
+
+
+class GitLabSide(Side):
+    sdk = "gitlab"
+    delivery_header = "idempotency-key"
+
+    def note_id(self, note):
+        return note.id
+
+    def unused_event(self):
+        return {"object_kind": "wiki_page"}
+
+    def start_ci_job(self):
+        self.job = self.mr.ci_job()
+        return self.job.variables()
 
     def expire_token_on(self, day):
-        self._world.gitlab.bot.token_expires_at = day.isoformat()
+        self._world.forge.bot.token_expires_at = day.isoformat()
 
     def stop_comment_events(self):
-        self._mr.project.hooks[0]["note_events"] = False
+        self.mr.project.hooks[0]["note_events"] = False
 
 
-SIDES = [GitLabSide]
+class GitHubSide(Side):
+    sdk = "requests"
+    delivery_header = "x-github-delivery"
+
+    def note_id(self, note):
+        return note_id(Kind.COMMENT, note.id)
+
+    def unused_event(self):
+        return self.mr.note_hook(self.mr.review("author", "COMMENT", "A thought."), "update")
+
+    def start_ci_job(self):
+        (event := self._folder / "event.json").write_text(json.dumps(self.mr.hook("open")))
+        return {
+            "GITHUB_ACTIONS": "true",
+            "GITHUB_SERVER_URL": self._world.forge.url,
+            "GITHUB_EVENT_NAME": "pull_request",
+            "GITHUB_EVENT_PATH": event,
+        }
+
+    def expire_token_on(self, day):
+        self._world.forge.site.tokens[self.token].expires_at = datetime(
+            day.year, day.month, day.day, tzinfo=UTC
+        )
+
+    def stop_comment_events(self):
+        self._world.forge.integrations.hooks[0].events.remove("issue_comment")
 
 
-@pytest.fixture(params=SIDES, ids=lambda side: side.name)
-def side(request, world):
+SIDES = {"gitlab": GitLabSide, "github": GitHubSide}
+
+
+@pytest.fixture
+def side(world, tmp_path):
     world.set(REVIEWBOT_WEBHOOK_SECRET=SECRET)
-    return request.param(world)
+    return SIDES[world.forge.kind](world, tmp_path)
 
 
 def forge_of(side):
@@ -131,10 +156,11 @@ def test_a_list_holds_the_open_changes_that_were_updated_since(side, group):
 
 def test_only_a_delivery_with_the_secret_is_authentic(side):
     reader = forge_of(side).webhook_reader()
-    body = side.opened_event()
-    assert reader.may_be_authentic(side.headers(SECRET))
-    assert reader.is_authentic(side.headers(SECRET), body)
-    assert not reader.is_authentic(side.headers("another secret"), body)
+    opened = side.mr.hook("open")
+    headers, body = side.delivery(opened)
+    assert reader.may_be_authentic(headers)
+    assert reader.is_authentic(headers, body)
+    assert not reader.is_authentic(*side.delivery(opened, "another secret"))
     assert not reader.may_be_authentic({})
     assert not reader.is_authentic({}, body)
 
@@ -149,37 +175,46 @@ def test_nothing_takes_or_registers_webhooks_without_a_secret(world, side):
 
 def test_deliveries_become_events_with_no_request(side):
     reader = forge_of(side).webhook_reader()
-    [opened] = reader.read({}, side.opened_event())
-    assert (opened.ref, opened.details) == (side.ref, ChangeEvent(head=side.head, actor="author"))
-    note, body = side.comment_event("@reviewbot help")
-    assert reader.read({}, body)[0][:2] == (side.ref, CommentEvent(note=note))
-    assert reader.read({}, side.unused_event()) == []
-    assert reader.delivery_id(side.headers(SECRET, "seven")) == "seven"
+    [opened] = reader.read(*side.delivery(side.mr.hook("open")))
+    assert opened[:2] == (side.ref, ChangeEvent(head=side.head, actor="author", actor_id=side.mr.author.id))
+    note = side.mr.comment("author", "@reviewbot help")
+    [commented] = reader.read(*side.delivery(side.mr.note_hook(note)))
+    assert commented[:2] == (side.ref, CommentEvent(note=side.note_id(note)))
+    assert reader.read(*side.delivery(side.unused_event())) == []
+    assert reader.delivery_id({side.delivery_header: "seven"}) == "seven"
     assert not side.requests
 
 
 @pytest.mark.parametrize("body", [b"", b"[]", b"not JSON"])
 def test_a_body_that_is_no_event_is_malformed(side, body):
+    headers, _ = side.delivery(side.mr.hook("open"))
     with pytest.raises(MalformedDelivery):
-        forge_of(side).webhook_reader().read({}, body)
+        forge_of(side).webhook_reader().read(headers, body)
 
 
-def test_a_ci_job_knows_its_change_and_notices_its_own_end(world, side):
+def test_a_ci_job_knows_its_change(world, side):
     world.set(**side.start_ci_job())
     forge = forge_of(side)
-    assert forge.from_ci(os.environ) == CiRun(side.ref, side.head)
+    assert forge.from_ci(os.environ)[:2] == (side.ref, side.head)
     assert forge.in_own_ci(os.environ)
     assert not forge.ci_job_cancelled()
-    side.cancel_ci_job()
-    assert forge.ci_job_cancelled()
 
 
+@pytest.mark.only_on("gitlab", reason="Actions ends a cancelled job with a signal")
+def test_a_ci_job_notices_its_own_end(world, side):
+    world.set(**side.start_ci_job())
+    side.job.status = "canceled"
+    assert forge_of(side).ci_job_cancelled()
+
+
+@pytest.mark.only_on("gitlab", reason="a workflow for a push has a checkout to review")
 def test_a_branchs_job_finds_its_change_while_that_is_open(side):
     forge = forge_of(side)
-    assert forge.from_ci(side.branch_job_variables()) == CiRun(side.ref, side.head)
+    variables = branch_variables(side.mr.project, "feature") | {"GIT_STRATEGY": "none"}
+    assert forge.from_ci(variables) == CiRun(side.ref, side.head)
     side.close()
     with pytest.raises(NoOpenChange):
-        forge.from_ci(side.branch_job_variables())
+        forge.from_ci(variables)
 
 
 def test_outside_ci_there_is_no_run_and_the_sdk_is_not_loaded(side):

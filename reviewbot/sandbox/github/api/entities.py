@@ -31,8 +31,6 @@ REPOSITORY_LINKS = """archive assignees blobs branches collaborators comments co
 REPOSITORY_COUNTS = (
     "forks",
     "forks_count",
-    "open_issues",
-    "open_issues_count",
     "size",
     "stargazers_count",
     "watchers",
@@ -69,6 +67,7 @@ def user(site: Site, who: User) -> Json:
 
 def repository(project: Project) -> Json:
     url = api_url(project)
+    opened = len(project.issues) + sum(mr.state == "opened" for mr in project.merge_requests)
     return {
         "id": project.id,
         "node_id": f"R_{project.id}",
@@ -91,6 +90,7 @@ def repository(project: Project) -> Json:
         **dict.fromkeys(("created_at", "updated_at"), timestamp(project.created_at)),
         **dict.fromkeys(("description", "homepage", "language", "license", "mirror_url")),
         **dict.fromkeys(REPOSITORY_COUNTS, 0),
+        **dict.fromkeys(("open_issues", "open_issues_count"), opened),
         **dict.fromkeys(REPOSITORY_FEATURES, False),
         **{f"{link}_url": f"{url}/{link}" for link in REPOSITORY_LINKS.split()},
     }
