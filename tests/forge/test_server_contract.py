@@ -21,11 +21,11 @@ from reviewbot.forge.forges import build_forge
 from reviewbot.forge.github.note_ids import Kind, note_id
 from reviewbot.sandbox.gitlab import DEVELOPER, OWNER, REPORTER
 from reviewbot.sandbox.gitlab.ci import branch_variables
+from reviewbot.sandbox.loopback import LoopbackServer
 from reviewbot.settings import load_settings
 from tests.support.world import ref_of
 
 SECRET = "a-webhook-secret"
-HOOK_URL = "https://review.example.com/webhook"
 
 
 pytestmark = pytest.mark.both_forges
@@ -87,7 +87,7 @@ class GitHubSide(Side):
         return note_id(Kind.COMMENT, note.id)
 
     def unused_event(self):
-        return self.mr.note_hook(self.mr.review("author", "COMMENT", "A thought."), "update")
+        return self.mr.note_hook(self.mr.comment("author", "A thought."), "update")
 
     def start_ci_job(self):
         (event := self._folder / "event.json").write_text(json.dumps(self.mr.hook("open")))
@@ -114,6 +114,18 @@ SIDES = {"gitlab": GitLabSide, "github": GitHubSide}
 def side(world, tmp_path):
     world.set(REVIEWBOT_WEBHOOK_SECRET=SECRET)
     return SIDES[world.forge.kind](world, tmp_path)
+
+
+class Receiver(LoopbackServer):
+    def respond(self, exchange):
+        exchange.send(202)
+
+
+@pytest.fixture
+def hook_url():
+    """A forge may try a new hook at once."""
+    with Receiver() as receiver:
+        yield f"{receiver.url}/webhook"
 
 
 def forge_of(side):
@@ -253,20 +265,20 @@ def test_the_token_is_described_with_its_expiry(side):
     assert f"@{forge.bot.username}" in forge.admin.describe_token()
 
 
-def test_a_hook_is_made_once_and_mended_by_registering_again(side):
+def test_a_hook_is_made_once_and_mended_by_registering_again(side, hook_url):
     admin = forge_of(side).admin
     project = Place(side.ref.project)
     side.set_role("own")
     assert admin.own_hooks(project) == []
-    assert admin.register_hook(project, HOOK_URL) is Registration.CREATED
+    assert admin.register_hook(project, hook_url) is Registration.CREATED
     side.stop_comment_events()
     assert admin.own_hooks(project)[0].fault
-    assert admin.register_hook(project, HOOK_URL) is Registration.UPDATED
+    assert admin.register_hook(project, hook_url) is Registration.UPDATED
     assert admin.own_hooks(project) == [Hook(fault=None)]
 
 
-def test_a_reviewers_role_neither_reads_nor_writes_hooks(side):
+def test_a_reviewers_role_neither_reads_nor_writes_hooks(side, hook_url):
     admin = forge_of(side).admin
     project = Place(side.ref.project)
-    assert admin.register_hook(project, HOOK_URL) is Registration.DENIED
+    assert admin.register_hook(project, hook_url) is Registration.DENIED
     assert admin.own_hooks(project) is None
