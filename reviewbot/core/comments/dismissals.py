@@ -72,9 +72,8 @@ def _after_attempts(finding: Finding, thread: Thread, people: People) -> Finding
 
 def _attempts(thread: Thread, finding: Finding, people: People) -> Iterator[_Attempt]:
     """Since the finding was last raised. Comments come first, because they give a reason."""
-    raised = max(thread.updates, default=thread.opening.id)
     for note in thread.discussion.notes:
-        if note.id <= raised or note.system or is_ours(note.body):
+        if note.id <= thread.latest_note or note.system or is_ours(note.body):
             continue
         command = dismissal_reason(note.body, people.bot_name)
         reason = command or plain_dismissal(note.body)

@@ -98,6 +98,8 @@ class Finding(BaseModel, validate_by_name=True, serialize_by_alias=True):
     from_thread_only: bool = Field(default=False, alias="stray")
     # Its thread does not yet say what became of it.
     thread_outdated: bool = Field(default=False, alias="thread_owed")
+    # The bot's replies up to this note are from before it last came back or got worse.
+    raised_after: int = 0
     # The limit on open threads left no room for its own.
     waiting: bool = False
     thumbs_down: int = 0

@@ -34,6 +34,15 @@ class Thread:
     def latest(self) -> Finding:
         return self.updates[max(self.updates)].finding if self.updates else self.raised.finding
 
+    @property
+    def latest_note(self) -> int:
+        return max(self.updates, default=self.opening.id)
+
+    def is_behind(self, finding: Finding) -> bool:
+        """Whether the reply that raised it again is gone. On some forges the author can delete or edit one."""
+        news = change_in(self.latest, finding)
+        return news == "worse" or (news == "back" and self.latest_note <= finding.raised_after)
+
 
 @dataclass(frozen=True)
 class BotNotes:
@@ -106,11 +115,14 @@ def with_unlisted_findings(
         latest = thread.latest
         if finding and (finding.event or finding.thread_outdated):
             continue
+        if finding and thread.is_behind(finding):
+            known[key] = finding.changed(thread_outdated=True)
+            continue
         if finding and not (thread.updates and change_in(finding, latest)):
             continue
         if finding is None or latest.standing:
             known[key] = latest.changed(event=None, needs_check=True, from_thread_only=True)
-        elif latest.status == "withdrawn" or thread.updates[max(thread.updates)].head == head:
+        elif latest.status == "withdrawn" or thread.updates[thread.latest_note].head == head:
             known[key] = finding.changed(status=latest.status, thread_outdated=True)
         else:
             # A later push may have undone the fix, and no diff from the summary's head would show it.

@@ -37,7 +37,9 @@ class ThreadWriter:
     def write(self, bot_notes: BotNotes, state: ReviewState, merged: bool) -> BotNotes:
         """Returns the notes as they are afterwards. `state` is told which threads are out of date or wait."""
         for index, finding in enumerate(state.findings):
-            if finding.key in bot_notes.threads and _needs_update(finding):
+            if (thread := bot_notes.threads.get(finding.key)) and _needs_update(finding):
+                if change_in(thread.latest, finding) in ("back", "worse"):
+                    finding = finding.changed(raised_after=thread.latest_note)
                 state.findings[index] = finding.changed(thread_outdated=True)
         if not self._tried_batch:
             self._tried_batch = True
