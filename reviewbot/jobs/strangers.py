@@ -26,6 +26,7 @@ def say_how_to_ask(change: ChangeRequest, *, by_rerun: bool = False) -> None:
     how = "run the review's CI job again" if by_rerun else f"comment `@{bot.username} review`"
     text = (
         f"The author has no write access to this {terms.project}, so I review and reply only when a "
-        f"{terms.writer} asks. To review the latest push, a {terms.writer} can {how}."
+        f"{terms.writer} asks. To review the latest push, a {terms.writer} can {how}. "
+        f"Dismissing a finding also takes a {terms.writer}."
     )
     change.add_comment(marked(text, _HOW_TO_ASK))

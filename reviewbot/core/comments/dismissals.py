@@ -21,6 +21,8 @@ class People:
     bot_name: str
     is_bot: Callable[[User], bool]
     was_edited: Callable[[Note], bool]
+    # Whether anyone can open a change, and so be its author.
+    is_public: Callable[[], bool]
 
     def may_overrule(self, user: User) -> bool:
         return self.role(user.id) >= (Role.MAINTAIN if user.id == self.author.id else Role.WRITE)
@@ -28,7 +30,7 @@ class People:
     def may_dismiss(self, user: User, finding: Finding) -> bool:
         if finding.binding:
             return self.may_overrule(user)
-        return user.id == self.author.id or self.role(user.id) >= Role.WRITE
+        return (user.id == self.author.id and not self.is_public()) or self.role(user.id) >= Role.WRITE
 
 
 @dataclass(frozen=True)

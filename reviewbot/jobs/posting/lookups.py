@@ -24,6 +24,7 @@ def read_people(change: ChangeRequest, snapshot: Snapshot) -> People:
         bot_name=change.forge.bot.username,
         is_bot=change.forge.is_bot,
         was_edited=change.was_edited,
+        is_public=lambda: change.is_public,
     )
 
 
