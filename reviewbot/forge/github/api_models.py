@@ -121,5 +121,7 @@ class Review(Answer):
 class Push(Answer):
     """An entry of a repository's activity."""
 
+    activity_type: str
+    before: str
     after: str
     timestamp: datetime

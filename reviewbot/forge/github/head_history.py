@@ -1,7 +1,8 @@
 """Which heads a pull request has had, and since when. A commit's own dates are its author's to choose."""
 
+from collections.abc import Callable
 from datetime import datetime
-from itertools import dropwhile, islice
+from itertools import dropwhile, islice, takewhile
 
 from reviewbot.core.verdict.gate import GATE_NAME
 from reviewbot.forge.github.api_models import BOT_SUFFIX, Account, PullRequest, Push
@@ -18,6 +19,8 @@ _RESTARTS = (
     "automatic_base_change_succeeded",
     "reopened",
 )
+# Each costs a request.
+_TARGET_PUSHES_COMPARED = 20
 
 
 class HeadHistory:
@@ -47,6 +50,22 @@ class HeadHistory:
         else:
             arrived = self._first_seen(restarts)
         return arrived and max(arrived, restarted or arrived)
+
+    def base_since(self, start: datetime, gives_same_base: Callable[[str], bool]) -> datetime:
+        """The later of `start` and the last push to the target that changed the merge base. Never too early."""
+        entries = self._api.pages("activity", ref=f"refs/heads/{self._pull.base.ref}")
+        later = takewhile(lambda push: push.timestamp >= start, map(Push.model_validate, entries))
+        pushes = unless_refused(lambda: list(later), 403, 404)
+        if not pushes:
+            return start
+        # While a branch only moves ahead, the merge base cannot leave and come back.
+        only_ahead = all(push.activity_type != "force_push" for push in pushes)
+        if only_ahead and gives_same_base(pushes[-1].before):
+            return start
+        for index, push in enumerate(pushes):
+            if index == _TARGET_PUSHES_COMPARED or not gives_same_base(push.before):
+                return push.timestamp
+        return start
 
     def _pushes(self) -> list[Push]:
         """To its branch, newest first. None are shown of a fork that the token cannot see."""

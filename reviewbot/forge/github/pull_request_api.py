@@ -92,7 +92,12 @@ class GitHubPullRequest:
     def current_since(self, snapshot: Snapshot) -> datetime | None:
         pull = self._pull()
         is_latest = (pull.head.sha, pull.base.ref) == (snapshot.head, snapshot.target_branch)
-        return self._history(pull).current_since() if is_latest else None
+        history = self._history(pull)
+        since = history.current_since() if is_latest else None
+        if since is None or snapshot.version is None or pull.state != "open":
+            return since
+        base = snapshot.version.base
+        return history.base_since(since, lambda target: self._merge_base(target, snapshot.head) == base)
 
     def source(self, snapshot: Snapshot) -> Source:
         return snapshots.source_of(

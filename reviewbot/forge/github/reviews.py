@@ -61,7 +61,7 @@ class Reviews:
         for form in _forms(thread):
             fields = form if "line" in form else form | {"subject_type": "file"}
             if unless_refused(
-                partial(self._api.post, f"{self._pull}/comments", commit_id=head, **fields), 422
+                partial(self._api.post, f"{self._pull}/comments", commit_id=head, **fields), 400, 422
             ):
                 return True
         return False
