@@ -68,8 +68,7 @@ class Services:
         settings = self.settings
         return FetchCache(settings.cache_dir / "repositories", settings.cache_bytes)
 
-    def policy(self, project: ChangeRef | str) -> Policy:
-        project = self.project_named(project) if isinstance(project, str) else project
+    def policy(self, project: ChangeRef) -> Policy:
         settings = self.settings
         mode: Mode = "approve" if settings.approve else "comment"
         return Policy(self._names_of(project), self.current_rollout(), mode, settings, settings.never_send)

@@ -1,5 +1,6 @@
 import pytest
 
+from reviewbot.core.change_ref import local_project
 from reviewbot.core.errors import SetupError
 from reviewbot.jobs.services import Services
 from reviewbot.settings import load_settings
@@ -105,9 +106,11 @@ def test_later_rules_win_lists_add_up_and_a_bad_edit_changes_nothing(rules):
         ("Acme/shop", 'mode = "silent"\nsettings.sensitive = ["tax/"]'),
     )
     services = Services(load_settings())
-    assert services.policy("acme/shop").defaults.sensitive == ["pay/", "tax/"]
+    assert services.policy(local_project("acme/shop")).defaults.sensitive == ["pay/", "tax/"]
     rules(("acme", 'mode = "of"'))
-    modes = [services.policy(project).mode for project in ("acme/shop", "acme/a/b", "acme2/shop")]
+    modes = [
+        services.policy(local_project(project)).mode for project in ("acme/shop", "acme/a/b", "acme2/shop")
+    ]
     assert modes == ["silent", "off", "comment"]
 
 
@@ -117,4 +120,4 @@ def test_later_rules_win_lists_add_up_and_a_bad_edit_changes_nothing(rules):
 def test_a_pattern_that_can_match_nothing_is_refused(rules, match):
     rules((match, 'mode = "off"'))
     with pytest.raises(SetupError, match=r"line 2: .*such as `acme/shop`"):
-        Services(load_settings()).policy("acme/shop")
+        Services(load_settings()).policy(local_project("acme/shop"))

@@ -154,7 +154,7 @@ def test_the_sweep_finds_a_missed_head_though_another_project_fails(world, start
         connections.connect(service.db, world.forge.kind, path)
     world.forge.inject("GET", "shop1/(merge_requests|pulls)", 401, times=None)
 
-    with pytest.raises(TransientError, match=r"for acme/shop1\.$"):
+    with pytest.raises(TransientError, match=r"for (github:)?acme/shop1\.$"):
         sweep(service.services, 0)
     service.settle()
     assert [job.project for job in service.jobs] == ["acme/shop2"]

@@ -171,7 +171,12 @@ def _unknown_keys(value, candidates, schemas, path):
         for each in value:
             yield from _unknown_keys(each, items, schemas, f"{path}[]")
         return
-    listed = [part["properties"] for part in parts if part.get("properties")]
+    listed = [
+        # A description can require a key that it does not list.
+        {key: {} for key in part.get("required", ())} | part["properties"]
+        for part in parts
+        if part.get("properties")
+    ]
     for key, each in value.items():
         if declared := [properties[key] for properties in listed if key in properties]:
             yield from _unknown_keys(each, declared, schemas, f"{path}.{key}")

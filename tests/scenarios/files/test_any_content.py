@@ -57,7 +57,15 @@ def test_a_finding_lands_on_its_line(world, drawn):
     world.review(mr)
 
     keys = ("new_path", "old_line", "new_line")
-    assert {tuple(map(thread.position.get, keys)) for thread in mr.threads} == expected
+    places = {tuple(map(thread.position.get, keys)): thread.body for thread in mr.threads}
+    for path, old_line, new_line in expected:
+        on_file = world.forge.kind == "github" and old_line and new_line
+        if on_file:
+            # GitHub takes no comment outside a hunk, so the thread names its line.
+            assert f":{new_line}" in places[path, None, None]
+        else:
+            assert (path, old_line, new_line) in places
+    assert len(mr.threads) == len(expected)
 
 
 def test_a_finding_on_a_name_that_is_not_utf8_is_kept(world):

@@ -2,7 +2,7 @@ import logging
 import subprocess
 
 from reviewbot.core.masking.secrets import MASK
-from reviewbot.sandbox.gitlab import gitlab_server
+from reviewbot.sandbox.forge.routing import reply
 from reviewbot.sandbox.messages import Reply, Status
 from tests.scenarios.privacy.test_trust import TOKEN, sent, stored
 from tests.support.world import finding, submit
@@ -44,10 +44,10 @@ def test_secrets_that_the_models_api_echoes_in_an_error_go_nowhere(world, caplog
 def test_a_token_that_the_forge_echoes_in_an_error_goes_nowhere(world, caplog, monkeypatch):
     caplog.set_level(logging.INFO)
     mr = world.merge_request({"app.py": "x = 1\n"})
-    echo = gitlab_server.reply({"message": f"Echo {world.forge.token}"}, 400)
+    echo = reply({"message": f"Echo {world.forge.token}"}, 400)
     with monkeypatch.context() as patched:
-        patched.setattr(gitlab_server, "reply", lambda *_: echo)
-        world.forge.inject("POST", "/notes$", 400, times=None)
+        patched.setattr(world.forge, "fault_reply", lambda _: echo)
+        world.fail("post summary", 400, times=None)
     text = everywhere(world, mr, world.review(mr), caplog)
     assert f"Echo {MASK}" in text
     assert world.forge.token not in text

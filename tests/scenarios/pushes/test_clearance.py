@@ -58,7 +58,8 @@ def test_it_does_not_hold_for_another_target(story):
 
 def test_the_author_a_bot_and_a_reporter_clear_nothing(world, story):
     mr, linter = story.mr, world.forge.add_user("linter", bot=True)
-    for user in (mr.author, linter):
+    # GitHub itself refuses an author's approval.
+    for user in (mr.author, linter) if world.forge.kind == "gitlab" else (linter,):
         mr.project.add_member(user, MAINTAINER)
         mr.approve(user)
     mr.approve(story.member("rita", REPORTER))
@@ -81,12 +82,22 @@ def test_it_ends_a_no_verdict_that_came_from_unread_code(story):
     assert (ran.status, ran.json["verdict"]) == (0, "approved")
 
 
+def test_it_holds_while_the_target_only_moves_ahead(story):
+    story.mr.approve(story.member("dev", DEVELOPER))
+    for number in range(25):
+        story.mr.project.commit("main", {"theirs.py": f"theirs = {number}\n"})
+    assert cleared(story)
+
+
 def test_it_does_not_hold_for_another_merge_base(story):
     mr = story.mr
     shared = mr.head
     mr.push({"tool.so": b"\x7fELF\0two"})
-    mr.approve(story.member("dev", DEVELOPER))
+    mr.approve(dev := story.member("dev", DEVELOPER))
     assert cleared(story)
     mr.project.set_branch(mr.target_branch, shared)
     mr.refresh()
     assert not cleared(story)
+    mr.unapprove(dev)
+    mr.approve(dev)
+    assert cleared(story)

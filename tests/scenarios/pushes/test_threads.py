@@ -174,7 +174,10 @@ def test_the_change_request_stands_until_the_coordinator_confirms_the_fix(story)
 def test_peoples_own_threads_labels_and_description_are_left_alone(story):
     key, mr = story.begin(), story.mr
     mr.labels, mr.description = ["bug"], "Mine."
-    theirs = mr.comment(mr.author, story.thread.body).discussion
+    if story.world.forge.kind == "github":  # Only a comment on the diff starts a thread.
+        theirs = mr.comment_on_line(mr.author, story.thread.body, "app.py", 45).discussion
+    else:
+        theirs = mr.comment(mr.author, story.thread.body).discussion
     mr.comment(mr.author, "A copy, marker and all.", theirs)
     story.review(push=FIX, fixed=[key])
     assert story.thread.resolved

@@ -58,6 +58,8 @@ def test_a_fault_while_casting_is_made_good(world, mr, route, findings, status, 
 )
 def test_findings_go_up_even_if_casting_never_works(world, mr, route, status):
     def review(request):
+        if route == "unapprove":
+            mr.approve(world.forge.bot)
         world.fail(route, status, times=None)
         return submit(CRITICAL)
 
@@ -69,7 +71,11 @@ def test_findings_go_up_even_if_casting_never_works(world, mr, route, status):
 
 @pytest.mark.parametrize(("findings", "what"), [([], "approval"), ([CRITICAL], "request for changes")])
 def test_the_summary_says_once_what_the_forge_refused(world, mr, findings, what):
-    world.before("read branch", lambda: world.project.add_member(world.forge.bot, REPORTER))
+    if world.forge.kind == "gitlab":
+        world.before("read branch", lambda: world.project.add_member(world.forge.bot, REPORTER))
+    else:
+        # GitHub takes a review from any role. It refuses one, for example, from the change's author.
+        mr.author = world.forge.bot
     world.script.findings = findings
     world.fail("edit summary", 500, times=5)
     world.review(mr)

@@ -152,6 +152,7 @@ def test_changing_the_reviewer_does_not_pay_for_a_second_review(world, talking):
     assert (len(talk.service.jobs), len(world.api.calls)) == (1, calls)
 
 
+@pytest.mark.only_on("gitlab", reason="GitHub sends the two as separate events.")
 def test_an_update_that_clears_draft_and_adds_commits_is_not_missed(talking):
     talk = talking()
     talk.mr.title = "Draft: Prices"

@@ -60,7 +60,12 @@ def test_threads_land_on_every_kind_of_line(world):
     world.review(mr)
 
     names = ("old_path", "new_path", "old_line", "new_line")
-    assert [tuple(map(thread.position.get, names)) for thread in mr.threads] == list(expected.values())
+    places = list(expected.values())
+    if world.forge.kind == "github":
+        # It takes no comment outside a hunk, so that one is on the file, after the others, and names its line.
+        places = [*places[:3], *places[4:], ("app.py", "app.py", None, None)]
+        assert "app.py:36" in mr.threads[-1].body
+    assert [tuple(map(thread.position.get, names)) for thread in mr.threads] == places
 
 
 def test_a_finding_with_no_commentable_line_is_whole_in_the_summary(world):

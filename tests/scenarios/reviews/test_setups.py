@@ -1,6 +1,7 @@
 """The forge and the model's API, as companies really set them up."""
 
 import os
+import re
 import select
 import socket
 import ssl
@@ -141,14 +142,15 @@ def test_an_expired_token(world):
 def test_too_low_a_role(world):
     request = world.merge_request(CHANGE)
     world.project.add_member(world.forge.bot, 20)
-    assert {"gitlab": "Developer role", "github": "write access"}[world.forge.kind] in refusal(world, request)
+    assert {"gitlab": "Developer role", "github": "Write role"}[world.forge.kind] in refusal(world, request)
 
 
 @pytest.mark.parametrize("route", ["read change", "read notes", "read own user"])
-def test_a_malformed_answer(world, route):
+def test_a_malformed_answer(world, route, github_traffic):
     request = world.merge_request(CHANGE)
     world.fail(route, 200, times=None)
-    assert f"Check {world.variable('URL')}" in refusal(world, request)
+    assert re.search(f"Check ({world.variable('URL')}|the server's address)", refusal(world, request))
+    github_traffic.exchanges.clear()  # The answer was meant to break GitHub's description.
 
 
 def test_an_unwritable_cache(world, certificate):

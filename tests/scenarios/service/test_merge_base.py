@@ -8,6 +8,7 @@ from sqlalchemy import update
 from reviewbot.core.change_ref import ChangeRef
 from reviewbot.core.inbox_events import WHOLE_PROJECT, PushEvent
 from reviewbot.intake.sweep import sweep
+from reviewbot.sandbox.github.webhooks import of_push
 from reviewbot.sandbox.gitlab import MAINTAINER
 from reviewbot.store import connections, events, feedback
 from reviewbot.store.schema import Job
@@ -77,8 +78,11 @@ def test_the_push_hook_is_enough(world, talking, mr):  # noqa: F811
     approved_by(talk.service, mr)
     rewind(world, mr)
 
-    project = {"path_with_namespace": mr.project.path}
-    talk.post({"object_kind": "push", "ref": "refs/heads/main", "project": project})
+    if world.forge.kind == "github":
+        talk.post(of_push(mr.project, mr.project.pushes[-1]))
+    else:
+        project = {"path_with_namespace": mr.project.path}
+        talk.post({"object_kind": "push", "ref": "refs/heads/main", "project": project})
 
     assert_reviewed_again(world, mr)
 

@@ -101,6 +101,10 @@ def association(project: Project, who: User) -> str:
     return "OWNER" if who is project.owner else "COLLABORATOR" if project.members.get(who) else "NONE"
 
 
+# The API's labels have these, and the `label` of a webhook does not.
+_NOT_ARCHIVED = {"archived_at": None, "archived_by": None}
+
+
 def label(project: Project, name: str) -> Json:
     number = int.from_bytes(name.encode()[-4:])
     return {
@@ -108,7 +112,7 @@ def label(project: Project, name: str) -> Json:
         "node_id": f"LA_{number}",
         "url": f"{api_url(project)}/labels/{number}",
         "name": name,
-        "description": None,
+        "description": "",
         "color": "ededed",
         "default": False,
     }
@@ -139,7 +143,7 @@ def _progress(mr: PullRequest) -> Json:
         "html_url": mr.url,
         "state": "open" if mr.state == "opened" else "closed",
         "draft": mr.draft,
-        "labels": [label(mr.project, name) for name in mr.labels],
+        "labels": [label(mr.project, name) | _NOT_ARCHIVED for name in mr.labels],
         "updated_at": timestamp(mr.updated_at),
         "closed_at": timestamp(mr.closed_at),
     }
