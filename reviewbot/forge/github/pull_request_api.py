@@ -97,7 +97,7 @@ class GitHubPullRequest:
         if since is None or snapshot.version is None or pull.state != "open":
             return since
         base = snapshot.version.base
-        return history.base_since(since, lambda target: self._merge_base(target, snapshot.head) == base)
+        return history.base_since(since, lambda target: self._merge_base(target, pull.head.sha) == base)
 
     def source(self, snapshot: Snapshot) -> Source:
         return snapshots.source_of(

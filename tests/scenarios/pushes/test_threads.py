@@ -180,7 +180,7 @@ def test_peoples_own_threads_labels_and_description_are_left_alone(story):
         theirs = mr.comment(mr.author, story.thread.body).discussion
     mr.comment(mr.author, "A copy, marker and all.", theirs)
     story.review(push=FIX, fixed=[key])
-    assert story.thread.resolved
+    assert mr.threads[0].resolved
     assert (len(theirs.notes), theirs.resolved, mr.labels, mr.description) == (2, False, ["bug"], "Mine.")
 
 
