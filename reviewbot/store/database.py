@@ -10,8 +10,13 @@ from typing import TYPE_CHECKING, Any
 
 from sqlalchemy import (
     URL,
+    Column,
     ColumnElement,
     Double,
+    MetaData,
+    PrimaryKeyConstraint,
+    String,
+    Table,
     create_engine,
     event,
     inspect,
@@ -32,6 +37,13 @@ if TYPE_CHECKING:
 
 _SQLITE_NOW = "((julianday('now') - 2440587.5) * 86400.0)"
 _POSTGRES_NOW = "extract(epoch from clock_timestamp())::float8"
+# As Alembic makes it.
+_VERSION = Table(
+    "alembic_version",
+    MetaData(),
+    Column("version_num", String(32), nullable=False),
+    PrimaryKeyConstraint("version_num", name="alembic_version_pkc"),
+)
 
 
 class Database:
@@ -97,8 +109,19 @@ class Database:
                 raise SetupError("A newer reviewbot has upgraded this database. Upgrade this installation.")
             if found not in (None, known[-1]) and not (self.sqlite or upgrade):
                 raise SetupError("The database is from an older release. Run `reviewbot db upgrade`.")
-            if found != known[-1]:
+            if found is None:
+                self._create(known[-1])
+            elif found != known[-1]:
                 self._migrate()
+
+    def _create(self, revision: str) -> None:
+        """Every CI job starts with an empty database, and running the migrations takes much longer."""
+        with self.write(exclusive="migration") as session:
+            connection = session.connection()
+            if not inspect(connection).has_table(_VERSION.name):
+                Base.metadata.create_all(connection, checkfirst=False)
+                _VERSION.create(connection)
+                connection.execute(_VERSION.insert().values(version_num=revision))
 
     def _migrate(self) -> None:
         # Alembic takes a third of a second to import, and is seldom needed.
@@ -115,9 +138,9 @@ class Database:
     def _revision(self) -> str | None:
         try:
             with self.read() as session:
-                if not inspect(session.connection()).has_table("alembic_version"):
+                if not inspect(session.connection()).has_table(_VERSION.name):
                     return None
-                revision: str | None = session.scalar(text("SELECT version_num FROM alembic_version"))
+                revision: str | None = session.scalar(_VERSION.select())
                 return revision
         except DatabaseError as error:
             raise SetupError(

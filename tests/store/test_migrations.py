@@ -3,9 +3,10 @@
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
-from sqlalchemy import insert, select
+from sqlalchemy import insert, inspect, select
 
 from reviewbot.store import jobs
+from reviewbot.store.database import open_database
 from reviewbot.store.schema import Base, Breaker, Call, Run
 from tests.releases import dumps
 
@@ -55,3 +56,29 @@ def test_old_rows_get_their_provider_and_the_reason_why_they_ended(world, databa
         assert {(run.state, run.detail): run.end_reason for run in runs} == reasons
         for table in (Call, Breaker):
             assert set(session.scalars(select(table.provider))) == {"anthropic"}
+
+
+def shape_of(db):
+    """With the names that a later migration would use."""
+    found = inspect(db.engine)
+    parts = (found.get_indexes, found.get_unique_constraints, found.get_foreign_keys)
+    return {
+        table: (
+            {
+                (each["name"], str(each["type"]), each["nullable"], each["default"])
+                for each in found.get_columns(table)
+            },
+            found.get_pk_constraint(table),
+            [sorted(str(each["name"]) for each in part(table)) for part in parts],
+        )
+        for table in found.get_table_names()
+    }
+
+
+def test_a_new_database_is_made_just_as_an_upgraded_one_ends(world, database_url):
+    assert world.cli("db", "upgrade").status == 0
+    upgraded = shape_of(world.db)
+    with dumps.reflected(database_url) as (connection, tables):
+        next(iter(tables.values())).metadata.drop_all(connection)
+
+    assert shape_of(open_database(database_url)) == upgraded
