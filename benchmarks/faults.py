@@ -175,7 +175,8 @@ def open_changes(forges, fleet, count, opened):
         if forge.kind == "gitlab":
             start_pipeline(opened[number], {"test": "success"})  # GitLab's gate is a part of a pipeline.
         headers, body = forge.delivery(opened[number].hook(action), SECRET)
-        if forge.kind == "github" and draw.random() < 0.1:
+        # Nothing was connected, so only its first delivery makes a project known to the sweep.
+        if forge.kind == "github" and opened[number].iid > 1 and draw.random() < 0.1:
             return
         with suppress(requests.RequestException):
             requests.post(f"http://127.0.0.1:{fleet.port}/webhook", data=body, headers=headers, timeout=10)
