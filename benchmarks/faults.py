@@ -37,7 +37,7 @@ PROJECTS = 10
 OPENED_A_SECOND = 1.5
 SECONDS_BETWEEN_BLOWS = 9
 # The first request that each stage makes to a forge, or else how its model calls are told apart.
-FORGE_STAGES = ("read branch", "begin batch", "publish batch", "edit summary", "post summary", "approve")
+FORGE_STAGES = ("fetch", "begin batch", "publish batch", "edit summary", "post summary", "approve")
 WRITES = ("begin batch", "publish batch", "post summary", "approve", "request changes", "set gate")
 MODEL_STAGES = {
     "warm": lambda request: request.is_warm_up,
@@ -156,8 +156,10 @@ class Observer:
         self._seen = {key: self._seen.get(key, now) for key in keys}
         for key, since in self._seen.items():
             self.longest[key[0]] = max(self.longest[key[0]], now - since)
+        # Each sweep looks at the gates of recent changes again, which is no sign of work unless it fails.
         waiting = (
-            "SELECT 1 FROM jobs WHERE finished_at IS NULL UNION ALL SELECT 1 FROM events WHERE NOT handled"
+            "SELECT 1 FROM jobs WHERE finished_at IS NULL UNION ALL SELECT 1 FROM events "
+            "WHERE NOT handled AND (details->>'kind' != 'gate' OR attempts > 1)"
         )
         return bool(self.rows(waiting))
 

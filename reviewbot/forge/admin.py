@@ -1,11 +1,15 @@
 """What an operator needs of a forge: setting up its webhooks or its App, and checking them."""
 
+from __future__ import annotations
+
 from collections.abc import Collection
 from datetime import date
 from enum import Enum, StrEnum
-from typing import NamedTuple, Protocol
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
-from pydantic import SecretStr
+# `--help` imports this module, and must stay quick.
+if TYPE_CHECKING:
+    from pydantic import SecretStr
 
 
 class Place(NamedTuple):
@@ -61,7 +65,7 @@ class NewApp(NamedTuple):
     name: str
     # In PEM form. The forge gives it out only once.
     key: SecretStr
-    admin: "AppAdmin"
+    admin: AppAdmin
 
 
 class Installation(NamedTuple):

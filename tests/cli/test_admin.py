@@ -81,7 +81,7 @@ def test_bulk_takes_open_merge_requests_whose_latest_job_failed_lately(world):
     past_job(world, mended.project.path, verdict="approved")
     closed.close()
     choice = ("rereview", "--failed", "--since", "2d", "--project", "acme")
-    assert "1 merge request. Estimated cost: about $0.0" in world.cli(*choice, "--dry-run").out
+    assert f"1 {world.terms.change}. Estimated cost: about $0.0" in world.cli(*choice, "--dry-run").out
     assert not listed(world, "--state", "queued") and not world.api.calls
     world.cli(*choice, "--yes")
     assert [job["project"] for job in listed(world, "--state", "queued")] == [failed.project.path]

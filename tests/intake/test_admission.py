@@ -77,7 +77,7 @@ def test_a_merge_request_has_one_job_at_a_time(world):
     [
         ("day_budget_usd", "a day is spent. The review goes on at midnight UTC"),
         ("month_budget_usd", "a month is spent. The review goes on next month"),
-        ("merge_request_budget_usd", "This merge request's budget"),
+        ("merge_request_budget_usd", "This {change}'s budget"),
     ],
 )
 @pytest.mark.both_forges
@@ -91,7 +91,7 @@ def test_a_spent_budget_holds_a_job_until_it_is_raised(world, start, key, reason
     service.settle()
     [note] = mr.bot_notes
     assert "The review is waiting" in note.body
-    assert reason in note.body
+    assert reason.format(change=world.terms.change) in note.body
     assert (service.jobs[1].state, mr.emoji) == ("held", [])
 
     setting_changes.override(service.db, key, None, "ana")
@@ -109,13 +109,13 @@ def test_a_closed_merge_request_does_not_say_that_it_waits(world, start):
     mr.close()
     service.tell(mr)
     service.settle()
-    assert "It was cancelled: the merge request was closed." in mr.bot_notes[0].body
+    assert f"It was cancelled: the {world.terms.change} was closed." in mr.bot_notes[0].body
 
 
 @pytest.mark.both_forges
 def test_a_job_that_keeps_failing_ends_visibly_and_can_be_asked_for_again(world, start):
     service, mr = start(REVIEWBOT_ATTEMPTS=2, REVIEWBOT_LEASE_SECONDS=2), world.merge_request(SMALL)
-    world.fail("read branch", 500, times=None)
+    world.fail("fetch", 500, times=None)
     service.tell(mr)
     service.settle()
     service.tell(mr)

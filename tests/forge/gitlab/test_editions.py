@@ -68,14 +68,14 @@ def test_a_refusal_that_cannot_be_posted_spares_the_review(world, mr):
     mr.comment(world.gitlab.add_user("guest"), "break glass")
     world.gitlab.inject("POST", r"/discussions/\w+/notes$", 500, times=None)
     assert world.review(mr).status == 1
-    assert_posted_once(mr)
+    assert_posted_once(world, mr)
 
 
 def test_a_summary_that_is_deleted_at_the_last_moment_is_written_again(world, mr):
     world.review(mr)
     world.gitlab.before("PUT", r"/notes/\d+$", lambda: note_rules.delete_note(mr, mr.bot_notes[-1]))
     assert world.review(mr, "--full").status == 1
-    assert_posted_once(mr)
+    assert_posted_once(world, mr)
 
 
 @pytest.mark.parametrize("missing", ["draft", "work_in_progress"])

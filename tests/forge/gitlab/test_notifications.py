@@ -26,7 +26,7 @@ def own_draft(world, mr):
 def test_a_first_review_sends_one_notification_and_only_its_findings_stay_open(world, mr, mode):
     world.gitlab.site.mode = mode
     world.review(mr)
-    assert_posted_once(mr)
+    assert_posted_once(world, mr)
     assert (mr.notifications, mr.unresolved, mr.drafts) == (ONE_REVIEW, mr.threads, [])
 
 
@@ -53,7 +53,7 @@ def test_fixes_and_new_findings_go_out_together(world, mr):
 def test_a_fault_repeats_nothing_and_loses_nothing(world, mr, route, status, after):
     world.gitlab.inject(*route, status, times=6 if status == 429 else 2, after=after)
     assert world.review(mr).status == 1
-    assert_posted_once(mr)
+    assert_posted_once(world, mr)
     assert (mr.notifications, mr.unresolved, mr.drafts) == (ONE_REVIEW, mr.threads, [])
 
 
@@ -62,7 +62,7 @@ def test_a_fault_repeats_nothing_and_loses_nothing(world, mr, route, status, aft
 def test_threads_go_up_singly_where_drafts_never_work(world, mr, route, status):
     world.gitlab.inject(*route, status, times=None)
     assert world.review(mr).status == 1
-    assert_posted_once(mr)
+    assert_posted_once(world, mr)
     assert not mr.drafts
 
 
@@ -79,7 +79,7 @@ def test_a_draft_that_vanishes_on_a_bad_line_is_whole_in_the_summary(world, mr, 
 def test_drafts_that_another_job_deleted_are_not_lost(world, mr):
     world.gitlab.before(*PUBLISH, lambda: mr.drafts.clear())
     world.review(mr)
-    assert_posted_once(mr)
+    assert_posted_once(world, mr)
 
 
 @pytest.mark.parametrize("still_running", [False, True])
@@ -93,7 +93,7 @@ def test_publishing_that_breaks_off_doubles_no_thread(world, mr, still_running):
     world.gitlab.before(*PUBLISH, publish_the_first)
     world.gitlab.inject(*PUBLISH, 504)
     world.review(mr)
-    assert_posted_once(mr)
+    assert_posted_once(world, mr)
 
 
 @pytest.mark.parametrize("findings", [[], BUGS])
@@ -118,7 +118,7 @@ def test_a_persons_own_drafts_are_neither_published_nor_deleted(world, mr, meanw
     else:
         own_draft(world, mr)
     world.review(mr)
-    assert_posted_once(mr)
+    assert_posted_once(world, mr)
     assert [draft.text for draft in mr.drafts] == ["Unsure."]
 
 

@@ -2,7 +2,7 @@
 
 import os
 import re
-import select
+import selectors
 import socket
 import ssl
 import subprocess
@@ -12,10 +12,14 @@ import pytest
 
 from reviewbot.certificates import tls_context
 from reviewbot.core.errors import SetupError
+from reviewbot.core.forge_config import ForgeConfig
 from reviewbot.forge.gitlab.addresses import parse_url
 from reviewbot.sandbox.gitlab import GitLabServer
 from reviewbot.sandbox.loopback import LoopbackServer
 
+EXAMPLE = ForgeConfig(
+    name="gitlab", kind="gitlab", url="https://git.example.com", sources={"url": "GITLAB_URL"}
+)
 CHANGE = {"app.py": "value = 1\n"}
 AUTHORITIES = ("REQUESTS_CA_BUNDLE", "SSL_CERT_FILE", "CI_SERVER_TLS_CA_FILE")
 
@@ -73,10 +77,12 @@ class Proxy(LoopbackServer):
         self.ports.append(port := urlsplit(f"//{exchange.path}").port)
         self.agents += exchange.headers.get("User-Agent", "")
         exchange.close_connection = True
-        with socket.create_connection(("127.0.0.1", port)) as far:
+        with socket.create_connection(("127.0.0.1", port)) as far, selectors.DefaultSelector() as selector:
             exchange.wfile.write(b"HTTP/1.1 200 OK\r\n\r\n")
             other = {far: exchange.connection, exchange.connection: far}
-            while data := (ready := select.select(list(other), [], [])[0][0]).recv(65536):
+            for end in other:
+                selector.register(end, selectors.EVENT_READ)
+            while data := (ready := selector.select()[0][0].fileobj).recv(65536):
                 other[ready].sendall(data)
 
 
@@ -124,13 +130,13 @@ def test_a_missing_authority_is_named(world, tmp_path):
 @pytest.mark.parametrize("host", ["git.example.com", "GIT.Example.com", "git.example.com:443"])
 @pytest.mark.parametrize("tail", ["", "/", "/diffs?commit_id=1#note_2", "?tab=1", "#note_2", ".diff\n"])
 def test_pasted_addresses(host, tail):
-    found = parse_url(f"https://{host}/a/b/-/merge_requests/7{tail}", "https://git.example.com")
+    found = parse_url(f"https://{host}/a/b/-/merge_requests/7{tail}", EXAMPLE)
     assert (found.project, found.number) == ("a/b", 7)
 
 
 def test_another_port_is_another_server():
     with pytest.raises(SetupError, match="GITLAB_URL"):
-        parse_url("https://git.example.com:8443/a/b/-/merge_requests/7", "https://git.example.com")
+        parse_url("https://git.example.com:8443/a/b/-/merge_requests/7", EXAMPLE)
 
 
 def test_an_expired_token(world):

@@ -42,7 +42,7 @@ def test_a_shadow_reviews_the_same_scope_posts_nothing_and_is_compared(world, st
     assert [(job.kind, job.state) for job in service.jobs] == [("review", "done"), ("shadow", "done")] * 2
     assert [request.model == CANDIDATE for request in seen] == [False, True] * 2
     assert seen[0].text == seen[1].text != seen[2].text == seen[3].text
-    posted = " ".join(note.body for note in mr.all_notes)
+    posted = " ".join(note.body for note in mr.notes)
     assert "Live alone" in posted
     assert "Candidate alone" not in posted
     report = world.cli("experiment", "report", "next", "--format", "json").json["shadow"]
