@@ -24,7 +24,7 @@ import requests
 
 from benchmarks.replay import point_at
 from reviewbot.core.config.routing import SMALL_AT_ANTHROPIC
-from reviewbot.sandbox.github import GitHubServer
+from reviewbot.sandbox.github import GitHubServer, PullRequest
 from reviewbot.sandbox.gitlab import GitLabServer
 from reviewbot.sandbox.gitlab.commit_statuses import start_pipeline
 from reviewbot.sandbox.messages import ConnectionCut, EndsEarly, MessagesServer, Reply, Status, StreamError
@@ -237,6 +237,7 @@ def faults_of(number, mr):
     bugs = bugs_in(number)
     summaries = [note for note in mr.bot_notes if "reviewbot:summary" in note.body]
     earned = bugs in ((), ("warning",))
+    drafts = [each for each in mr.reviews if each.pending] if isinstance(mr, PullRequest) else mr.drafts
     heads = {version.refs["head_sha"] for version in mr.versions}
     gates = [(sha, state) for sha, state in mr.project.gate_log if sha in heads]
     last_gate = [state for sha, state in gates if sha == mr.head][-1:]
@@ -247,7 +248,7 @@ def faults_of(number, mr):
         ),
         "with a repeated thread": len(mr.threads) > len(bugs),
         "with a missing thread": len(mr.threads) < len(bugs),
-        "with a draft left over": bool(mr.drafts),
+        "with a draft left over": bool(drafts),
         "whose summary is an open thread": any(not each.position for each in mr.unresolved),
         "ever approved unearned": not earned and any(action == "approve" for action, _ in mr.approval_log),
         "lacking an earned approval": earned and not mr.approvals,
