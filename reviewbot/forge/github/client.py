@@ -1,7 +1,7 @@
 """The connection to one GitHub: which credential a request takes, and who the bot is."""
 
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from urllib.parse import quote
 
 from reviewbot.core.change_request import User
@@ -31,6 +31,13 @@ class GitHub:
         self.anonymous = Api(
             self.transport, GivenToken(None, self.transport.new_limits(), "It wants a login.")
         )
+        # Kept by the client, so that it goes with the client's connections.
+        self.merge_base = lru_cache(maxsize=1024)(self._merge_base)
+
+    def _merge_base(self, project: str, target: str, head: str) -> str:
+        # Only the first page has the files and their patches.
+        compared = self.repository(project).get(f"compare/{target}...{head}", per_page=1, page=2)
+        return str(compared["merge_base_commit"]["sha"])
 
     @property
     def app(self) -> Api:

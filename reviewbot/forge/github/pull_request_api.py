@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from datetime import datetime
-from functools import cached_property, lru_cache
+from functools import cached_property
 from urllib.parse import quote
 
 from reviewbot.core.change_ref import ChangeRef
@@ -28,13 +28,6 @@ _CANNOT_RESOLVE = (
     "GitHub does not let the bot resolve or reopen threads, which takes write access to the repository's "
     "contents. So go by this summary, and resolve the threads of fixed findings by hand."
 )
-
-
-@lru_cache(maxsize=1024)
-def _merge_base(github: GitHub, project: str, target: str, head: str) -> str:
-    # Only the first page has the files and their patches.
-    compared = github.repository(project).get(f"compare/{target}...{head}", per_page=1, page=2)
-    return str(compared["merge_base_commit"]["sha"])
 
 
 class GitHubPullRequest:
@@ -231,7 +224,7 @@ class GitHubPullRequest:
         return HeadHistory(self._api, pull, self._reviews, self._client.own_account)
 
     def _merge_base(self, target: str, head: str) -> str | None:
-        return unless_missing(lambda: _merge_base(self._client, self._ref.project, target, head))
+        return unless_missing(lambda: self._client.merge_base(self._ref.project, target, head))
 
     def _branch(self, name: str) -> Branch | None:
         return unless_missing(lambda: Branch.model_validate(self._api.get(f"branches/{quote(name)}")))
