@@ -49,6 +49,7 @@ class Question(BaseModel):
     discussion: str
     note: int
     mentioned: bool
+    wants_fix: bool = False
 
 
 class Starting(BaseModel):

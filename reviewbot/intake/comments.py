@@ -97,7 +97,9 @@ class _CommentHandler:
             self.dismiss(finding, by_command=True)
         elif finding and verdict_commands.plain_dismissal(body):
             self.dismiss(finding, by_command=False)
-        elif command := commands.command_in(text, name):
+        elif (command := commands.command_in(text, name)) and command.verb == "fix":
+            self.ask_for_fix(of_finding=finding is not None)
+        elif command and command.verb != "describe":
             self.run_command(command)
         elif hint := _hint(text, name, of_finding=finding is not None):
             self._say(hint, "hint")
@@ -211,14 +213,23 @@ class _CommentHandler:
                 else "`REVIEW.md` has that rule already."
             )
 
-    def queue_reply(self, mentioned: bool) -> None:
+    def ask_for_fix(self, *, of_finding: bool) -> None:
+        """It changes nothing, so whoever may ask a question may ask for it."""
+        if of_finding or self.discussion.notes[0].position:
+            self.queue_reply(mentioned=True, wants_fix=True)
+        else:
+            self._say(answers.FIX_NEEDS_THREAD, "hint")
+
+    def queue_reply(self, mentioned: bool, *, wants_fix: bool = False) -> None:
         if not may_spend(self.change, self.snapshot, self.note.author.id):
             say_how_to_ask(self.change)
             return
         db = self.services.db
         settings = self.services.settings
         earlier = [ReplyRequest.model_validate(job.request).question for job in queue.replies(db, self.ref)]
-        question = Question(discussion=self.discussion.id, note=self.note.id, mentioned=mentioned)
+        question = Question(
+            discussion=self.discussion.id, note=self.note.id, mentioned=mentioned, wants_fix=wants_fix
+        )
         if question in earlier:
             return
         in_thread = sum(other.discussion == self.discussion.id for other in earlier)

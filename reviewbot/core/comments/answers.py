@@ -17,6 +17,7 @@ CANCELLED = "The review is cancelled. A push or `review` starts another."
 NOTHING_TO_CANCEL = "No review is under way."
 STAYS_OPEN = "A fixed check raised this finding, so it stays until the code changes or someone dismisses it."
 NOT_CONFIRMED = "A second check did not confirm that, so the finding stays open."
+FIX_NEEDS_THREAD = "Write `fix` in the thread of a finding, or in a thread on the line that should change."
 NO_ANSWER = "I could not answer that."
 
 
@@ -70,6 +71,8 @@ def help_text(username: str, terms: Terms) -> str:
         row("pause", f"Stop reviewing pushes to this {terms.change}"),
         row("resume", "Start again"),
         row("cancel", "Stop the review that is under way"),
+        row("fix", "In a thread on the code, answer with a one-click fix or a patch. Nothing is pushed"),
+        row("describe", "Write a description and a walkthrough, and leave the author's text as it is"),
         row("remember RULE", f"Open a {terms.change} that adds the rule to `REVIEW.md`"),
         f"| `break glass: REASON` | Override this head's verdict, as {terms.overrider} |",
         row(

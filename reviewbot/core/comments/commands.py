@@ -6,13 +6,24 @@ from typing import Literal, cast
 
 from reviewbot.core import limits
 
-Verb = Literal["review", "full review", "thorough review", "pause", "resume", "cancel", "help", "remember"]
+Verb = Literal[
+    "review",
+    "full review",
+    "thorough review",
+    "pause",
+    "resume",
+    "cancel",
+    "help",
+    "remember",
+    "fix",
+    "describe",
+]
 
 _FENCED_QUOTE = re.compile(r"(?ms)^>>>[ \t\r]*$.*?(?:^>>>[ \t\r]*$|\Z)")
 _QUOTING_TAG = re.compile(r"(?i)<(/?)(?:code|pre|q|blockquote)\b")
 _CODE_SPAN = re.compile("\x01[^\x01\x02]*+\x02")
 _VERB = re.compile(
-    r"(?im)\n*+(?:please,? )?(full review|thorough review|review|pause|resume|cancel|help)"
+    r"(?im)\n*+(?:please,? )?(full review|thorough review|review|pause|resume|cancel|help|fix|describe)"
     r"(?: this| again)?(?:,? please)?[.!\u3002\uff01 ]*+$"
 )
 _REMEMBER = re.compile(r"(?ai)\n*+(?:please,? )?remember\b[:,\uff1a\uff0c]?\s*+(?:that\s++)?")
