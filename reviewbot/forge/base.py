@@ -16,6 +16,7 @@ from reviewbot.core.findings.finding import Position
 from reviewbot.core.forge_config import GitLogin
 from reviewbot.core.inbox_events import MergeGroupEvent
 from reviewbot.core.notes.markdown import Markup
+from reviewbot.core.notes.places import FileLinks
 from reviewbot.core.notes.range_fix import RangeFix
 from reviewbot.core.plan import Source
 from reviewbot.forge.admin import ForgeAdmin
@@ -118,6 +119,8 @@ class Forge(Protocol):
         """From an address as people paste it. Refuses one that is on another server."""
 
     def web_url(self, ref: ChangeRef) -> str: ...
+
+    def file_links(self, project: str) -> FileLinks: ...
 
     def open_changes(self, path: str, since: float, *, group: bool) -> list[Snapshot]:
         """Those of a project or group that were updated since then. A list need not give their versions."""

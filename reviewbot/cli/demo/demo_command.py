@@ -15,6 +15,7 @@ from reviewbot.cli.exits import Exit
 from reviewbot.cli.review.review_options import Options
 from reviewbot.cli.shared_options import Port
 from reviewbot.core.job_states import JobState
+from reviewbot.core.notes.agent_prompt import without_agent_prompt
 from reviewbot.core.verdict.verdicts import Verdict
 
 
@@ -100,7 +101,7 @@ def _review_sample(kind: str | None) -> None:
             raise typer.Exit(Exit.NO_VERDICT)
         notes = [(note.body, note.position) for note in request.bot_notes]
         for body, position in sorted(notes, key=lambda note: bool(note[1])):
-            demo_output.print_note(body, position)
+            demo_output.print_note(without_agent_prompt(body), position)
         demo_output.print_closing(
             jobs.findings_of(services.db, job.id), receipt_of(services.db, job), markup.terms
         )

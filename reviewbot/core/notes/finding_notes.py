@@ -7,6 +7,7 @@ from urllib.parse import quote
 from reviewbot.core.files import paths
 from reviewbot.core.findings.finding import Finding, Severity, Statement
 from reviewbot.core.notes import markdown
+from reviewbot.core.notes.agent_prompt import agent_prompt
 from reviewbot.core.notes.finding_size import carried, ever_shorter
 from reviewbot.core.notes.markdown import Markup
 from reviewbot.core.notes.markers import Raised, Update, marked
@@ -19,8 +20,10 @@ _SEVERITY_ICONS: dict[Severity, str] = {"critical": "🔴", "warning": "🟠", "
 
 def thread_note(finding: Finding, version: Version, markup: Markup) -> str:
     """It is right on whichever line it is posted."""
+    one_click = not markup.suggests_on_range
+    # The prompt goes before any of the finding does.
     return _fitted(
-        finding, markup, lambda each: _thread_note(each, version, markup, not markup.suggests_on_range)
+        finding, markup, lambda each: _thread_note(each, version, markup, one_click, prompt=each is finding)
     )
 
 
@@ -89,7 +92,9 @@ def _one_click(finding: Finding, markup: Markup) -> str | None:
     return markup.suggestion(finding.suggestion, finding.line - finding.first, finding.last - finding.line)
 
 
-def _thread_note(finding: Finding, version: Version, markup: Markup, one_click: bool) -> str:
+def _thread_note(
+    finding: Finding, version: Version, markup: Markup, one_click: bool, prompt: bool = True
+) -> str:
     heading = f"{_SEVERITY_ICONS[finding.severity]} **{finding.severity.capitalize()}:** "
     on_whole_file = finding.position and not (finding.position.old_line or finding.position.new_line)
     text = sections(
@@ -98,7 +103,9 @@ def _thread_note(finding: Finding, version: Version, markup: Markup, one_click: 
         explanation_text(finding, markup),
         (one_click and _one_click(finding, markup)) or fix_text(finding, markup),
     )
-    return marked(text, Raised(finding=carried(finding), version=version))
+    data = Raised(finding=carried(finding), version=version)
+    note = marked(sections(text, agent_prompt(finding, version, markup) if prompt else ""), data)
+    return note if _fits(note, markup) else marked(text, data)
 
 
 def _update_text(update: Update, markup: Markup) -> str:

@@ -8,7 +8,9 @@ from reviewbot.core.findings.finding import Finding
 from reviewbot.core.findings.ranking import in_order
 from reviewbot.core.notes import markdown, wording
 from reviewbot.core.notes.finding_notes import explanation_text, fix_text, standard_link
+from reviewbot.core.notes.folds import folded
 from reviewbot.core.notes.markdown import Markup
+from reviewbot.core.notes.places import FileLinks, place_text
 from reviewbot.core.notes.summary_size import SKIPPED_IN_MARKER
 from reviewbot.core.quoting import sections
 from reviewbot.core.review_state import ReviewState, Skipped
@@ -28,11 +30,16 @@ _UNFOLDED_CHARS = 300
 
 
 def summary_text(
-    state: ReviewState, links: Mapping[str, int], markup: Markup, listing: str | None = None
+    state: ReviewState,
+    links: Mapping[str, int],
+    markup: Markup,
+    listing: str | None = None,
+    *,
+    files: FileLinks | None = None,
 ) -> str:
     """`links` gives the note that opens each finding's thread. `listing` stands in for the list of findings."""
     if listing is None:
-        listing = findings_text(state.findings, state, links, markup)
+        listing = findings_text(state.findings, state, links, markup, files)
     review = _review(state, listing, markup)
     if state.missing_review is None:
         return review
@@ -42,18 +49,22 @@ def summary_text(
         else "⏳ The review is waiting"
     )
     last = state.break_glass or state.version
-    earlier = last and _folded(f"The last review, of <code>{last.head[:8]}</code>", review)
+    earlier = last and folded(f"The last review, of <code>{last.head[:8]}</code>", review)
     advice = f"To try again, {markup.terms.ask_again}." if state.missing_review.failed else ""
     return sections(f"## {heading}", markup.inline(state.missing_review.reason), advice, earlier or "")
 
 
 def findings_text(
-    findings: Sequence[Finding], state: ReviewState, links: Mapping[str, int], markup: Markup
+    findings: Sequence[Finding],
+    state: ReviewState,
+    links: Mapping[str, int],
+    markup: Markup,
+    files: FileLinks | None,
 ) -> str:
     """Lists these of the state's findings."""
     still_open = in_order(finding for finding in findings if finding.status == "open")
     by_severity = {
-        severity: [_item(finding, links, state.reviews > 1, markup) for finding in group]
+        severity: [_item(finding, state, links, markup, files) for finding in group]
         for severity, group in groupby(still_open, lambda finding: finding.severity)
     }
     suggestions = by_severity.get("suggestion", [])
@@ -63,7 +74,7 @@ def findings_text(
         _section("Critical", by_severity.get("critical", [])),
         _section("Warnings", by_severity.get("warning", [])),
         _waiting(state) if any(finding.waiting for finding in still_open) else "",
-        _folded(wording.count(len(suggestions), "suggestion"), "\n".join(suggestions)),
+        folded(wording.count(len(suggestions), "suggestion"), "\n".join(suggestions)),
         _section("Fixed", fixed),
         _section("Dismissed", dismissed),
     )
@@ -142,9 +153,11 @@ def _closed(finding: Finding, links: Mapping[str, int], markup: Markup) -> str:
     return f"- {markup.inline(finding.title)} · {markdown.code(finding.path)}{by}{thread}"
 
 
-def _item(finding: Finding, links: Mapping[str, int], later: bool, markup: Markup) -> str:
-    tag = f"**{finding.event.capitalize()}:** " if later and finding.event else ""
-    line = f"- {tag}{markup.inline(finding.title)} · {_place(finding)}"
+def _item(
+    finding: Finding, state: ReviewState, links: Mapping[str, int], markup: Markup, files: FileLinks | None
+) -> str:
+    tag = f"**{finding.event.capitalize()}:** " if state.reviews > 1 and finding.event else ""
+    line = f"- {tag}{markup.inline(finding.title)} · {place_text(finding, state.version, files)}"
     line += " · latent defect" if finding.defect else ""
     if finding.dismissed_by:
         who = markdown.code(finding.dismissed_by)
@@ -159,22 +172,12 @@ def _item(finding: Finding, links: Mapping[str, int], later: bool, markup: Marku
     # With no thread, the summary is the only place that has the whole finding.
     body = sections(explanation_text(finding, markup), fix_text(finding, markup))
     if finding.waiting and len(body) > _UNFOLDED_CHARS:
-        body = _folded("Explanation and fix" if finding.suggestion else "Explanation", body)
+        body = folded("Explanation and fix" if finding.suggestion else "Explanation", body)
     return sections(line, "\n".join(f"  {text}" if text else "" for text in body.split("\n"))) + "\n"
-
-
-def _place(finding: Finding) -> str:
-    if finding.side == "none":
-        return markdown.code(finding.path)  # Nothing bears out the line number.
-    return markdown.code(finding.place) + (" (old version)" if finding.side == "base" else "")
 
 
 def _section(heading: str, items: Sequence[str]) -> str:
     return f"### {heading}\n\n" + "\n".join(items).rstrip() if items else ""
-
-
-def _folded(heading: str, body: str) -> str:
-    return f"<details><summary>{heading}</summary>\n\n{body.rstrip()}\n\n</details>" if body else ""
 
 
 def _not_reviewed(state: ReviewState, markup: Markup) -> str:
@@ -190,7 +193,7 @@ def _not_reviewed(state: ReviewState, markup: Markup) -> str:
         _section("Not reviewed", gaps),
         _next_step(state, markup),
         wording.digests(state, markdown.code),
-        _folded(f"{waived} waived", "\n".join(_by_reason(state.waived, state.unlisted_waived, markup))),
+        folded(f"{waived} waived", "\n".join(_by_reason(state.waived, state.unlisted_waived, markup))),
     )
 
 
@@ -226,6 +229,6 @@ def _receipt(state: ReviewState, markup: Markup) -> str:
     if state.reviews > 1:
         total = wording.dollars(state.earlier_cost_usd + receipt.cost_usd)
         details.append(f"Reviews of this {markup.terms.change} have cost {total} so far.")
-    return _folded(
+    return folded(
         line, " ".join(details + [markup.inline(text) for text in wording.receipt_details(receipt)])
     )

@@ -19,6 +19,7 @@ from reviewbot.core.notes.markers import (
     marked_within,
     marker_digest,
 )
+from reviewbot.core.notes.places import FileLinks
 from reviewbot.core.notes.rendering import findings_text, summary_text
 from reviewbot.core.quoting import sections
 from reviewbot.core.review_state import OutstandingFiles, ReviewState, Version
@@ -41,18 +42,22 @@ class Layout:
     continuations: Sequence[str] = ()
 
 
-def lay_out(state: ReviewState, links: Mapping[str, int], markup: Markup) -> Layout:
+def lay_out(
+    state: ReviewState, links: Mapping[str, int], markup: Markup, files: FileLinks | None = None
+) -> Layout:
     """`links` gives the note that opens each finding's thread."""
     note_bytes = min(limits.NOTE_CHARS, markup.note_bytes)
     notes = min(limits.NOTE_CHARS // note_bytes, limits.SUMMARY_NOTES)
-    for smaller in summary_size.ever_smaller(state, notes * note_bytes, links):
+    forms = summary_size.ever_smaller(state, notes * note_bytes, links)
+    # The links to the code go before any of the state does.
+    for smaller, linked in chain([(state, files)] if files else [], ((form, None) for form in forms)):
         data = summary_size.carried_state(smaller)
         # Rendering takes far longer than packing, so a note that cannot fit is not rendered.
         if marked_within("", data, note_bytes) and (
-            note := marked_within(summary_text(smaller, links, markup), data, note_bytes)
+            note := marked_within(summary_text(smaller, links, markup, files=linked), data, note_bytes)
         ):
             return _alone(note)
-        if notes > 1 and (layout := _Splitter(smaller, links, markup).split(notes - 1)):
+        if notes > 1 and (layout := _Splitter(smaller, links, markup, linked).split(notes - 1)):
             return layout
     return _alone(marked(summary_text(smaller, links, markup), data))
 
@@ -62,7 +67,10 @@ def _alone(note: str) -> Layout:
 
 
 class _Splitter:
-    def __init__(self, state: ReviewState, links: Mapping[str, int], markup: Markup) -> None:
+    def __init__(
+        self, state: ReviewState, links: Mapping[str, int], markup: Markup, files: FileLinks | None
+    ) -> None:
+        self._files = files
         self._links = links
         self._markup = markup
         self._bytes = markup.note_bytes
@@ -137,7 +145,7 @@ class _Splitter:
         return marked_within(self._first_text(findings, ""), self._first_data(findings, []), most_bytes)
 
     def _first_text(self, findings: Sequence[Finding], more: str) -> str:
-        listing = sections(findings_text(findings, self._state, self._links, self._markup), more)
+        listing = sections(findings_text(findings, self._state, self._links, self._markup, self._files), more)
         return summary_text(self._state, self._links, self._markup, listing)
 
     def _first_data(self, findings: Sequence[Finding], expected: list[Expected]) -> SplitState:
@@ -153,7 +161,9 @@ class _Splitter:
         return SplitState(**dict(data), continuations=expected)
 
     def _with_findings(self, findings: Sequence[Finding]) -> tuple[str, Continuation]:
-        text = sections(_FINDINGS, findings_text(findings, self._state, self._links, self._markup))
+        text = sections(
+            _FINDINGS, findings_text(findings, self._state, self._links, self._markup, self._files)
+        )
         return text, Continuation(findings=[carried(finding) for finding in findings])
 
     def _pack(

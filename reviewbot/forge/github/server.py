@@ -10,6 +10,7 @@ from urllib.parse import quote
 from reviewbot.core.change_ref import ChangeRef
 from reviewbot.core.change_request import Snapshot, User
 from reviewbot.core.forge_config import ForgeConfig, GitLogin
+from reviewbot.core.notes.places import FileLinks
 from reviewbot.forge.admin import ForgeAdmin
 from reviewbot.forge.base import ChangeRequest, CiRun
 from reviewbot.forge.deliveries import WebhookReader
@@ -76,6 +77,9 @@ class GitHubForge:
 
     def web_url(self, ref: ChangeRef) -> str:
         return f"{self._config.url}/{ref.project}/pull/{ref.number}"
+
+    def file_links(self, project: str) -> FileLinks:
+        return FileLinks(f"{self._config.url}/{project}/blob", range_mark="-L")
 
     def open_changes(self, path: str, since: float, *, group: bool) -> list[Snapshot]:
         projects = [path]

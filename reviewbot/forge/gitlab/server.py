@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from reviewbot.core.change_ref import ChangeRef
 from reviewbot.core.change_request import Snapshot, User
 from reviewbot.core.forge_config import ForgeConfig, GitLogin
+from reviewbot.core.notes.places import FileLinks
 from reviewbot.forge.admin import ForgeAdmin
 from reviewbot.forge.base import ChangeRequest, CiRun
 from reviewbot.forge.deliveries import WebhookReader
@@ -73,6 +74,9 @@ class GitLabForge:
 
     def web_url(self, ref: ChangeRef) -> str:
         return f"{self._url}/{ref.project}/-/merge_requests/{ref.number}"
+
+    def file_links(self, project: str) -> FileLinks:
+        return FileLinks(f"{self._url}/{project}/-/blob", range_mark="-")
 
     def open_changes(self, path: str, since: float, *, group: bool) -> list[Snapshot]:
         from reviewbot.forge.gitlab.api_models import MergeRequest

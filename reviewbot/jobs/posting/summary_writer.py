@@ -22,7 +22,8 @@ _BEING_POSTED = MissingReview(failed=False, reason="It is being posted.")
 
 
 def write_summary(change: ChangeRequest, bot_notes: BotNotes, state: ReviewState) -> None:
-    layout = lay_out(state, bot_notes.links, change.forge.markup)
+    files = change.forge.file_links(change.canonical_ref.project)
+    layout = lay_out(state, bot_notes.links, change.forge.markup, files)
     if layout.continuations:
         if not bot_notes.summaries:
             # So that the summary stands above what continues it.

@@ -9,6 +9,7 @@ from reviewbot.core.errors import JobObsolete
 from reviewbot.core.files.diff import FilePatch
 from reviewbot.core.findings.finding import Finding
 from reviewbot.core.masking.secrets import mask
+from reviewbot.core.notes.agent_prompt import without_agent_prompt
 from reviewbot.core.notes.bot_notes import BotNotes, Thread
 from reviewbot.core.plan import JobPlan, Prefix, Question, RunSpec, Source, Starting
 from reviewbot.core.prompting import prefix, shortening, team, window
@@ -142,7 +143,7 @@ def _notes(discussion: Discussion, question: Question, bot: int, author: int | N
     for note in notes[:1] + notes[1:][-_NOTES_SHOWN:]:
         ours = note.author.id == bot
         who = "You" if ours else "The change's author" if note.author.id == author else "A colleague"
-        body = note.body.rpartition("\n")[0] if ours else note.body
+        body = without_agent_prompt(note.body.rpartition("\n")[0]) if ours else note.body
         place = f" at {shown(note.position.place)}" if note.position and note is notes[0] else ""
         texts.append(f"### {who}{place}\n{quoted(limits.clip(mask(body), limits.FINDING_CHARS))}")
     return texts

@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 from html.parser import HTMLParser
 from random import Random
+from urllib.parse import unquote, urlsplit
 
 import cmarkgfm
 import pytest
@@ -18,6 +19,7 @@ from reviewbot.core.findings.finding import Finding, Position, Statement
 from reviewbot.core.notes import finding_notes
 from reviewbot.core.notes.markdown import code
 from reviewbot.core.notes.markers import Raised, Update, read_marker
+from reviewbot.core.notes.places import FileLinks, place_text
 from reviewbot.core.notes.rendering import summary_text
 from reviewbot.core.review_state import BreakGlass, MissingReview, ReviewState, Skipped, Version
 from reviewbot.forge.github.flavored_markdown import MARKUP
@@ -57,6 +59,7 @@ LIVE = re.compile(r"(?i)[@$]|#\d|gh-\d|/pull/\d|\b[0-9a-f]{7,40}\b|:octocat:|\bJ
 COMMAND = re.compile(r"(?m)^(?:/approve|/lgtm|/merge|!deploy|@dependabot merge)")
 SPECIAL_FENCES = {"math", "mermaid", "geojson", "topojson", "stl", "suggestion"}
 PROSE = {"p", "ul", "ol", "li", "strong", "code", "pre"}
+THREAD = PROSE | {"details", "summary"}
 
 
 class Page(HTMLParser):
@@ -156,10 +159,30 @@ def test_whole_notes_are_inert(text, name):
         summary = summary_text(each, {"d": 5}, MARKUP)
         tags = PROSE | {"h2", "h3", "a", "details", "summary"}
         assert_inert(summary, tags, links=[MARKUP.note_link(5)], own=r"\$0\.00")
-    assert_inert(finding_notes.thread_note(finding, VERSION, MARKUP), markers=1)
+    assert_inert(finding_notes.thread_note(finding, VERSION, MARKUP), THREAD, markers=1)
     for event in ("fixed", "worse"):
         update = Update(event=event, head=VERSION.head, finding=finding)
         assert_inert(finding_notes.update_note(update, MARKUP), markers=1)
+
+
+@given(hostile)
+def test_no_file_name_breaks_out_of_its_link(name):
+    path = f"a{name.replace('/', '')}"
+    text = place_text(bug(path=path, first=5, last=7), VERSION, FileLinks("https://forge.test/blob", "-L"))
+
+    [link] = Page(text).links
+    assert_inert(text, {"p", "a", "code"}, links=[link])
+    address = urlsplit(link)
+    assert (unquote(address.path), address.fragment) == (f"/blob/{VERSION.head}/{path}", "L5-L7")
+
+
+def test_the_prompt_is_dropped_before_any_of_the_finding():
+    finding = bug(explanation="Why. " * 100, suggestion="fixed = 1")
+    whole = finding_notes.thread_note(finding, VERSION, MARKUP)
+    shorter = finding_notes.thread_note(finding, VERSION, replace(MARKUP, note_bytes=len(whole.encode()) - 1))
+
+    assert [Page(note).fences[-1][0] for note in (whole, shorter)] == ["text", "python"]
+    assert read_marker(shorter, Raised) == read_marker(whole, Raised)
 
 
 def test_our_own_words_notify_nobody():
@@ -172,10 +195,10 @@ def test_our_own_words_notify_nobody():
 @given(hostile)
 def test_only_the_note_for_the_fixs_own_lines_has_a_one_click_fix(text):
     finding = bug(first=4, last=7, suggestion=f"a{text}", one_click=True)
-    assert_inert(finding_notes.thread_note(finding, VERSION, MARKUP), markers=1)
+    assert_inert(finding_notes.thread_note(finding, VERSION, MARKUP), THREAD, markers=1)
     if fix := finding_notes.range_fix(finding, VERSION, MARKUP):
         assert (fix.first, fix.last) == (4, 7)
-        assert Page(fix.body).fences == [["suggestion", finding.suggestion.removesuffix("\n") + "\n"]]
+        assert Page(fix.body).fences[:-1] == [["suggestion", finding.suggestion.removesuffix("\n") + "\n"]]
 
 
 @pytest.mark.parametrize(("first", "last", "offered"), [(1, 9, True), (0, 5, False), (5, 10, False)])
