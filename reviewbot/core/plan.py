@@ -8,11 +8,13 @@ from typing import Any, Literal
 from pydantic import BaseModel, model_validator
 from typing_extensions import TypedDict
 
+from reviewbot.core.background import Background, Issue
 from reviewbot.core.config.review_config import ReviewConfig
 from reviewbot.core.findings.citations import Standard
 from reviewbot.core.findings.finding import Finding, Observed
 from reviewbot.core.job_states import Stage
 from reviewbot.core.models.catalogue import Effort
+from reviewbot.core.remarks import LintResult, OpenThread
 from reviewbot.core.review_state import ReviewState, Tier, Version
 from reviewbot.core.roles import COORDINATOR, RESPONDER, ROUTER
 
@@ -29,6 +31,12 @@ class Source(BaseModel):
     author: int | None = None
     title: str
     description: str = ""
+    # Only reviewers get these three, and only where their window has room.
+    branch: str = ""
+    issues: list[Issue] = []
+    background: list[Background] = []
+    lints: list[LintResult] = []
+    threads: list[OpenThread] = []
     # Whether it was closed already when someone asked for its review.
     closed: bool = False
     # A merge request has a URL to fetch from; a local change has a repository on this host.

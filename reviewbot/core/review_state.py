@@ -7,6 +7,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
+from reviewbot.core.background import Unmet
 from reviewbot.core.findings.finding import Finding
 
 Tier = Literal["trivial", "lite", "full"]
@@ -103,6 +104,7 @@ class ReviewState(BaseModel, validate_by_name=True, serialize_by_alias=True):
     reviews: int = 0
     earlier_cost_usd: float = 0
     overview: str = ""
+    unmet: list[Unmet] = []
     findings: list[Finding] = []
     not_reviewed: list[Skipped] = []
     # Entries of `not_reviewed` that the marker has no room for, and how many of those are waived.

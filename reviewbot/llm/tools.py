@@ -57,14 +57,18 @@ _TOOLS: dict[str, tuple[type[BaseModel], str]] = {
 }
 
 
-def definitions(*names: str) -> list[ToolDefinition]:
-    return [definition(name, *_TOOLS[name], cites="read_standard" in names) for name in names]
+def definitions(*names: str, issues: bool = False) -> list[ToolDefinition]:
+    return [definition(name, *_TOOLS[name], cites="read_standard" in names, issues=issues) for name in names]
 
 
-def definition(name: str, shape: type[BaseModel], description: str, *, cites: bool = True) -> ToolDefinition:
+def definition(
+    name: str, shape: type[BaseModel], description: str, *, cites: bool = True, issues: bool = False
+) -> ToolDefinition:
     schema = shape.model_json_schema()
     if shape is Review and not cites:
         del schema["$defs"]["Reported"]["properties"]["standard"]
+    if shape is Review and not issues:
+        del schema["properties"]["unmet"]
     return {"name": name, "description": description, "input_schema": _lean(schema, schema)}
 
 

@@ -1,8 +1,8 @@
 """What models hand in. The tools' schemas are generated from these classes."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, OnErrorOmit
 
 from reviewbot.core.findings.finding import Severity
 from reviewbot.core.masking.secrets import mask
@@ -27,10 +27,23 @@ class Reported(Submitted):
     standard: Text = Field("", description="The id of the broken statement. For the standards reviewer only.")
 
 
+class LeftOut(Submitted):
+    issue: int = Field(description="The number in its heading.")
+    missing: Text = Field(description="One short sentence.")
+
+
+def _list_or_empty(value: Any) -> Any:
+    return value if isinstance(value, list) else []
+
+
 class Review(Submitted):
     findings: list[Reported]
     fixed: list[Text] = Field([], description="Ids of open findings that you checked and are now fixed.")
     summary: Text = ""
+    # A malformed entry is dropped, since a rejected submission could change the verdict.
+    unmet: Annotated[list[OnErrorOmit[LeftOut]], BeforeValidator(_list_or_empty)] = Field(
+        [], description="Only if your role asks for it."
+    )
 
 
 class Ruling(Submitted):

@@ -5,6 +5,7 @@ from typing import Self
 
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError, model_validator
 
+from reviewbot.core.background import Background, Issue
 from reviewbot.core.config.toml import did_you_mean, problem_text
 from reviewbot.core.errors import SetupError
 
@@ -25,7 +26,12 @@ class Case(BaseModel):
     id: str = Field(pattern=r"^\w[\w.-]{0,99}$")
     title: str
     description: str = ""
+    issue: Issue | None = None
+    # Other text that reviewers get, such as a person's comment.
+    background: list[Background] = []
     defects: list[Defect]
+    # What the issue asks for and the change leaves out.
+    unmet: list[str] = []
     repo: str = ""
     base: str = ""
     head: str = ""
@@ -48,6 +54,8 @@ class Case(BaseModel):
     def _has_a_change(self) -> Self:
         if not (self.after or (self.repo and self.base and self.head)):
             raise ValueError("give `repo`, `base` and `head`, or else `before` and `after`")
+        if self.unmet and not self.issue:
+            raise ValueError("`unmet` needs an `issue`")
         return self
 
 

@@ -70,6 +70,8 @@ def source_in(git_dir: Path, case: Case, version: Version) -> Source:
         trusted=version.base,
         title=case.title,
         description=case.description,
+        issues=[case.issue] if case.issue else [],
+        background=case.background,
         git_dir=str(git_dir),
         withheld=case.withheld,
     )

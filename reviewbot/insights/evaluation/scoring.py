@@ -45,6 +45,15 @@ class Comment(BaseModel):
     fix_applies: bool | None = None
 
 
+class Requirements(BaseModel):
+    """What a change leaves out of its issue: the labels, what the review said, and how the two agree."""
+
+    labelled: int
+    said: list[str]
+    caught: int
+    unlabelled: int
+
+
 class Score(BaseModel):
     case: str
     job: int
@@ -56,6 +65,8 @@ class Score(BaseModel):
     seconds: float
     # By role. None in the folder of an older run.
     spending: dict[str, Spending] | None = None
+    # None if the case has no issue.
+    unmet: Requirements | None = None
 
     @property
     def caught(self) -> Severity | None:
@@ -68,6 +79,7 @@ def score(
 ) -> Score:
     """`files` holds the head's text of each file that has a finding."""
     comments, judge_cost = match_comments(case, state.open, given_threads(state.open), files, judge)
+    unmet, unmet_cost = _match_unmet(case, [item.missing for item in state.unmet], judge)
     receipt = state.receipt
     return Score(
         case=case.id,
@@ -76,10 +88,33 @@ def score(
         verdict=verdict_of(state),
         comments=comments,
         cost_usd=None if receipt.unpriced else receipt.cost_usd,
-        judge_cost_usd=judge_cost,
+        judge_cost_usd=None if judge_cost is None or unmet_cost is None else judge_cost + unmet_cost,
+        unmet=unmet if case.issue else None,
         seconds=receipt.seconds,
         spending=spending,
     )
+
+
+def _match_unmet(case: Case, said: list[str], judge: Judge) -> tuple[Requirements, float | None]:
+    matches: list[Match] = []
+    cost: float | None = 0
+    if case.unmet and said:
+        question = sections(
+            "Each known bug is a requirement that the change leaves out. It has no place, so only the cause must agree.",
+            *(f"## Known bug {number}\n{quoted(text)}" for number, text in enumerate(case.unmet, 1)),
+            *(f"## Comment {number}\n{quoted(text)}" for number, text in enumerate(said, 1)),
+        )
+        answer, cost = judge.ask(prompt("matcher"), question, Matches)
+        matches = answer.comments
+    pairs = {
+        (match.comment, label)
+        for match in matches
+        for label in match.bugs
+        if 1 <= match.comment <= len(said) and 1 <= label <= len(case.unmet)
+    }
+    caught = len({label for _, label in pairs})
+    unlabelled = len(said) - len({comment for comment, _ in pairs})
+    return Requirements(labelled=len(case.unmet), said=said, caught=caught, unlabelled=unlabelled), cost
 
 
 def match_comments(
@@ -156,6 +191,13 @@ def totals(scores: Sequence[Score]) -> dict[str, float | None]:
     comments = [comment for each in scores for comment in each.comments]
     threads = [comment.thread for comment in comments]
 
+    unmet = [each.unmet for each in scores if each.unmet]
+    requirements = {
+        "unmet_requirements": sum(each.labelled for each in unmet),
+        "unmet_caught": sum(each.caught for each in unmet),
+        "unmet_unlabelled": sum(each.unlabelled for each in unmet),
+    }
+
     def usd(amounts: list[float | None]) -> float | None:
         return None if None in amounts else round(sum(filter(None, amounts)), 4)
 
@@ -168,6 +210,7 @@ def totals(scores: Sequence[Score]) -> dict[str, float | None]:
         "clean_blocked": sum(
             each.verdict in (Verdict.SIGNIFICANT_CONCERNS, Verdict.MINOR_ISSUES) for each in clean
         ),
+        **(requirements if unmet else {}),
         "comments": len(comments),
         "threads": None if None in threads else sum(map(bool, threads)),
         **{severity: sum(comment.severity == severity for comment in comments) for severity in RANK},

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from reviewbot.core import limits, reviewers
+from reviewbot.core.background import Unmet
 from reviewbot.core.change.increments import group_outstanding
 from reviewbot.core.findings.anchor import Sides, anchor
 from reviewbot.core.findings.citations import cited
@@ -90,6 +91,7 @@ def outcome_of(
             state.findings = with_fingerprints(repository, plan.source.version.head, state.findings)
 
     state.overview = limits.clip(collected.overview, _OVERVIEW_CHARS)
+    state.unmet = _unmet(plan, finished)
     # Others did the work of a router or a first check that failed.
     all_runs = [run for run, _ in finished if run.reviewer not in (ROUTER, FIRST_CHECK)]
     state.unfinished += [
@@ -98,6 +100,25 @@ def outcome_of(
     _record_unreviewed_files(state, plan, [run for run in all_runs if run.reviewer != COORDINATOR])
     state.receipt = receipt_of(services.db, job)
     return state, dropped
+
+
+def _unmet(plan: Plan, finished: Sequence[FinishedRun]) -> list[Unmet]:
+    """The first part's lead judges the entire change. Without its word, the last review's list stands."""
+    references = {number: issue.reference for number, issue in enumerate(plan.source.issues, 1)}
+    reviews = [
+        Review.model_validate(submission)
+        for run, result in finished
+        if run.reviewer in reviewers.LEADS and run.part == 0
+        for submission in result.submissions
+    ]
+    if not reviews:
+        return [item for item in plan.state.unmet if item.issue in references.values()]
+    return [
+        Unmet(issue=references[item.issue], missing=limits.clip(item.missing.strip(), limits.UNMET_CHARS))
+        for review in reviews
+        for item in review.unmet
+        if item.issue in references and item.missing.strip()
+    ][: limits.UNMET_REQUIREMENTS]
 
 
 def _stale_suggestions(findings: Sequence[Finding], plan: Plan, sides: Mapping[str, Sides]) -> list[Finding]:

@@ -1,7 +1,7 @@
 """Writes one part of a change as its reviewers get it: the prefix, and each one's brief."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from reviewbot.core import reviewers
 from reviewbot.core.change.selection import Privacy
@@ -11,6 +11,7 @@ from reviewbot.core.findings.citations import Standard
 from reviewbot.core.findings.finding import Finding
 from reviewbot.core.plan import Assignment, Prefix, Source
 from reviewbot.core.prompting import prefix, shortening, window
+from reviewbot.core.prompting.background import background_block
 from reviewbot.core.prompting.team import Team, assign
 from reviewbot.core.prompting.window import Window
 from reviewbot.core.quoting import quoted, sections
@@ -91,6 +92,22 @@ class Drafter:
             return plain
         wide = draft(context=True)
         return wide if wide.spare >= 0 else plain
+
+    def with_background(self, draft: Draft, *, is_first: bool) -> Draft:
+        """It gets only the room that all else leaves. The first part's lead compares the change with its issues."""
+        if not draft.team.reviewers:
+            return draft
+        request = prompt("addenda/issues") if is_first else ""
+        written = background_block(self.source, draft.spare, window.size(request, "\n\n"))
+        if written.has_issues:
+            lead = draft.team.reviewers[0]
+            lead.brief = sections(lead.brief, request)
+        notices = list(draft.notices)
+        if not written.is_whole:
+            why = f"the window of {self._window(draft.team).model} is too small"
+            notices.append(f"Background, such as issues and commit messages, was left out, since {why}.")
+        block = self._prefix(draft.prefix.guidance, sections(draft.prefix.change, written.text))
+        return replace(draft, prefix=block, notices=notices)
 
     def _prefix(self, guidance: str, change: str) -> Prefix:
         return self.bare.model_copy(update={"guidance": guidance, "change": change})

@@ -40,11 +40,17 @@ class Planned:
         return [spec.assignment for spec in self.first_round]
 
 
-def reviewers_prefix(settings: Settings, standards: Sequence[Standard], guidance: str, change: str) -> Prefix:
-    """Its first block is the same for every repository."""
+def reviewers_prefix(
+    settings: Settings, standards: Sequence[Standard], guidance: str, change: str, *, issues: bool = False
+) -> Prefix:
+    """Its first block is the same for every repository, but for one field where a change has `issues`."""
     return Prefix(
         tools=definitions(
-            "read_files", "search_code", *(["read_standard"] if standards else []), "submit_findings"
+            "read_files",
+            "search_code",
+            *(["read_standard"] if standards else []),
+            "submit_findings",
+            issues=issues,
         ),
         rules=sections(prompt("shared"), index(standards) if standards else ""),
         rules_ttl=settings.rules_ttl,
@@ -70,7 +76,7 @@ def plan_change(
     state.notices += rules.reviewer_notices()
     tier = reviewers.tier_of(scope.files, scope.sensitive)
     standards = load_standards(settings.standards_dir, settings.standards_url)
-    bare = reviewers_prefix(settings, standards, "", "")
+    bare = reviewers_prefix(settings, standards, "", "", issues=bool(source.issues))
     drafter = Drafter(repository, source, scope, settings, standards, bare, tier, prompts or {}, usable)
     drafts, too_large = _drafts(drafter, unreviewed=unreviewed)
     first_round = [spec for draft in drafts for spec in _runs_of(draft, prompts or {})]
@@ -135,7 +141,7 @@ def _drafts(drafter: Drafter, *, unreviewed: bool) -> tuple[list[Draft], list[Fi
         if draft is None or (draft.spare < 0 and not unreviewed):
             draft = drafter.short(len(drafts), part, earlier)
         if draft.spare >= 0 or unreviewed:
-            drafts.append(draft)
+            drafts.append(drafter.with_background(draft, is_first=not drafts))
             continue
         written = window.size(*(patch(file) for file in part if not file.grouped))
         smaller = parts.split_again(part, (1 + draft.spare / max(written, 1)) * _SPLIT_MARGIN)
