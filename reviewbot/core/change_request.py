@@ -89,6 +89,8 @@ class Note(BaseModel):
     author: User
     # The forge wrote it, to record what its author did.
     system: bool = False
+    # Not all who can read the change may read it, so no model does.
+    internal: bool = False
     created_at: datetime | None = None
     updated_at: datetime | None = None
     position: NotePosition | None = None

@@ -37,3 +37,18 @@ class OpenThread(BaseModel):
     line: int | None = None
     # The first, and the latest if there are more.
     comments: list[Comment]
+
+
+class Said(BaseModel):
+    """The remark that a reviewer says is of the same defect as a finding."""
+
+    # A user name or a linter's name.
+    by: str
+    path: str
+    # The first note of a person's thread. None for a linter.
+    note: int | None = None
+    rule: str = ""
+
+    @classmethod
+    def by_linter(cls, result: LintResult) -> "Said":
+        return cls(by=result.tool, path=result.path, rule=result.rule)

@@ -221,6 +221,9 @@ class _CommentHandler:
             self._say(answers.FIX_NEEDS_THREAD, "hint")
 
     def queue_reply(self, mentioned: bool, *, wants_fix: bool = False) -> None:
+        if any(note.internal for note in self.discussion.notes):
+            self._say(answers.INTERNAL, "refusal")
+            return
         if not may_spend(self.change, self.snapshot, self.note.author.id):
             say_how_to_ask(self.change)
             return

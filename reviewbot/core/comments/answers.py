@@ -18,6 +18,7 @@ NOTHING_TO_CANCEL = "No review is under way."
 STAYS_OPEN = "A fixed check raised this finding, so it stays until the code changes or someone dismisses it."
 NOT_CONFIRMED = "A second check did not confirm that, so the finding stays open."
 FIX_NEEDS_THREAD = "Write `fix` in the thread of a finding, or in a thread on the line that should change."
+INTERNAL = "Internal notes are never sent to a model. Ask in an ordinary comment."
 NO_ANSWER = "I could not answer that."
 
 

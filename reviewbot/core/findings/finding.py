@@ -6,6 +6,7 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from reviewbot.core.files.diff import FilePatch, Side
+from reviewbot.core.remarks import Said
 
 Severity = Literal["critical", "warning", "suggestion"]
 RANK: dict[Severity, int] = {"critical": 0, "warning": 1, "suggestion": 2}
@@ -102,6 +103,8 @@ class Finding(BaseModel, validate_by_name=True, serialize_by_alias=True):
     raised_after: int = 0
     # The limit on open threads left no room for its own.
     waiting: bool = False
+    # A person or a linter has said the same, which saves its thread and nothing else.
+    said: Said | None = None
     thumbs_down: int = 0
     # The coordinator failed before it could rule.
     unruled: bool = False
@@ -134,6 +137,10 @@ class Finding(BaseModel, validate_by_name=True, serialize_by_alias=True):
         return self.severity == "critical" or self.breaks_must
 
     @property
+    def wants_thread(self) -> bool:
+        return self.binding or (self.serious and not self.said)
+
+    @property
     def place(self) -> str:
         return f"{self.path}:{self.line}"
 
@@ -155,7 +162,8 @@ class Finding(BaseModel, validate_by_name=True, serialize_by_alias=True):
         """With a duplicate from the same review."""
         also_by = sorted({*self.also_by, other.reviewer, *other.also_by} - {self.reviewer})
         defect = not self.serious and (self.defect or not other.optional)
-        return self.changed(also_by=also_by, defect=defect).absorbing(other)
+        said = self.said or (other.said if other.path == self.path else None)
+        return self.changed(also_by=also_by, defect=defect, said=said).absorbing(other)
 
     def dropped(self, reason: str) -> "Finding":
         return self.changed(status="dropped", event=None, reason=reason)

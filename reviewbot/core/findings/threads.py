@@ -20,6 +20,6 @@ def without_room(wanting: Iterable[Finding], open_threads: int) -> list[Finding]
 
 def given_threads(findings: Sequence[Finding]) -> list[Finding]:
     """Those of a first review's open findings that get a thread, in order."""
-    wanting = [finding for finding in in_order(findings) if finding.serious and finding.position]
+    wanting = [finding for finding in in_order(findings) if finding.wants_thread and finding.position]
     waiting = without_room(wanting, 0)
     return [finding for finding in wanting if finding not in waiting]

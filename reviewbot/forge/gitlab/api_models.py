@@ -126,6 +126,9 @@ class Note(BaseModel):
     body: str
     author: neutral.User
     system: bool = False
+    internal: bool | None = None
+    # The older name of `internal`.
+    confidential: bool | None = None
     created_at: datetime | None = None
     updated_at: datetime | None = None
     position: NotePosition | None = None
@@ -135,7 +138,9 @@ class Note(BaseModel):
     def to_neutral(self) -> neutral.Note:
         at = self.position
         position = at and neutral.NotePosition(path=at.new_path, line=at.new_line or at.old_line)
-        return neutral.Note(**dict(self) | {"position": position})
+        return neutral.Note(
+            **dict(self) | {"position": position, "internal": bool(self.internal or self.confidential)}
+        )
 
 
 class Discussion(_Answer):

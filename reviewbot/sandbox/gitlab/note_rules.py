@@ -184,6 +184,7 @@ def _append(mr: MergeRequest, discussion: Discussion, user: User, body: str) -> 
     if not discussion.notes:
         mr.discussions.append(discussion)
     discussion.notes.append(Note(mr.site.next_id(), discussion, user, body, now, now))
+    discussion.notes[-1].internal = discussion.notes[0].internal
     return discussion.notes[-1]
 
 

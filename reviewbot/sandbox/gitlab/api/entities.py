@@ -141,6 +141,7 @@ def note(mr: MergeRequest, shown: Note) -> Json:
         "updated_at": timestamp(shown.updated_at),
         "system": shown.system,
         "internal": shown.internal,
+        "confidential": shown.internal,
         "project_id": mr.project.id,
         "noteable_id": mr.id,
         "noteable_iid": mr.iid,
