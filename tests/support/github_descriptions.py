@@ -1,25 +1,19 @@
 """GitHub's own descriptions of its APIs: fetched from npm once, cut down to what validation reads, and cached."""
 
 import json
-import os
-import shutil
-import subprocess
-import tarfile
 from functools import cache
 from hashlib import sha256
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from filelock import FileLock
+
+from tests.support.npm_files import CACHE, fetch_json
 
 PACKAGES = {
     "rest": ("@octokit/openapi@24.0.0", "generated/api.github.com.json"),
     "webhooks": ("@octokit/openapi-webhooks@12.1.0", "generated/api.github.com.json"),
     "graphql": ("@octokit/graphql-schema@16.0.0", "schema.json"),
 }
-# Taken on import, because each test gets an empty home, where npm would find none of its settings.
-ENVIRONMENT = dict(os.environ)
-CACHE = Path(ENVIRONMENT.get("OCTOKIT_CACHE") or Path(__file__).parents[2] / ".octokit")
 # So that a new version, or a new way to cut it down, makes new files.
 EDITION = sha256(Path(__file__).read_bytes()).hexdigest()[:12]
 PROSE = {"description", "title", "example", "examples", "default", "discriminator", "deprecated"}
@@ -33,19 +27,8 @@ def why_unavailable():
         for name, reduce in {"rest": _rest, "webhooks": _webhooks, "graphql": _graphql}.items():
             if _file(name).exists():
                 continue
-            if not (npm := shutil.which("npm", path=ENVIRONMENT.get("PATH"))):
-                return "npm is needed to fetch GitHub's API descriptions."
-            with TemporaryDirectory(dir=CACHE) as folder:
-                package, member = PACKAGES[name]
-                command = [npm, "pack", "--ignore-scripts", "--fetch-retries=1", "--loglevel=error", package]
-                done = subprocess.run(command, cwd=folder, env=ENVIRONMENT, capture_output=True, text=True)
-                if done.returncode:
-                    return f"npm could not fetch {package}: {done.stderr}"
-                with tarfile.open(next(Path(folder).glob("*.tgz"))) as archive:
-                    whole = json.load(archive.extractfile(f"package/{member}"))
-                reduced = Path(folder, "reduced.json")
-                reduced.write_text(json.dumps(reduce(whole), separators=(",", ":")))
-                reduced.replace(_file(name))
+            if reason := fetch_json(*PACKAGES[name], _file(name), reduce):
+                return reason
     return None
 
 

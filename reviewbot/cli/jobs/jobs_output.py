@@ -6,6 +6,7 @@ from dataclasses import replace
 from rich.table import Table
 
 from reviewbot.cli.coverage import coverage_json, print_coverage
+from reviewbot.cli.review.review_json import fix_json
 from reviewbot.cli.shared_options import Listing
 from reviewbot.cli.stored_rows import fields_of, local_time
 from reviewbot.cli.terminal import coloured, console, plain, print_json, table
@@ -95,10 +96,14 @@ def print_job(target: str, format: Listing) -> None:
         rows: dict[str, Sequence[Base]] = {
             "runs": job_runs,
             "calls": calls,
-            "findings": findings,
             "observations": jobs.observations_of(db, job_id),
         }
         tables = {name: [fields_of(row) for row in group] for name, group in rows.items()}
+        standing = {finding.key: finding for finding in (state.open if state else ())}
+        tables["findings"] = [
+            fields_of(row) | fix_json(standing.get(row.key) if row.status == "open" else None)
+            for row in findings
+        ]
         coverage = coverage_json(state) if state else dict.fromkeys(coverage_json(ReviewState()))
         print_json(fields_of(job) | coverage | tables)
         return

@@ -31,9 +31,10 @@ def review(
     dry_run: Annotated[
         bool, Option("--dry-run", help="Show the plan and its likely cost. Needs no key.")
     ] = False,
-    yes: Annotated[bool, Option("--yes", "-y", help="Post without asking.")] = False,
+    fix: Annotated[bool, Option("--fix", help="Show each fix, and apply the ones you choose.")] = False,
+    yes: Annotated[bool, Option("--yes", "-y", help="Post, or apply every fix, without asking.")] = False,
     format: Annotated[
-        Format, Option("--format", metavar="FORMAT", help="text, json or codequality.")
+        Format, Option("--format", metavar="FORMAT", help="text, json, codequality or sarif.")
     ] = Format.TEXT,
 ) -> None:
     """Review a merge request, or the work in this repository.
@@ -43,5 +44,7 @@ def review(
     from reviewbot.cli.review.review_run import review_change
     from reviewbot.settings import load_settings
 
-    options = Options(url, base, head, full, not no_post, dry_run, yes, format, untracked, try_rules, depth)
+    options = Options(
+        url, base, head, full, not no_post, dry_run, yes, format, untracked, try_rules, depth, fix=fix
+    )
     raise typer.Exit(review_change(load_settings(), options))

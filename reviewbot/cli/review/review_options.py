@@ -12,6 +12,7 @@ class Format(StrEnum):
     TEXT = "text"
     JSON = "json"
     CODEQUALITY = "codequality"
+    SARIF = "sarif"
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,7 @@ class Options:
     untracked: bool = False
     try_rules: bool = False
     depth: "Depth | None" = None
+    fix: bool = False
 
     @property
     def names_local_work(self) -> bool:

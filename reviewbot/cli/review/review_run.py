@@ -11,6 +11,7 @@ from reviewbot.cli.interruptions import interruptions
 from reviewbot.cli.review import review_output
 from reviewbot.cli.review.ci_events import follow_event
 from reviewbot.cli.review.confirmation import post_if_wanted
+from reviewbot.cli.review.fixing import offer_fixes, require_fixable
 from reviewbot.cli.review.gating import gate_following, turned_away
 from reviewbot.cli.review.progress import Progress
 from reviewbot.cli.review.review_options import Options
@@ -31,6 +32,8 @@ from reviewbot.store.schema import Job
 def review_change(settings: Settings, options: Options) -> Exit:
     with TemporaryDirectory(prefix="reviewbot-") as scratch:
         found = find_target(settings, options, Path(scratch))
+        if options.fix:
+            require_fixable(options, local=found.ref.number is None)
         settings = settings.in_clone_of(found.remote)
         services = Services(settings)
         if not (target := follow_event(services, found, dry_run=options.dry_run)):
@@ -62,6 +65,8 @@ def review_change(settings: Settings, options: Options) -> Exit:
         receipt=receipt_of(services.db, job)
     )
     review_output.print_review(job, state, options.format)
+    if options.fix:
+        offer_fixes(state, options)
     if job.state == JobState.DONE and (target.request.post or (ask and post_if_wanted(services, job, state))):
         console(stderr=True).print(
             plain(f"Posted to {services.forge(job.forge).web_url(job.ref)}"),

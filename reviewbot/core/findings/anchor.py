@@ -35,6 +35,8 @@ class Sides:
     # On a later push: the file as it was last reviewed, and the patch from there to the head.
     earlier: Sequence[str] = ()
     push: FilePatch | None = None
+    # Those of `inexact` that differ by more than a line ending or a byte order mark.
+    altered: frozenset[int] = frozenset()
 
     def is_new(self, finding: Finding) -> bool:
         """Whether the latest push changed the finding's lines."""
@@ -181,14 +183,17 @@ def _with_fix(finding: Finding, quote: str, sides: Sides, *, certain: bool) -> F
         return finding.changed(suggestion="" if fix.strip() == code.strip() else fix)
     if lines == code:
         return finding.changed(suggestion="")
-    one_click = (
+    span = range(first, last + 1)
+    exact = (
         certain
         and MASK not in lines
         and MARK_START not in lines
-        and sides.inexact.isdisjoint(range(first, last + 1))
+        and sides.altered.isdisjoint(span)
         and len(code) < limits.FINDING_CHARS
         and last - first < _ONE_CLICK_LINES
         and not is_notebook(finding.path)
         and not fixes.repeats_neighbours(lines, sides.head, first, last)
     )
-    return finding.changed(suggestion=lines, one_click=one_click)
+    return finding.changed(
+        suggestion=lines, exact_fix=exact, one_click=exact and sides.inexact.isdisjoint(span)
+    )

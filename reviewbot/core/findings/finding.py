@@ -84,6 +84,9 @@ class Finding(BaseModel, validate_by_name=True, serialize_by_alias=True):
     position: Position | None = None
 
     suggestion: str = ""
+    # The suggestion is a replacement for exactly the lines in `code`. See `edits`.
+    exact_fix: bool = False
+    # A forge can write it too.
     one_click: bool = False
 
     status: FindingStatus = "open"

@@ -11,7 +11,7 @@ _PATH_CHARS = 500
 
 def carried(finding: Finding) -> Finding:
     """What later jobs need of a finding."""
-    finding = finding.changed(position=None, one_click=False)
+    finding = finding.changed(position=None, exact_fix=False, one_click=False)
     if finding.standing:
         return finding
     # A revert can open a serious one again.

@@ -46,7 +46,10 @@ def load_sides(services: Services, plan: JobPlan, named: Collection[str]) -> dic
         patch = patches.get(path)
         push = pushes.get(path, patch if path in plan.since else None)
         before = file_lines(earlier) if path in pushes else []
-        sides[path] = Sides(path, lines, text_lines(old.text), patch, _inexact(head, lines), before, push)
+        altered = _inexact(head.removeprefix(BOM_UTF8).replace(b"\r\n", b"\n"), lines)
+        sides[path] = Sides(
+            path, lines, text_lines(old.text), patch, _inexact(head, lines), before, push, altered
+        )
     return {name: sides[path] for name, path in real.items()} | sides
 
 

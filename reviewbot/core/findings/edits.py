@@ -1,0 +1,62 @@
+"""A finding's fix as an edit that a program can make to a file."""
+
+from codecs import BOM_UTF8
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from io import BytesIO
+
+from reviewbot.core.files.visible import visible
+from reviewbot.core.findings.finding import Finding
+from reviewbot.core.masking.secrets import MASK
+
+
+class NotApplied(Exception):
+    """Its text says why."""
+
+
+@dataclass(frozen=True)
+class Edit:
+    path: str
+    first: int
+    # Whole lines, with LF between them and none at the end, whatever the file uses.
+    old: str
+    new: str
+
+    @property
+    def last(self) -> int:
+        return self.first + self.old.count("\n")
+
+    def after(self, made: Sequence["Edit"]) -> "Edit":
+        """Moved to where its lines are once those edits are made. All count lines as the review did."""
+        others = [edit for edit in made if edit.path == self.path]
+        if any(edit.first <= self.last and self.first <= edit.last for edit in others):
+            raise NotApplied("it overlaps a fix that was applied")
+        growth = sum(edit.new.count("\n") - edit.old.count("\n") for edit in others if edit.last < self.first)
+        return replace(self, first=self.first + growth)
+
+    def applied_to(self, content: bytes) -> bytes:
+        """Keeps the line endings, a byte order mark, and a missing final newline."""
+        mark = BOM_UTF8 if content.startswith(BOM_UTF8) else b""
+        lines = BytesIO(content.removeprefix(mark)).readlines()
+        above = lines[: self.first - 1]
+        old = lines[self.first - 1 : self.last]
+        if [line.removesuffix(_ending(line)) for line in old] != self.old.encode().split(b"\n"):
+            raise NotApplied("its lines are no longer the ones that were reviewed")
+        between = _ending(old[0]) or (_ending(above[-1]) if above else b"\n")
+        new = self.new.encode().replace(b"\n", between) + _ending(old[-1])
+        return b"".join([mark, *above, new, *lines[self.last :]])
+
+
+def edit_of(finding: Finding) -> Edit | None:
+    """None unless the fix can be written as it stands."""
+    new = finding.suggestion
+    if not (finding.exact_fix and new) or finding.needs_check:
+        return None
+    # Neither our stand-ins for what a model may not or cannot see, nor what a reader of the diff could not.
+    if MASK in new or visible(new) != new:
+        return None
+    return Edit(finding.path, finding.first, finding.code, new)
+
+
+def _ending(line: bytes) -> bytes:
+    return next(ending for ending in (b"\r\n", b"\n", b"") if line.endswith(ending))
