@@ -6,6 +6,7 @@ from pydantic import BaseModel, model_validator
 
 from reviewbot.core.job_kinds import Kind
 from reviewbot.core.plan import Question, Source
+from reviewbot.core.remarks import LintResult
 from reviewbot.core.review_state import Depth
 
 
@@ -24,6 +25,8 @@ class ReviewRequest(BaseRequest):
     # In place of the one in the settings.
     depth: Depth | None = None
     local: Source | None = None
+    # From the reports that its caller named.
+    lints: list[LintResult] = []
     # For a local change: what its caller has left, if that is less than a job's budget.
     budget_usd: float | None = None
 

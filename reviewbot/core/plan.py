@@ -14,7 +14,7 @@ from reviewbot.core.findings.citations import Standard
 from reviewbot.core.findings.finding import Finding, Observed
 from reviewbot.core.job_states import Stage
 from reviewbot.core.models.catalogue import Effort
-from reviewbot.core.remarks import LintResult, OpenThread
+from reviewbot.core.remarks import LintResult, OpenThread, Said
 from reviewbot.core.review_state import ReviewState, Tier, Version
 from reviewbot.core.roles import COORDINATOR, RESPONDER, ROUTER
 
@@ -188,5 +188,7 @@ class Plan(JobPlan):
     arms: dict[int, str] = {}
     # The specialists that each part's router can wake.
     standby: list[Assignment] = []
+    # What people and linters have said, by the id that reviewers see.
+    remarks: dict[str, Said] = {}
     # The guidance that reviewers get, by its headings.
     guidance: list[str] = []

@@ -57,16 +57,27 @@ _TOOLS: dict[str, tuple[type[BaseModel], str]] = {
 }
 
 
-def definitions(*names: str, issues: bool = False) -> list[ToolDefinition]:
-    return [definition(name, *_TOOLS[name], cites="read_standard" in names, issues=issues) for name in names]
+def definitions(*names: str, issues: bool = False, remarks: bool = False) -> list[ToolDefinition]:
+    return [
+        definition(name, *_TOOLS[name], cites="read_standard" in names, issues=issues, remarks=remarks)
+        for name in names
+    ]
 
 
 def definition(
-    name: str, shape: type[BaseModel], description: str, *, cites: bool = True, issues: bool = False
+    name: str,
+    shape: type[BaseModel],
+    description: str,
+    *,
+    cites: bool = True,
+    issues: bool = False,
+    remarks: bool = False,
 ) -> ToolDefinition:
     schema = shape.model_json_schema()
     if shape is Review and not cites:
         del schema["$defs"]["Reported"]["properties"]["standard"]
+    if shape is Review and not remarks:
+        schema["$defs"]["Reported"]["properties"].pop("remark", None)
     if shape is Review and not issues:
         del schema["properties"]["unmet"]
     return {"name": name, "description": description, "input_schema": _lean(schema, schema)}

@@ -11,6 +11,7 @@ from reviewbot.core.notes.finding_notes import explanation_text, fix_text, stand
 from reviewbot.core.notes.folds import folded
 from reviewbot.core.notes.markdown import Markup
 from reviewbot.core.notes.places import FileLinks, place_text
+from reviewbot.core.notes.said_notes import said_text
 from reviewbot.core.notes.summary_size import SKIPPED_IN_MARKER
 from reviewbot.core.quoting import sections
 from reviewbot.core.review_state import ReviewState, Skipped
@@ -169,6 +170,7 @@ def _item(
     if finding.key in links and not finding.waiting:
         line += f" · {standard_link(finding.standard)}" if finding.standard else ""
         return f"{line} · [thread]({markup.note_link(links[finding.key])})"
+    line += said_text(finding, markup)
     # With no thread, the summary is the only place that has the whole finding.
     body = sections(explanation_text(finding, markup), fix_text(finding, markup))
     if finding.waiting and len(body) > _UNFOLDED_CHARS:

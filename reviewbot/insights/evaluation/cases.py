@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field, TypeAdapter, ValidationError, model_valid
 from reviewbot.core.background import Background, Issue
 from reviewbot.core.config.toml import did_you_mean, problem_text
 from reviewbot.core.errors import SetupError
+from reviewbot.core.remarks import OpenThread
 
 
 class Defect(BaseModel):
@@ -27,7 +28,8 @@ class Case(BaseModel):
     title: str
     description: str = ""
     issue: Issue | None = None
-    # Other text that reviewers get, such as a person's comment.
+    threads: list[OpenThread] = []
+    # Other text that reviewers get.
     background: list[Background] = []
     defects: list[Defect]
     # What the issue asks for and the change leaves out.

@@ -72,6 +72,7 @@ def source_in(git_dir: Path, case: Case, version: Version) -> Source:
         description=case.description,
         issues=[case.issue] if case.issue else [],
         background=case.background,
+        threads=case.threads,
         git_dir=str(git_dir),
         withheld=case.withheld,
     )

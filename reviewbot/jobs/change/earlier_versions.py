@@ -107,10 +107,13 @@ def follow_findings(
 
 
 def _with_positions(repository: Repository, current: Version, findings: list[Finding]) -> list[Finding]:
-    """A warning that waits for a thread may get it from this job."""
-    wanted = {finding.path for finding in findings if finding.waiting}
+    """A warning that waits for a thread, or that a remark saved one, may get it from this job."""
+    wanted = {finding.path for finding in findings if finding.waiting or finding.said}
     if not wanted:
         return findings
     changed = repository.diff(current.base, current.head, skip=lambda _, new: new not in wanted)
     patches = {file.path: file for file in changed}
-    return [tracking.positioned(each, patches.get(each.path)) if each.waiting else each for each in findings]
+    return [
+        tracking.positioned(each, patches.get(each.path)) if each.waiting or each.said else each
+        for each in findings
+    ]

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from reviewbot.core.change_request import Discussion
+from reviewbot.core.comments.open_threads import open_threads
 from reviewbot.core.errors import SetupError, TransientError
 from reviewbot.core.findings.finding import Finding, Position, change_in
 from reviewbot.core.findings.threads import is_limited, without_room
@@ -13,6 +14,7 @@ from reviewbot.core.notes.bot_notes import BotNotes, Thread, with_news
 from reviewbot.core.notes.markers import Raised, Update, read_marker
 from reviewbot.core.notes.summary_layout import lay_out
 from reviewbot.core.plan import Source
+from reviewbot.core.remarks import Said
 from reviewbot.core.review_state import ReviewState
 from reviewbot.forge.base import ChangeRequest, NewComment, NewNote, NewReply, NewThread
 from reviewbot.jobs.posting.lookups import read_notes
@@ -36,6 +38,7 @@ class ThreadWriter:
 
     def write(self, bot_notes: BotNotes, state: ReviewState, merged: bool) -> BotNotes:
         """Returns the notes as they are afterwards. `state` is told which threads are out of date or wait."""
+        self._drop_ended_remarks(bot_notes, state)
         for index, finding in enumerate(state.findings):
             if (thread := bot_notes.threads.get(finding.key)) and _needs_update(finding):
                 if change_in(thread.latest, finding) in ("back", "worse"):
@@ -48,6 +51,18 @@ class ThreadWriter:
         bot_notes = self._while_room_frees(self._write_singly, bot_notes, state, merged)
         self._delete_duplicates(bot_notes)
         return bot_notes
+
+    def _drop_ended_remarks(self, bot_notes: BotNotes, state: ReviewState) -> None:
+        """A finding whose remark is resolved or gone is due a thread of its own, where it can be dismissed."""
+        if not any(finding.said for finding in state.findings):
+            return
+        threads = open_threads(bot_notes.discussions, self._change.forge.bot.id, self._source.author)
+        notes = {thread.note for thread in threads}
+        linted = [Said.by_linter(result) for result in self._source.lints]
+        for index, finding in enumerate(state.findings):
+            if (said := finding.said) and (finding.binding or not (said.note in notes or said in linted)):
+                due = finding.serious and finding.status == "open" and finding.position is not None
+                state.findings[index] = finding.changed(said=None, waiting=due)
 
     def _while_room_frees(
         self,
@@ -68,16 +83,16 @@ class ThreadWriter:
     def _hold_back(self, bot_notes: BotNotes, state: ReviewState, merged: bool) -> set[str]:
         """The keys of the warnings whose thread may not be opened, or opened again. `state` marks them."""
         wanting = []
-        open_threads = 0
+        unresolved = 0
         for finding in state.findings:
             thread = bot_notes.threads.get(finding.key)
             if thread is None:
                 wanting += [finding] if self._new_position(finding, merged) else []
             elif not thread.opening.resolved:
-                open_threads += is_limited(finding) and finding.status != "dismissed"
+                unresolved += is_limited(finding) and finding.status != "dismissed"
             elif finding.status == "open" and finding.thread_outdated and change_in(thread.latest, finding):
                 wanting.append(finding)
-        held = {finding.key for finding in without_room(wanting, open_threads)}
+        held = {finding.key for finding in without_room(wanting, unresolved)}
         for index, finding in enumerate(state.findings):
             settled = merged or finding.key in bot_notes.threads or finding.key in self._refused
             waiting = finding.key in held or (finding.waiting and not settled)
@@ -161,7 +176,7 @@ class ThreadWriter:
     def _new_position(self, finding: Finding, merged: bool) -> Position | None:
         """None unless the finding is due a thread."""
         # After the merge, only a critical finding is worth a notification.
-        due = finding.binding if merged else finding.serious
+        due = finding.binding if merged else finding.wants_thread
         owed = (finding.event or finding.waiting) and finding.key not in self._refused
         return finding.position if due and owed and finding.status == "open" else None
 

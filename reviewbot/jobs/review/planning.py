@@ -19,6 +19,7 @@ from reviewbot.jobs import coordinator
 from reviewbot.jobs.change.scope import Scope
 from reviewbot.jobs.review import waking
 from reviewbot.jobs.review.drafting import Draft, Drafter
+from reviewbot.jobs.review.remarks import with_remarks
 from reviewbot.jobs.rules.standards_folder import load_standards
 from reviewbot.llm.tools import definitions
 from reviewbot.resources import prompt
@@ -41,9 +42,15 @@ class Planned:
 
 
 def reviewers_prefix(
-    settings: Settings, standards: Sequence[Standard], guidance: str, change: str, *, issues: bool = False
+    settings: Settings,
+    standards: Sequence[Standard],
+    guidance: str,
+    change: str,
+    *,
+    issues: bool = False,
+    remarks: bool = False,
 ) -> Prefix:
-    """Its first block is the same for every repository, but for one field where a change has `issues`."""
+    """Its first block is the same for every repository, but for a field each for `issues` and `remarks`."""
     return Prefix(
         tools=definitions(
             "read_files",
@@ -51,6 +58,7 @@ def reviewers_prefix(
             *(["read_standard"] if standards else []),
             "submit_findings",
             issues=issues,
+            remarks=remarks,
         ),
         rules=sections(prompt("shared"), index(standards) if standards else ""),
         rules_ttl=settings.rules_ttl,
@@ -76,7 +84,8 @@ def plan_change(
     state.notices += rules.reviewer_notices()
     tier = reviewers.tier_of(scope.files, scope.sensitive)
     standards = load_standards(settings.standards_dir, settings.standards_url)
-    bare = reviewers_prefix(settings, standards, "", "", issues=bool(source.issues))
+    source, remarks = with_remarks(repository, source, scope)
+    bare = reviewers_prefix(settings, standards, "", "", issues=bool(source.issues), remarks=bool(remarks))
     drafter = Drafter(repository, source, scope, settings, standards, bare, tier, prompts or {}, usable)
     drafts, too_large = _drafts(drafter, unreviewed=unreviewed)
     first_round = [spec for draft in drafts for spec in _runs_of(draft, prompts or {})]
@@ -104,6 +113,7 @@ def plan_change(
         lines=sum(file.changed for file in scope.files),
         never_send=scope.private.never_send,
         raised=scope.raised,
+        remarks=remarks,
         observed=scope.observed,
         state=state,
         standards=reviewers.in_scope(standards, [*scope.whole, *scope.files]),

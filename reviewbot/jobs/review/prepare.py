@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 from reviewbot.core.change_ref import ChangeRef
+from reviewbot.core.comments.open_threads import open_threads
 from reviewbot.core.config.asked_depth import depth_refusal
 from reviewbot.core.errors import JobObsolete, SetupError
 from reviewbot.core.job_kinds import REVIEWS
@@ -29,6 +30,7 @@ from reviewbot.store.scheduling import queue
 def plan_request(services: Services, ref: ChangeRef, request: ReviewRequest) -> Planned:
     policy = services.policy(ref)
     if request.local:
+        request.local.lints = request.lints
         start = Starting(source=request.local, earlier=ReviewState(hidden=request.local.withheld))
         placed = place(services.db, ref, services.routing(ref))
         planned = plan_from(services, ref, start, placed, full=request.full, depth=request.depth)
@@ -59,6 +61,8 @@ def plan_request(services: Services, ref: ChangeRef, request: ReviewRequest) -> 
     break_glass = find_break_glass(change, bot_notes, snapshot)
     unreviewed = break_glass is not None and not request.full
     start = Starting(source=change.source(snapshot), earlier=earlier)
+    start.source.lints = [*request.lints, *start.source.lints]
+    start.source.threads = open_threads(bot_notes.discussions, change.forge.bot.id, snapshot.author.id)
     placed = place(services.db, ref, services.routing(ref))
     planned = plan_from(
         services, ref, start, placed, full=request.full, depth=request.depth, unreviewed=unreviewed

@@ -150,6 +150,13 @@ class MergeRequest(BranchPair):
         return note_rules.add_note(self, self.site.user(user), body, discussion)
 
     @locked
+    def comment_on_line(self, user: User | str, body: str, path: str, line: int) -> Note | None:
+        """Start a thread on an added line."""
+        place = {"position_type": "text", "old_path": path, "new_path": path, "new_line": line}
+        discussion = note_rules.new_discussion(self, individual=False, position=self.diff_refs | place)
+        return note_rules.add_note(self, self.site.user(user), body, discussion)
+
+    @locked
     def edit(self, note: Note, body: str) -> None:
         """Its author edits a comment."""
         note_rules.edit_note(self, note.author, note, body)
