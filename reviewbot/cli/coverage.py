@@ -22,7 +22,7 @@ def coverage_json(state: ReviewState) -> dict[str, Any]:
 
 
 def print_coverage(out: Console, state: ReviewState) -> None:
-    listed = [*state.unread, *state.untracked]
+    listed = [*state.unread, *state.left_out]
     if listed:
         out.print(plain("\nNot reviewed", "bold"))
         _print_files(out, listed)

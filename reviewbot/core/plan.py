@@ -46,6 +46,8 @@ class Source(BaseModel):
     git_dir: str = ""
     # Paths of a local change that no model may see, beside the operator's.
     withheld: list[str] = []
+    # Patterns from the root. If there are any, only the files that match are reviewed.
+    paths: list[str] = []
     # Files on disk that a local change leaves out, and what else its user must know. No model sees either.
     untracked: list[str] = []
     notices: list[str] = []

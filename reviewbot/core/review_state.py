@@ -14,6 +14,9 @@ Tier = Literal["trivial", "lite", "full"]
 Depth = Literal["standard", "thorough"]
 # The reason given for a file on disk that a local change leaves out.
 UNTRACKED = "untracked"
+# The reason given for a changed file that the user's filter leaves out.
+OUTSIDE_PATHS = "left out by --path"
+_BY_CHOICE = (UNTRACKED, OUTSIDE_PATHS)
 
 
 class Skipped(BaseModel):
@@ -131,16 +134,16 @@ class ReviewState(BaseModel, validate_by_name=True, serialize_by_alias=True):
 
     @property
     def unread(self) -> list[Skipped]:
-        return [item for item in self.not_reviewed if not item.waived and item.reason != UNTRACKED]
+        return [item for item in self.not_reviewed if not item.waived and item.reason not in _BY_CHOICE]
 
     @property
     def waived(self) -> list[Skipped]:
         return [item for item in self.not_reviewed if item.waived]
 
     @property
-    def untracked(self) -> list[Skipped]:
-        """No part of the change, so nobody has to read them."""
-        return [item for item in self.not_reviewed if item.reason == UNTRACKED]
+    def left_out(self) -> list[Skipped]:
+        """No part of what the user asked about, so nobody has to read them."""
+        return [item for item in self.not_reviewed if item.reason in _BY_CHOICE]
 
     @property
     def needs_person(self) -> bool:

@@ -82,13 +82,14 @@ class Checkout:
     def resolve(self, ref: str) -> str:
         """The commit that a ref names, or "" if there is none."""
         verify = ("rev-parse", "-q", "--verify", "--end-of-options")
-        commit = self.git.text(*verify, f"{ref}^{{commit}}", ok=(0, 1, 128))
-        return commit if commit.isalnum() else ""
+        # In two steps, since a search such as `:/text` would take the suffix for part of its text.
+        named = self.git.text(*verify, ref, ok=(0, 1, 128))
+        return self.git.text(*verify, f"{named}^{{commit}}", ok=(0, 1, 128)) if named.isalnum() else ""
 
     def branch(self) -> str:
         return self.git.text("branch", "--show-current") or "HEAD"
 
-    def default_commit(self) -> str:
+    def default_commit(self, otherwise: str = "") -> str:
         """The tip of the default branch. A remote's copy comes first, as a local one is often stale."""
         listing = self.git.text(
             "for-each-ref", "--format=%(refname) %(objectname)", "refs/heads", "refs/remotes"
@@ -102,6 +103,8 @@ class Checkout:
         for ref in candidates:
             if ref in tips:
                 return tips[ref]
+        if otherwise:
+            return otherwise
         raise SetupError("Found no default branch, such as main. Name what to compare with: --base REF.")
 
     def share_objects(self, git_dir: Path) -> None:
@@ -117,13 +120,7 @@ class Checkout:
 
         Returns the tree, and the untracked files that it leaves out.
         """
-        create_bare(stage, self.object_format)
-        for index in (self.git_dir / "index", *self.git_dir.glob("sharedindex.*")):
-            _copy(index, stage / index.name)
-        for name in ("info/exclude", "info/attributes"):
-            _copy(self.common_dir / name, stage / name)
-        places = {"GIT_DIR": stage, "GIT_WORK_TREE": root, "GIT_OBJECT_DIRECTORY": git_dir / "objects"}
-        git = Git(root, env={name: str(path) for name, path in places.items()}, config=self._file_settings())
+        git = self._on_copy(self.git_dir / "index", root, git_dir, stage)
 
         def listed(*kind: str) -> set[bytes]:
             return set(git.run("ls-files", "-z", *kind).split(b"\0")) - {b""}
@@ -142,6 +139,25 @@ class Checkout:
         update(modified - taken, "--force-remove")  # A symbolic link has taken their folder's place.
         update(taken, "--add", "--remove", "--replace")
         return git.text("write-tree", "--missing-ok"), sorted(map(decode_path, others - taken))
+
+    def write_index(self, root: Path, git_dir: Path, stage: Path) -> str:
+        """Stores what is staged as a tree in `git_dir`. `git commit -a` names another index for its hooks."""
+        index = root / (os.environ.get("GIT_INDEX_FILE") or self.git_dir / "index")
+        git = self._on_copy(index, root, git_dir, stage)
+        if git.run("ls-files", "--unmerged"):
+            raise SetupError("Some files have conflicts. Resolve them and `git add` them first.")
+        return git.text("write-tree", "--missing-ok")
+
+    def _on_copy(self, index: Path, root: Path, git_dir: Path, stage: Path) -> Git:
+        """git with a copy of the index in `stage`, and with new objects going to `git_dir`."""
+        create_bare(stage, self.object_format)
+        _copy(index, stage / "index")
+        for shared in self.git_dir.glob("sharedindex.*"):
+            _copy(shared, stage / shared.name)
+        for name in ("info/exclude", "info/attributes"):
+            _copy(self.common_dir / name, stage / name)
+        places = {"GIT_DIR": stage, "GIT_WORK_TREE": root, "GIT_OBJECT_DIRECTORY": git_dir / "objects"}
+        return Git(root, env={name: str(path) for name, path in places.items()}, config=self._file_settings())
 
     def _file_settings(self) -> dict[str, str]:
         keys = (f"core.{name}" for name in _FILE_SETTINGS)

@@ -3,14 +3,17 @@
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from reviewbot.core import limits
 from reviewbot.core.errors import SetupError
 from reviewbot.git.bare import git_in
 from reviewbot.git.checkout import Checkout
+from reviewbot.git.revisions import find_revisions
 from reviewbot.git.subprocesses import Git, GitError
 
 UNCOMMITTED = "Uncommitted work"
+STAGED = "Staged work"
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,17 @@ class LocalChange:
     # If asked for: a commit of the work with its untracked files, to read rules from.
     own_rules: str
     origin: str
+    # The top of the working tree, whatever was taken. None in a bare repository.
+    top: Path | None
+
+
+class _Span(NamedTuple):
+    fork: str
+    tip: str
+    # The commit whose rules are trusted.
+    target: str
+    # What the user called the tip. Empty for the branch that is checked out.
+    name: str
 
 
 def snapshot(
@@ -39,28 +53,67 @@ def snapshot(
     *,
     untracked: bool = False,
     own_rules: bool = False,
+    revision: str | None = None,
+    staged: bool = False,
 ) -> LocalChange:
-    """The work since `head` left `base`. With no head, that is the tracked files on disk, or all if `untracked`."""
+    """The work since `head` left `base`. With no head, that is the tracked files on disk, or all if `untracked`.
+
+    In their place, `revision` takes a commit or a range, and `staged` the index against HEAD.
+    """
     try:
-        return _snapshot(Checkout.find(cwd), scratch.resolve(), base, head, untracked, own_rules)
+        checkout = Checkout.find(cwd)
+        scratch.mkdir(mode=0o700, parents=True, exist_ok=True)
+        git_dir = Path(tempfile.mkdtemp(suffix=".git", dir=scratch.resolve()))
+        checkout.share_objects(git_dir)
+        git = git_in(git_dir)
+        if revision:
+            span = _revision_span(checkout, git, revision)
+        elif staged:
+            span = _staged_span(checkout, git)
+        else:
+            span = _branch_span(checkout, git, base, head)
+        root = None if head or revision or staged else checkout.root
+        return _snapshot(checkout, git_dir, span, root, untracked, own_rules)
     except GitError as error:  # No retry will mend a local repository.
         raise SetupError(f"git could not read the repository at {cwd}: {error.detail}") from None
 
 
-def _snapshot(
-    checkout: Checkout, scratch: Path, base: str | None, head: str | None, untracked: bool, own_rules: bool
-) -> LocalChange:
+def _branch_span(checkout: Checkout, git: Git, base: str | None, head: str | None) -> _Span:
     tip = _resolve(checkout, head, "--head") if head else checkout.resolve("HEAD")
     if not tip:
-        raise SetupError("This branch has no commits yet. Make a first commit to compare your work with.")
+        raise SetupError("This branch has no commits yet. `git add` your work, and pass --staged.")
     target = _resolve(checkout, base, "--base") if base else checkout.default_commit()
-    scratch.mkdir(mode=0o700, parents=True, exist_ok=True)
-    git_dir = Path(tempfile.mkdtemp(suffix=".git", dir=scratch))
-    checkout.share_objects(git_dir)
+    return _Span(_merge_base(git, target, tip), tip, target, head or "")
+
+
+def _revision_span(checkout: Checkout, git: Git, revision: str) -> _Span:
+    start, tip, name = find_revisions(checkout, revision)
+    fork = _merge_base(git, start, tip) if start else _empty_commit(git)
+    return _Span(fork, tip, checkout.default_commit(otherwise=fork), name)
+
+
+def _staged_span(checkout: Checkout, git: Git) -> _Span:
+    if not checkout.root:
+        raise SetupError("--staged needs a working tree, and there is none here.")
+    fork = checkout.resolve("HEAD") or _empty_commit(git)
+    with tempfile.TemporaryDirectory(dir=git.cwd.parent) as stage:
+        tree = checkout.write_index(checkout.root, git.cwd, Path(stage))
+    tip = git.text("commit-tree", "-m", STAGED, "-p", fork, tree)
+    return _Span(fork, tip, checkout.default_commit(otherwise=fork), "")
+
+
+def _empty_commit(git: Git) -> str:
+    """What a first commit is compared with."""
+    return git.text("commit-tree", "-m", "Nothing", git.text("mktree"))
+
+
+def _snapshot(
+    checkout: Checkout, git_dir: Path, span: _Span, root: Path | None, untracked: bool, own_rules: bool
+) -> LocalChange:
+    fork, tip, target, head = span
+    scratch = git_dir.parent
     git = git_in(git_dir)
-    fork = _merge_base(git, target, tip)
     title, description = _describe(git, fork, tip)
-    root = None if head else checkout.root
     left_out: list[str] = []
     if root:
         with tempfile.TemporaryDirectory(dir=scratch) as stage:
@@ -89,6 +142,7 @@ def _snapshot(
         left_out,
         rules,
         checkout.origin,
+        checkout.root,
     )
 
 

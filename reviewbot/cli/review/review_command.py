@@ -10,8 +10,12 @@ from reviewbot.cli.shared_options import AskedDepth
 
 
 def review(
-    url: Annotated[
-        str | None, Argument(metavar="URL", help="A merge or pull request's address. Default: the work here.")
+    change: Annotated[
+        str | None,
+        Argument(
+            metavar="[COMMIT | URL]",
+            help="A commit, a range A..B, or a merge or pull request's address. Default: the work here.",
+        ),
     ] = None,
     base: Annotated[
         str | None, Option(metavar="REF", help="Review the work since this branch or commit.")
@@ -19,13 +23,20 @@ def review(
     head: Annotated[
         str | None, Option(metavar="REF", help="Review this commit, not the working tree.")
     ] = None,
+    staged: Annotated[bool, Option("--staged", help="Review what is staged, against HEAD.")] = False,
+    path: Annotated[
+        list[str] | None,
+        Option("--path", metavar="PATH", help="Review only this file, folder or glob. Repeatable."),
+    ] = None,
     untracked: Annotated[
         bool, Option("--untracked", help="Also send files that git neither tracks nor ignores.")
     ] = False,
     try_rules: Annotated[
         bool, Option("--try-rules", help="Use this work's own settings and guidance, committed or not.")
     ] = False,
-    full: Annotated[bool, Option("--full", help="Review the whole change.")] = False,
+    full: Annotated[
+        bool, Option("--full", help="Review the whole change, even what was reviewed before.")
+    ] = False,
     depth: AskedDepth = None,
     no_post: Annotated[bool, Option("--no-post", help="Write nothing to the forge.")] = False,
     dry_run: Annotated[
@@ -44,7 +55,22 @@ def review(
     from reviewbot.cli.review.review_run import review_change
     from reviewbot.settings import load_settings
 
+    url = change if change and "://" in change else None
     options = Options(
-        url, base, head, full, not no_post, dry_run, yes, format, untracked, try_rules, depth, fix=fix
+        url=url,
+        revision=None if url else change,
+        base=base,
+        head=head,
+        staged=staged,
+        paths=tuple(path or ()),
+        full=full,
+        post=not no_post,
+        dry_run=dry_run,
+        yes=yes,
+        format=format,
+        untracked=untracked,
+        try_rules=try_rules,
+        depth=depth,
+        fix=fix,
     )
     raise typer.Exit(review_change(load_settings(), options))

@@ -29,7 +29,11 @@ class Options:
     try_rules: bool = False
     depth: "Depth | None" = None
     fix: bool = False
+    revision: str | None = None
+    staged: bool = False
+    paths: tuple[str, ...] = ()
 
     @property
     def names_local_work(self) -> bool:
-        return bool(self.base or self.head or self.untracked or self.try_rules)
+        named = self.base or self.head or self.revision or self.staged or self.paths
+        return bool(named or self.untracked or self.try_rules)

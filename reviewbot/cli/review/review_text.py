@@ -61,7 +61,7 @@ def print_text(out: Console, job: Job, state: ReviewState) -> None:
         if verdict == Verdict.NO_VERDICT
         else wording.headline(state, approval_cast=approval_cast)
     )
-    unread = len(state.unread) + len(state.untracked)
+    unread = len(state.unread) + len(state.left_out)
     facts = [
         wording.count(len(state.open), "finding"),
         *([f"{wording.count(unread, 'file')} not reviewed"] if unread else []),

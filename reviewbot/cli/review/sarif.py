@@ -28,7 +28,7 @@ def review_sarif(job: Job, state: ReviewState) -> dict[str, Any]:
     notifications = [
         *(_notification("error", gap) for gap in gaps),
         *(_not_reviewed("error" if state.needs_person else "warning", item) for item in state.unread),
-        *(_not_reviewed("warning", item) for item in state.untracked),
+        *(_not_reviewed("warning", item) for item in state.left_out),
         *(_notification("note", notice) for notice in state.notices),
     ]
     return _log(in_order(state.open), notifications)

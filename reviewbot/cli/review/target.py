@@ -8,6 +8,7 @@ from pathlib import Path
 import typer
 
 from reviewbot.cli.exits import Exit
+from reviewbot.cli.review.chosen_paths import chosen_patterns
 from reviewbot.cli.review.local_notices import local_notices
 from reviewbot.cli.review.review_options import Options
 from reviewbot.core.change_ref import LOCAL, ChangeRef
@@ -39,12 +40,8 @@ def find_target(settings: Settings, options: Options, scratch: Path) -> Target:
     if options.url:
         if options.names_local_work:
             raise SetupError(
-                "--base, --head, --try-rules and --untracked are for local changes. "
+                "--base, --head, --staged, --path, --try-rules and --untracked are for local changes. "
                 f"Leave them out with a {naming(settings).change}."
-            )
-        if "://" not in options.url:
-            raise SetupError(
-                f"Give a {naming(settings).change}'s whole address, or name a local branch with --head."
             )
         forge = build_forge(config_at(options.url, settings).name, settings)
         origin = Origin.CI if forge.in_own_ci(os.environ) else Origin.CLI
@@ -62,8 +59,7 @@ def find_target(settings: Settings, options: Options, scratch: Path) -> Target:
             run.asker,
             ci_run=run,
         )
-    if options.head and options.untracked:
-        raise SetupError("--untracked is for the working tree. Leave it out with --head.")
+    _require_one_change(options)
     local = snapshot(
         Path.cwd(),
         scratch,
@@ -71,6 +67,8 @@ def find_target(settings: Settings, options: Options, scratch: Path) -> Target:
         options.head,
         untracked=options.untracked,
         own_rules=options.try_rules,
+        revision=options.revision,
+        staged=options.staged,
     )
     source = Source(
         version=Version(base=local.base, head=local.head),
@@ -80,13 +78,25 @@ def find_target(settings: Settings, options: Options, scratch: Path) -> Target:
         description=mask(local.description),
         git_dir=str(local.git_dir),
         untracked=local.untracked,
-        notices=local_notices(local),
+        paths=chosen_patterns(options.paths, local, Path.cwd()),
+        notices=local_notices(local, options.revision),
     )
     return Target(
         ChangeRef(LOCAL, local.name, None),
         ReviewRequest(post=False, local=source, depth=options.depth),
         remote=local.origin,
     )
+
+
+def _require_one_change(options: Options) -> None:
+    named = {"a commit": options.revision, "--staged": options.staged, "--head": options.head}
+    given = [name for name, value in named.items() if value]
+    if given and options.untracked:
+        raise SetupError(f"--untracked is for the working tree. Leave it out with {given[0]}.")
+    if options.base and (options.revision or options.staged):
+        given.append("--base")
+    if len(given) > 1:
+        raise SetupError(f"Give {given[0]} or {given[1]}, not both: each says what to compare.")
 
 
 def _ci_run(settings: Settings) -> CiRun | None:

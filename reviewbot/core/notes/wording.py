@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 
 from reviewbot.core.change.waivers import patterns_for
-from reviewbot.core.review_state import Receipt, ReviewState
+from reviewbot.core.review_state import OUTSIDE_PATHS, Receipt, ReviewState
 from reviewbot.core.reviewers import label
 from reviewbot.core.verdict.outcome import earns_approval, verdict_of
 from reviewbot.core.verdict.verdicts import APPROVING_VERDICTS, Verdict
@@ -40,6 +40,8 @@ def headline(state: ReviewState, *, approval_cast: bool) -> str:
     if only_needs_person(state):
         return "Needs a person's review"
     if verdict in APPROVING_VERDICTS and not state.open:
+        if any(item.reason == OUTSIDE_PATHS for item in state.left_out):
+            return "No findings in the chosen paths"
         return VERDICTS[Verdict.APPROVED] if state.reviewable_files or state.unread else "Nothing to review"
     return VERDICTS[verdict]
 

@@ -15,7 +15,7 @@ def verdict_of(state: ReviewState) -> Verdict:
         return Verdict.NO_VERDICT
     if severities.count("warning") >= 2 or any(finding.breaks_must for finding in state.open):
         return Verdict.MINOR_ISSUES
-    if severities or state.needs_person or state.untracked:
+    if severities or state.needs_person or state.left_out:
         return Verdict.APPROVED_WITH_COMMENTS
     return Verdict.APPROVED
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from reviewbot.core.change import increments, parts
 from reviewbot.core.change.filters import Filters
 from reviewbot.core.change.increments import Delta, NewPatches
+from reviewbot.core.change.path_filter import within
 from reviewbot.core.change.selection import Privacy, Selection, left_unread, secret_file_warnings
 from reviewbot.core.config.review_config import ReviewConfig
 from reviewbot.core.digests.digesters import loses_digest
@@ -14,7 +15,7 @@ from reviewbot.core.findings.citations import Standard
 from reviewbot.core.findings.finding import Finding, Observed
 from reviewbot.core.plan import Source
 from reviewbot.core.prompting import prefix
-from reviewbot.core.review_state import ReviewState, Skipped, Version
+from reviewbot.core.review_state import OUTSIDE_PATHS, ReviewState, Skipped, Version
 from reviewbot.git.repository import Repository
 from reviewbot.jobs.change import earlier_versions
 from reviewbot.jobs.change.digesting import digested
@@ -67,6 +68,20 @@ def find_scope(
     touched = (*changed, *(pushed.files if pushed else ()))
     names = [name for file in touched for name in (file.old_path, file.path)]
     rules = read_rules(repository, source.trusted, names, defaults, private, standards)
+    outside = []
+    if source.paths:
+        everything = changed
+        changed = within(source.paths, everything)
+        chosen = {file.path for file in changed}
+        outside = [file.path for file in everything if file.path not in chosen]
+        deltas = {
+            version: replace(
+                delta,
+                files=within(source.paths, delta.files, chosen),
+                restored=within(source.paths, delta.restored, chosen),
+            )
+            for version, delta in deltas.items()
+        }
     whole = reviewable(repository, base, head, changed, rules.filters, private)
     skipped = {item.path for item in whole.skipped}
 
@@ -98,7 +113,11 @@ def find_scope(
         earlier_cost_usd=earlier.earlier_cost_usd + earlier.receipt.cost_usd,
         overview=earlier.overview if incremental else "",
         findings=findings,
-        not_reviewed=[*unread, *whole.skipped],
+        not_reviewed=[
+            *unread,
+            *whole.skipped,
+            *(Skipped(path=path, reason=OUTSIDE_PATHS) for path in outside),
+        ],
         reviewable_files=len(whole.files),
         # A file that is left out stays outstanding in full, should it ever have to be read.
         outstanding=increments.group_outstanding(
