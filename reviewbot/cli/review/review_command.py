@@ -1,5 +1,6 @@
 """`reviewbot review`: its options."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -38,6 +39,10 @@ def review(
         bool, Option("--full", help="Review the whole change, even what was reviewed before.")
     ] = False,
     depth: AskedDepth = None,
+    lint: Annotated[
+        list[Path] | None,
+        Option("--lint", metavar="FILE", help="A linter's SARIF or Code Quality report. Repeatable."),
+    ] = None,
     no_post: Annotated[bool, Option("--no-post", help="Write nothing to the forge.")] = False,
     dry_run: Annotated[
         bool, Option("--dry-run", help="Show the plan and its likely cost. Needs no key.")
@@ -72,5 +77,6 @@ def review(
         try_rules=try_rules,
         depth=depth,
         fix=fix,
+        lint=tuple(lint or ()),
     )
     raise typer.Exit(review_change(load_settings(), options))

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -29,6 +30,7 @@ class Options:
     try_rules: bool = False
     depth: "Depth | None" = None
     fix: bool = False
+    lint: tuple[Path, ...] = ()
     revision: str | None = None
     staged: bool = False
     paths: tuple[str, ...] = ()

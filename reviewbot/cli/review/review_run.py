@@ -13,6 +13,7 @@ from reviewbot.cli.review.ci_events import follow_event
 from reviewbot.cli.review.confirmation import post_if_wanted
 from reviewbot.cli.review.fixing import offer_fixes, require_fixable
 from reviewbot.cli.review.gating import gate_following, turned_away
+from reviewbot.cli.review.lint_files import read_lint_files
 from reviewbot.cli.review.progress import Progress
 from reviewbot.cli.review.review_options import Options
 from reviewbot.cli.review.target import Target, find_target
@@ -38,6 +39,7 @@ def review_change(settings: Settings, options: Options) -> Exit:
         services = Services(settings)
         if not (target := follow_event(services, found, dry_run=options.dry_run)):
             return Exit.OK
+        target.request.lints = read_lint_files(options.lint)
         if options.dry_run:
             request = target.request.model_copy(update={"post": False})
             review_output.print_plan(plan_request(services, target.ref, request), settings, options.format)

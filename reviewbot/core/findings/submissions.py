@@ -25,6 +25,7 @@ class Reported(Submitted):
     explanation: Text
     suggestion: Text = Field("", description="Code that replaces exactly the quoted lines. Never prose.")
     standard: Text = Field("", description="The id of the broken statement. For the standards reviewer only.")
+    remark: Text = Field("", description="The id of a remark that names this same defect, such as T1 or L1.")
 
 
 class LeftOut(Submitted):

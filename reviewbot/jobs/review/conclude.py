@@ -9,9 +9,10 @@ from reviewbot.core.change.increments import group_outstanding
 from reviewbot.core.findings.anchor import Sides, anchor
 from reviewbot.core.findings.citations import cited
 from reviewbot.core.findings.finding import Finding
-from reviewbot.core.findings.submissions import Review
+from reviewbot.core.findings.submissions import Reported, Review
 from reviewbot.core.job_states import RunState
 from reviewbot.core.plan import Plan
+from reviewbot.core.remarks import Said
 from reviewbot.core.review_state import ReviewState
 from reviewbot.core.roles import COORDINATOR, FIRST_CHECK, NOT_REVIEWERS, ROUTER
 from reviewbot.core.verdict.rulings import (
@@ -56,7 +57,9 @@ def collect(services: Services, plan: Plan, finished: Sequence[FinishedRun]) -> 
     named |= {finding.path for finding in state.findings if finding.key in fixed or finding.unruled}
     sides = load_sides(services, plan, named)
     found = [
-        cited(anchor(item, run.reviewer, sides[item.path]), item.standard, plan.standards).changed(rank=rank)
+        cited(anchor(item, run.reviewer, sides[item.path]), item.standard, plan.standards).changed(
+            rank=rank, said=_said(item, sides[item.path].path, plan)
+        )
         for run, review in reviews
         for rank, item in enumerate(review.findings)
     ]
@@ -65,6 +68,11 @@ def collect(services: Services, plan: Plan, finished: Sequence[FinishedRun]) -> 
     pending = classify_findings([item for item in found if item not in stale], state.findings, fixed)
     summaries = (review.summary.strip() for run, review in reviews if run.reviewer in reviewers.LEADS)
     return Collected(pending, sides, stale, overview=next(filter(None, summaries), state.overview))
+
+
+def _said(reported: Reported, path: str, plan: Plan) -> Said | None:
+    said = plan.remarks.get(reported.remark.strip())
+    return said if said and said.path == path else None
 
 
 def _said_fixed(reviews: Sequence[tuple[Run, Review]], earlier: Sequence[Finding]) -> set[str]:
