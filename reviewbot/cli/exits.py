@@ -2,6 +2,7 @@
 
 from enum import IntEnum
 
+from reviewbot.core.errors import SetupError
 from reviewbot.core.verdict.verdicts import Verdict
 
 
@@ -16,3 +17,7 @@ class Exit(IntEnum):
         if not verdict or verdict == Verdict.NO_VERDICT:
             return cls.NO_VERDICT
         return cls.CONCERNS if verdict == Verdict.SIGNIFICANT_CONCERNS else cls.OK
+
+    @classmethod
+    def of_error(cls, error: Exception) -> "Exit":
+        return cls.USAGE if isinstance(error, SetupError) else cls.NO_VERDICT

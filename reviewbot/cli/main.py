@@ -17,6 +17,7 @@ from reviewbot.cli.estimate import estimate_command
 from reviewbot.cli.evaluate import eval_command
 from reviewbot.cli.exits import Exit
 from reviewbot.cli.experiment import experiment_commands
+from reviewbot.cli.hook import hook_commands
 from reviewbot.cli.jobs import jobs_commands
 from reviewbot.cli.report import report_command
 from reviewbot.cli.review import review_command
@@ -40,6 +41,7 @@ app.command()(service_commands.flower)
 app.command()(jobs_commands.rereview)
 app.command()(jobs_commands.cancel)
 app.add_typer(setup_commands.app)
+app.add_typer(hook_commands.app, name="hook")
 app.add_typer(config_commands.app, name="config")
 app.add_typer(experiment_commands.app, name="experiment")
 app.add_typer(report_command.app)
@@ -70,7 +72,7 @@ def run(arguments: list[str] | None = None) -> int:
         return int(ended.code or 0)
     except (SetupError, TransientError, Stopped) as error:
         print(f"reviewbot: {error}", file=sys.stderr)
-        return Exit.USAGE if isinstance(error, SetupError) else Exit.NO_VERDICT
+        return Exit.of_error(error)
     return Exit.OK
 
 
