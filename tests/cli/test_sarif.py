@@ -48,3 +48,10 @@ def test_what_was_not_read_cannot_pass_for_clean(checkout, sarif, options, said)
     (invocation,) = sarif(*options)["invocations"]
     assert not invocation["executionSuccessful"]
     assert said in json.dumps(invocation["toolExecutionNotifications"])
+
+
+def test_an_unfinished_review_cannot_pass_for_clean(world, sarif):
+    world.set(REVIEWBOT_JOB_BUDGET_USD="0.000001")
+    (invocation,) = sarif()["invocations"]
+    assert not invocation["executionSuccessful"]
+    assert "budget" in invocation["toolExecutionNotifications"][0]["message"]["text"]

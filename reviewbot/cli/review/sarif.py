@@ -21,7 +21,7 @@ _LEVELS = {"critical": "error", "warning": "warning", "suggestion": "note"}
 
 def review_sarif(job: Job, state: ReviewState) -> dict[str, Any]:
     gaps = unfinished(job, state)
-    if state.review_skipped or state.break_glass:
+    if not gaps and (state.review_skipped or state.break_glass):
         gaps.append("The review was skipped for some or all of this change.")
     if not gaps and (job.verdict or Verdict.NO_VERDICT) == Verdict.NO_VERDICT:
         gaps.append("The review reached no verdict.")
