@@ -34,4 +34,4 @@ def ever_shorter(finding: Finding) -> Iterator[Finding]:
             update = {"text": limits.clip(standard.text, most), "url": url}
             finding = finding.changed(standard=standard.model_copy(update=update))
         yield finding
-    yield finding.changed(path=limits.clip(finding.path, _PATH_CHARS))
+    yield finding.changed(path=limits.clip(finding.path, _PATH_CHARS), said=None)

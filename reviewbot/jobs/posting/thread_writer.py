@@ -60,8 +60,11 @@ class ThreadWriter:
         notes = {thread.note for thread in threads}
         linted = [Said.by_linter(result) for result in self._source.lints]
         for index, finding in enumerate(state.findings):
-            if (said := finding.said) and (finding.binding or not (said.note in notes or said in linted)):
-                due = finding.serious and finding.status == "open" and finding.position is not None
+            # A refresh knows no positions and no linter's results, so this is left to a review.
+            if not ((said := finding.said) and finding.position):
+                continue
+            if finding.binding or not (said.note in notes or said in linted):
+                due = finding.serious and finding.status == "open"
                 state.findings[index] = finding.changed(said=None, waiting=due)
 
     def _while_room_frees(

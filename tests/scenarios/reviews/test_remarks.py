@@ -4,9 +4,12 @@ import json
 
 import pytest
 
+from reviewbot.intake.refresh import refresh
+from reviewbot.jobs.services import Services
+from reviewbot.settings import load_settings
 from tests.support.story import Story, bug, code
 from tests.support.talk import DEVELOPER
-from tests.support.world import reviewing
+from tests.support.world import ref_of, reviewing
 
 
 @pytest.fixture
@@ -100,3 +103,13 @@ def test_a_linters_result_on_a_changed_line_saves_a_thread_while_it_lasts(story,
 
     story.review()
     assert any("Divides by zero" in thread.body for thread in our_threads(story))
+
+
+@pytest.mark.either_forge
+def test_a_refresh_between_reviews_does_not_lose_the_thread_that_is_due(story):
+    theirs = story.mr.comment_on_line("mia", "Can count be zero?", "app.py", 45).discussion
+    story.review(bug() | {"remark": "T1"})
+    story.mr.resolve("author", theirs)
+    refresh(Services(load_settings()), ref_of(story.mr))
+    story.review()
+    assert len(our_threads(story)) == 1
