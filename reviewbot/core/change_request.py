@@ -77,6 +77,10 @@ class NotePosition(BaseModel):
     path: str | None = None
     # None for a note on the whole file.
     line: int | None = None
+    # The first and the last that it is on. None if they are removed lines, or known to be outdated.
+    new_lines: tuple[int, int] | None = None
+    # The commit that those lines are of. None where the forge keeps them up with the head.
+    head: str | None = None
 
     @property
     def place(self) -> str:

@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from reviewbot.core import limits
-from reviewbot.core.findings.submissions import Review
+from reviewbot.core.findings.submissions import Response, Review
 from reviewbot.core.masking.secrets import mask
 from reviewbot.core.prompting import window
 from reviewbot.llm.conversation import Conversation, Limit, Result
@@ -56,6 +56,10 @@ class Answers:
             submitted = [
                 SUBMISSIONS[submit].model_validate(call.arguments) for call in calls if call.name == submit
             ]
+            for submission in submitted:
+                if isinstance(submission, Response) and submission.edits:
+                    # Only the head can tell whether they apply.
+                    self.read(submit, submission.model_dump())
         except ValueError as error:
             submitted = []
             again = "Submit" if any(call.name == submit for call in calls) else "Ask for"

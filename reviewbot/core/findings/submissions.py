@@ -60,6 +60,15 @@ class Rulings(Submitted):
     rulings: list[Ruling]
 
 
+class Edit(Submitted):
+    path: Text
+    old: Text = Field(
+        description="Whole lines of the head, exact and found once, without numbers or +/- marks."
+    )
+    new: Text = Field(description="The lines that replace them. Empty deletes them.")
+
+
 class Response(Submitted):
     outcome: Literal["concede", "fixed", "hold", "answer", "nothing"]
     answer: Text = ""
+    edits: Annotated[list[Edit], BeforeValidator(lambda value: value or [])] = Field([], max_length=20)

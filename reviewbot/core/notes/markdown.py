@@ -8,13 +8,16 @@ import re
 import textwrap
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import takewhile
 
 from reviewbot.core.files.paths import LANGUAGES
 from reviewbot.core.files.visible import MARK_START
 from reviewbot.core.masking.secrets import MASK
+from reviewbot.core.notes import tables
 from reviewbot.core.notes.terms import Terms
 
 _MAX_LIST_DEPTH = 4
+_MAX_QUOTE_DEPTH = 2
 _SPAN = "\0"  # Stands for a code span while the text around it is escaped.
 
 # Only tags that highlight: forges give others (suggestion, math, mermaid, glql) a meaning.
@@ -40,6 +43,8 @@ _ESCAPED_BOLD = re.compile(
     rf"(?:(?<![^ ])|(?<=[{_UNSPACED}])(?=.{{4}}\w))\\\*\\\*((?:[^\W_]|\0)[^*\\]*+)(?<! )\\\*\\\*"
     rf"(?:(?=[.,:;]?(?: |$))|(?<=\w.{{4}})(?=[{_UNSPACED}]))"
 )
+_ESCAPED_ITALICS = re.compile(r"(?<![^ (])\\([*_])((?:[^\W_]|\0)[^*\\]*+)(?<! )\\\1(?=[.,:;!?)]*+(?: |$))")
+_QUOTE = re.compile(r" {0,3}> ?")
 _FENCE = re.compile(r"[ \t]*+(`{3,}+(?!.*`)|~{3,}+)[ \t]*+(\S*)")
 _OWN_FENCE = re.compile(r"( *+`{3,}+)[^`]*+")
 _CUT_BYTES = 100  # For a closing fence and an ellipsis.
@@ -74,6 +79,34 @@ class Markup:
 
     def prose(self, text: str) -> str:
         """Paragraphs, with their code spans, bold phrases, lists and fenced code kept."""
+        return self._blocks(text, lambda lines: _paragraph(lines, self.reference))
+
+    def reply(self, text: str, depth: int = 0) -> str:
+        """As `prose`, and with tables, block quotes and italics kept too."""
+        return self._blocks(text, lambda lines: "\n\n".join(filter(None, self._reply_parts(lines, depth))))
+
+    def _reply_parts(self, lines: list[str], depth: int) -> Iterator[str]:
+        plain = at = 0
+        while at < len(lines):
+            if depth < _MAX_QUOTE_DEPTH and _QUOTE.match(lines[at]):
+                taken = list(takewhile(_QUOTE.match, lines[at:]))
+                inner = self.reply("\n".join(_QUOTE.sub("", line, count=1) for line in taken), depth + 1)
+                part = textwrap.indent(inner, "> ", lambda _: True)
+            elif at + 1 < len(lines) and tables.starts_table(lines[at], lines[at + 1]):
+                taken = list(takewhile(lambda line: "|" in line, lines[at:]))
+                part = tables.table(
+                    taken, lambda cell: _line(cell, self.reference, keep_bold=True, keep_italics=True)
+                )
+            else:
+                at += 1
+                continue
+            yield _paragraph(lines[plain:at], self.reference, keep_italics=True)
+            yield part
+            plain = at = at + len(taken)
+        yield _paragraph(lines[plain:], self.reference, keep_italics=True)
+
+    def _blocks(self, text: str, render: Callable[[list[str]], str]) -> str:
+        """`render` is given each run of lines between blank ones and fenced code."""
         lines = iter(_printable(text).split("\n"))
         parts: list[str] = []
         paragraph: list[str] = []
@@ -82,11 +115,11 @@ class Markup:
             if line.strip() and not fence:
                 paragraph.append(line)
                 continue
-            parts.append(_paragraph(paragraph, self.reference))
+            parts.append(render(paragraph))
             paragraph = []
             if fence:
                 parts.append(self.block(_fenced(lines, fence[1], indented=fence.start(1) > 0), fence[2]))
-        parts.append(_paragraph(paragraph, self.reference))
+        parts.append(render(paragraph))
         return "\n\n".join(filter(None, parts))
 
     def block(self, text: str, language: str = "") -> str:
@@ -96,6 +129,13 @@ class Markup:
         fenced = _fence(text, tag if tag in _FENCE_TAGS else "")
         # A forge may run a command at column 0 even in a fence. Markdown strips this indent again.
         return " " + fenced.replace("\n", "\n ") if self.command.search(text) else fenced
+
+    def exact_block(self, text: str, language: str) -> str | None:
+        """A fenced block to copy from, or None where that cannot be both exact and safe."""
+        return self.block(text, language) if self._can_hold(text) else None
+
+    def _can_hold(self, text: str) -> bool:
+        return text == _printable(text) and not self.command.search(text)
 
     def clipped(self, rendered: str, reserved: int = 0) -> str:
         """Rendered Markdown, cut to leave `reserved` bytes of a note. It must hold no one-click fix."""
@@ -122,10 +162,9 @@ class Markup:
         tag = self.suggestion_tag(text, above, below)
         if (
             tag is None
-            or text != _printable(text)
+            or not self._can_hold(text)
             or MASK in text  # Applying it would overwrite the real value.
             or MARK_START in text  # Our mark would be written in place of what it stands for.
-            or self.command.search(text)
         ):
             return None
         return _fence(text, tag)
@@ -164,7 +203,7 @@ def _fenced(lines: Iterator[str], opener: str, *, indented: bool) -> str:
     return textwrap.dedent(body) if indented else body
 
 
-def _paragraph(lines: list[str], reference: re.Pattern[str]) -> str:
+def _paragraph(lines: list[str], reference: re.Pattern[str], *, keep_italics: bool = False) -> str:
     """Lines with no blank one between them: running text, list items, or text and then items."""
     result: list[str] = []
     items: list[tuple[int, str]] = []  # For each open item: its indent as written, and its content's.
@@ -180,11 +219,12 @@ def _paragraph(lines: list[str], reference: re.Pattern[str]) -> str:
         lead = (items[-1][1] if items else "") + marker
         if item:
             items.append((len(item[1]), " " * len(lead)))
-        result.append(lead + _line(line[item.end() if item else 0 :], reference, keep_bold=True))
+        content = line[item.end() if item else 0 :]
+        result.append(lead + _line(content, reference, keep_bold=True, keep_italics=keep_italics))
     return "\n".join(result)
 
 
-def _line(text: str, reference: re.Pattern[str], *, keep_bold: bool) -> str:
+def _line(text: str, reference: re.Pattern[str], *, keep_bold: bool, keep_italics: bool = False) -> str:
     outline, written = _lift_spans(re.sub(r"\s", " ", _printable(text)))
     spans: list[str] = []
 
@@ -208,6 +248,11 @@ def _line(text: str, reference: re.Pattern[str], *, keep_bold: bool) -> str:
     outline = _BLOCK_START.sub(r"\g<0>\\", outline, count=1)
     if keep_bold:
         outline = _ESCAPED_BOLD.sub(r"**\1**", outline)
+    if keep_italics:
+        # Without its underscores, a word can become a reference.
+        outline = _ESCAPED_ITALICS.sub(
+            lambda found: found[0] if reference.search(found[2]) else f"*{found[2]}*", outline
+        )
     rendered = map(code, spans)
     return re.sub(_SPAN, lambda _: next(rendered), outline)
 

@@ -23,6 +23,7 @@ _LISTS = {
     "reviews": f"{_NOTE} state",
     "reviewThreads": (
         "id isResolved resolvedBy { __typename login databaseId } path line originalLine "
+        "startLine startDiffSide subjectType isOutdated diffSide "
         f"comments(first: 100) {_THREAD_PAGE}"
     ),
 }
@@ -53,7 +54,19 @@ class _Thread(_Node):
     path: str
     line: int | None = None
     original_line: int | None = None
+    diff_side: str = ""
+    is_outdated: bool = False
+    start_line: int | None = None
+    start_diff_side: str | None = None
+    subject_type: str = ""
     comments: Json
+
+    @property
+    def new_lines(self) -> tuple[int, int] | None:
+        on_new_lines = self.subject_type == "LINE" and "LEFT" not in (self.diff_side, self.start_diff_side)
+        if self.is_outdated or not (self.line and on_new_lines):
+            return None
+        return self.start_line or self.line, self.line
 
 
 def read_discussions(api: Api, project: str, number: int, bot: int) -> list[Discussion]:
@@ -114,7 +127,9 @@ def _thread(api: Api, thread: _Thread, bot: int) -> Discussion:
         page = api.graphql(_MORE_OF_THREAD, id=thread.id, after=cursor)["node"]["comments"]
         nodes += page["nodes"]
     shared = {
-        "position": NotePosition(path=thread.path, line=thread.line or thread.original_line),
+        "position": NotePosition(
+            path=thread.path, line=thread.line or thread.original_line, new_lines=thread.new_lines
+        ),
         "resolved": thread.is_resolved,
         "resolved_by": _user(thread.resolved_by) if thread.resolved_by else None,
     }

@@ -116,6 +116,7 @@ class Approval(_Answer):
 
 
 class NotePosition(BaseModel):
+    head_sha: str = ""
     new_path: str | None = None
     old_line: int | None = None
     new_line: int | None = None
@@ -137,7 +138,12 @@ class Note(BaseModel):
 
     def to_neutral(self) -> neutral.Note:
         at = self.position
-        position = at and neutral.NotePosition(path=at.new_path, line=at.new_line or at.old_line)
+        position = at and neutral.NotePosition(
+            path=at.new_path,
+            line=at.new_line or at.old_line,
+            new_lines=(at.new_line, at.new_line) if at.new_line else None,
+            head=at.head_sha,
+        )
         return neutral.Note(
             **dict(self) | {"position": position, "internal": bool(self.internal or self.confidential)}
         )

@@ -8,10 +8,12 @@ from typing import Any
 from reviewbot.core import limits
 from reviewbot.core.change.selection import Privacy
 from reviewbot.core.files.text import utf_16_order
+from reviewbot.core.findings.submissions import Response
 from reviewbot.core.plan import JobPlan
 from reviewbot.core.quoting import shown
 from reviewbot.git.repository import Repository
 from reviewbot.git.search import expand_braces
+from reviewbot.jobs.change.edit_checks import checked_edits
 from reviewbot.jobs.change.file_lines import file_of
 from reviewbot.jobs.change.name_search import search_name
 from reviewbot.jobs.change.shown_lines import ShownLines, heading_of
@@ -33,6 +35,7 @@ class Explorer:
     def __init__(self, services: Services, plan: JobPlan, conversation: Conversation) -> None:
         self._conversation = conversation
         self._services = services
+        self._plan = plan
         self._source = plan.source
         self._private = Privacy(plan.never_send, plan.state.hidden)
         self._standards = {standard.id.lower(): standard.text for standard in plan.standards}
@@ -50,6 +53,9 @@ class Explorer:
             # A statement's id starts with its standard's.
             name = ReadStandard.model_validate(arguments).id.partition("/")[0].strip().lower()
             return self._standards.get(name, "No standard with that id covers a changed file.")
+        if tool == "submit_reply":
+            checked_edits(self._services, self._plan, Response.model_validate(arguments).edits)
+            return "The edits apply."
         raise ValueError("There is no such tool.")
 
     def _read(self, repository: Repository, excerpts: list[Excerpt]) -> list[str]:

@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from reviewbot.core import limits
+from reviewbot.core.change_request import Discussion
 from reviewbot.core.comments import answers
 from reviewbot.core.comments.disputes import Dispute, StaysOpen, decide
+from reviewbot.core.edits.offer import offer
 from reviewbot.core.findings.finding import Finding
 from reviewbot.core.findings.submissions import Response, Ruling
 from reviewbot.core.inbox_events import RefreshEvent
@@ -19,6 +21,7 @@ from reviewbot.core.plan import JobPlan, RunSpec
 from reviewbot.core.quoting import sections
 from reviewbot.core.verdict.rulings import PendingFindings, ruling_for_each
 from reviewbot.jobs import coordinator
+from reviewbot.jobs.change.edit_checks import checked_edits
 from reviewbot.jobs.change.evidence import load_sides
 from reviewbot.jobs.posting.answering import answers_in, say
 from reviewbot.jobs.posting.lookups import read_notes, read_people
@@ -29,6 +32,8 @@ from reviewbot.store import documents, jobs
 from reviewbot.store.schema import Job
 
 _AGREEING = ("concede", "fixed")
+_NO_FIX = "I have no fix to offer for this."
+_MARKER_BYTES = 500
 
 
 class ReplyJob:
@@ -44,7 +49,7 @@ class ReplyJob:
         jobs.save_plan(self._db, self._job, plan, [responder])
 
     def next_runs(self, finished: Sequence[FinishedRun]) -> list[RunSpec]:
-        response = _response_in(finished)
+        response = self._response_in(finished)
         if coordinator.was_asked(finished) or response is None or response.outcome not in _AGREEING:
             return []
         needing_ruling: list[Finding] = []
@@ -66,7 +71,7 @@ class ReplyJob:
         return []
 
     def finish(self, finished: Sequence[FinishedRun]) -> None:
-        response = _response_in(finished)
+        response = self._response_in(finished)
         if response is None:
             detail = finished[0].result.detail
             why = f"{answers.NO_ANSWER} {detail[:1].upper()}{detail[1:].rstrip('.')}."
@@ -76,6 +81,17 @@ class ReplyJob:
         self._change.forge.retrying(lambda: self._post(response, ruling))
         then = RefreshEvent() if response.outcome in _AGREEING else None
         jobs.end(self._db, self._job.id, JobState.DONE, "", then=then)
+
+    def _response_in(self, finished: Sequence[FinishedRun]) -> Response | None:
+        """The responder's run is the first. Asking for a fix disputes nothing, whatever the model makes of it."""
+        if not (submissions := finished[0].result.submissions):
+            return None
+        response = Response.model_validate(submissions[0])
+        if self._question.wants_fix:
+            response.outcome = "answer"
+            if not (response.edits or response.answer.strip()):
+                response.answer = _NO_FIX
+        return response
 
     @cached_property
     def _plan(self) -> JobPlan:
@@ -104,10 +120,12 @@ class ReplyJob:
     def _post(self, response: Response, ruling: Ruling | None) -> None:
         change = self._change
         question = self._question
-        text = change.forge.markup.prose(limits.clip(mask(response.answer), limits.FINDING_CHARS))
-        jobs.confirm(self._db, self._job)
+        text = change.forge.markup.reply(limits.clip(mask(response.answer), limits.FINDING_CHARS))
         subject = self._subject()
         discussion = subject.discussion
+        if response.edits and response.outcome not in _AGREEING:
+            text = self._with_fix(text, response, discussion)
+        jobs.confirm(self._db, self._job)
         if dispute := self._dispute(subject, response):
             self._post_decision(dispute, ruling, text)
         elif response.outcome == "hold" and subject.finding:
@@ -116,6 +134,15 @@ class ReplyJob:
                 say(change, discussion, Answer(to=question.note, kind="hold"), text)
         elif text and (response.outcome != "nothing" or question.mentioned):
             say(change, discussion, Answer(to=question.note, kind="done"), text)
+
+    def _with_fix(self, text: str, response: Response, discussion: Discussion) -> str:
+        markup = self._change.forge.markup
+        head = self._plan.source.version.head
+        files = checked_edits(self._services, self._plan, response.edits)
+        # After a push, the thread's line numbers are no longer those of the files that were edited.
+        thread = discussion.notes[0].position if self._change.snapshot().head == head else None
+        fix = offer(files, thread, head, markup)
+        return sections(markup.clipped(text, reserved=len(fix.encode()) + _MARKER_BYTES), fix)
 
     def _post_decision(self, dispute: Dispute, ruling: Ruling | None, text: str) -> None:
         change = self._change
@@ -131,9 +158,3 @@ class ReplyJob:
             update = Update(event=outcome, head=dispute.head, finding=finding)
             change.reply(discussion.id, concession_note(text or "Withdrawn.", update, change.forge.markup))
         change.resolve(discussion.id, True)
-
-
-def _response_in(finished: Sequence[FinishedRun]) -> Response | None:
-    """The responder's run is the first."""
-    submissions = finished[0].result.submissions
-    return Response.model_validate(submissions[0]) if submissions else None

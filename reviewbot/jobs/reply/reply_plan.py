@@ -77,11 +77,16 @@ def plan_reply(services: Services, ref: ChangeRef, question: Question) -> tuple[
         )
     subject = subject_of(question, bot_notes, plan)
     notes = _notes(subject.discussion, question, bot, source.author)
-    return plan, _responder(services.settings, plan, scope, subject.finding, notes)
+    return plan, _responder(services.settings, plan, scope, subject.finding, notes, question)
 
 
 def _responder(
-    settings: Settings, plan: JobPlan, scope: Scope, finding: Finding | None, notes: list[str]
+    settings: Settings,
+    plan: JobPlan,
+    scope: Scope,
+    finding: Finding | None,
+    notes: list[str],
+    question: Question,
 ) -> RunSpec:
     about = [file for file in scope.whole if finding is None or file.path == finding.path]
     shown = about if sum(file.size for file in about) <= _PATCH_BYTES else []
@@ -93,6 +98,8 @@ def _responder(
     assignment.brief = (
         f"The thread is about finding {finding.key}." if finding else "The thread is not about one finding."
     )
+    if question.wants_fix:
+        assignment.brief = sections(assignment.brief, prompt("addenda/fix"))
     block = Prefix(
         tools=definitions("read_files", "search_code", "submit_reply"),
         rules=prompt(RESPONDER),
