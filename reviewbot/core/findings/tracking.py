@@ -37,9 +37,10 @@ def search(findings: Sequence[Finding], head: Mapping[str, Sequence[str]]) -> li
     found = []
     for finding in findings:
         if finding.side == "head" and (spans := locate(finding.code, head.get(finding.path, ()))):
-            found.append(
-                _at(finding, finding.path, *nearest(spans, finding.first)).changed(needs_check=False)
-            )
+            first, last = nearest(spans, finding.first)
+            # `locate` ignores white space, and a fix is for the very lines that were reviewed.
+            exact = finding.exact_fix and "\n".join(head[finding.path][first - 1 : last]) == finding.code
+            found.append(_at(finding, finding.path, first, last).changed(needs_check=False, exact_fix=exact))
         else:
             found.append(finding.changed(needs_check=finding.standing))
     return found
