@@ -77,7 +77,7 @@ def definition(
     if shape is Review and not cites:
         del schema["$defs"]["Reported"]["properties"]["standard"]
     if shape is Review and not remarks:
-        schema["$defs"]["Reported"]["properties"].pop("remark", None)
+        del schema["$defs"]["Reported"]["properties"]["remark"]
     if shape is Review and not issues:
         del schema["properties"]["unmet"]
     return {"name": name, "description": description, "input_schema": _lean(schema, schema)}
