@@ -35,6 +35,9 @@ jobs:
       issues: read
       pull-requests: write
       checks: write
+      # The names and logs of failed jobs.
+      actions: read
+      statuses: read
     # A push cancels the run of the push before it. A comment's run is in a group of its own, so it cancels
     # nothing, and it stops by itself after a push. On the job, so that a skipped run cancels nothing either.
     concurrency:

@@ -9,6 +9,7 @@ from pydantic import BaseModel, model_validator
 from typing_extensions import TypedDict
 
 from reviewbot.core.background import Background, Issue
+from reviewbot.core.ci import FailedJob
 from reviewbot.core.config.review_config import ReviewConfig
 from reviewbot.core.findings.citations import Standard
 from reviewbot.core.findings.finding import Finding, Observed
@@ -37,6 +38,8 @@ class Source(BaseModel):
     background: list[Background] = []
     lints: list[LintResult] = []
     threads: list[OpenThread] = []
+    # The only jobs whose logs a model can ask for.
+    failed_jobs: list[FailedJob] = []
     # Whether it was closed already when someone asked for its review.
     closed: bool = False
     # A merge request has a URL to fetch from; a local change has a repository on this host.

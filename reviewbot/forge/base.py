@@ -21,6 +21,7 @@ from reviewbot.core.notes.range_fix import RangeFix
 from reviewbot.core.plan import Source
 from reviewbot.forge.admin import ForgeAdmin
 from reviewbot.forge.checks import Checks
+from reviewbot.forge.ci import Ci
 from reviewbot.forge.deliveries import WebhookReader
 
 
@@ -171,6 +172,10 @@ class ChangeRequest(Protocol):
 
     @property
     def checks(self) -> Checks:
+        """Makes no request."""
+
+    @property
+    def ci(self) -> Ci:
         """Makes no request."""
 
     def snapshot(self) -> Snapshot: ...

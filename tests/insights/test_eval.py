@@ -151,6 +151,6 @@ def test_bad_cases_are_refused_before_any_call(world, cases, content, said):
     assert ran.status == 2 and said in ran.err and not world.api.calls
 
 
-@pytest.mark.parametrize(("name", "count"), [("regressions", 20), ("planted", 13), ("large", 3)])
+@pytest.mark.parametrize(("name", "count"), [("regressions", 20), ("planted", 14), ("large", 3)])
 def test_our_own_lists_are_valid(name, count):
     assert len(read_cases(ROOT / f"benchmarks/{name}.json")) == count

@@ -17,6 +17,7 @@ from reviewbot.forge.checks import Checks
 from reviewbot.forge.github import access, note_ids, rule_proposals
 from reviewbot.forge.github.api_models import Branch, PullRequest, Repository
 from reviewbot.forge.github.checks import GitHubChecks
+from reviewbot.forge.github.ci_jobs import GitHubCi
 from reviewbot.forge.github.client import GitHub
 from reviewbot.forge.github.discussions import is_thread, read_discussions
 from reviewbot.forge.github.head_history import HeadHistory
@@ -41,6 +42,7 @@ class GitHubPullRequest:
         self._ref = ref
         self._number = ref.number
         self._api = client.repository(ref.project)
+        self.ci = GitHubCi(self._api)
         self._reviews = Reviews(self._api, ref.number, lambda: client.bot.id)
         self._votes = Votes(self._api, self._reviews, lambda: self._pull().head.sha)
         # None before any try.

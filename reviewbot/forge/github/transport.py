@@ -12,6 +12,7 @@ from reviewbot.core.errors import SetupError, TransientError
 from reviewbot.core.forge_config import ForgeConfig
 from reviewbot.forge import http
 from reviewbot.forge.base import Refused
+from reviewbot.forge.downloads import Downloads
 from reviewbot.forge.github import addresses
 from reviewbot.forge.github.rate_limits import Limits, is_limit, says_limit
 from reviewbot.settings import Settings
@@ -78,6 +79,10 @@ class Transport:
         """A write is sent again only where GitHub has said that it did not act on it."""
         attempt = partial(self._send_within_limits, credential, request)
         return attempt() if request.writes else self.retrying(attempt)
+
+    def downloads(self, credential: Credential) -> Downloads:
+        token = credential.token()
+        return Downloads(self._session, self.api_url, {"Authorization": f"Bearer {token}"} if token else {})
 
     def json(self, response: requests.Response, shape: type[http.Found]) -> http.Found:
         try:
@@ -244,6 +249,9 @@ class Api:
         if not isinstance(data, dict):
             raise self.transport.not_github()
         return data
+
+    def downloads(self) -> Downloads:
+        return self.transport.downloads(self.credential)
 
     def _send(self, request: _Request) -> requests.Response:
         return self.transport.send(self.credential, request)

@@ -12,6 +12,7 @@ from reviewbot.core.plan import Source
 from reviewbot.forge import snapshots
 from reviewbot.forge.base import Forge, NewNote, NewThread, Objection, Refused
 from reviewbot.forge.gitlab import access, api_models, rule_proposals
+from reviewbot.forge.gitlab.ci_jobs import GitLabCi
 from reviewbot.forge.gitlab.client import GitLab
 from reviewbot.forge.gitlab.drafts import Drafts, position_fields
 from reviewbot.forge.gitlab.statuses import Statuses
@@ -32,6 +33,7 @@ class GitLabMergeRequest:
         self._project_handle = client.project(ref.project)
         self._handle = self._project_handle.mergerequests.get(self._iid, lazy=True)
         self.checks = Statuses(client, ref.project, self._iid)
+        self.ci = GitLabCi(client, ref.project, self._iid)
         self._drafts = Drafts(self._handle)
         self._votes = Votes(client, ref.project, self._iid, lambda: self._project.path_with_namespace)
 

@@ -12,6 +12,7 @@ from reviewbot.core.errors import SetupError, TransientError
 from reviewbot.core.forge_config import ForgeConfig
 from reviewbot.forge import http
 from reviewbot.forge.base import Refused
+from reviewbot.forge.downloads import Downloads
 from reviewbot.forge.gitlab.addresses import server_access
 from reviewbot.forge.http import RateLimited
 from reviewbot.settings import Settings
@@ -36,6 +37,9 @@ class Transport(gitlab.Gitlab):
     def retrying(self, action: Callable[[], object]) -> None:
         """Repeats an action that is safe to repeat, because it looks before it writes."""
         http.retrying(TransientError, self._backoff)(action)
+
+    def downloads(self) -> Downloads:
+        return Downloads(self.session, self.api_url, {"PRIVATE-TOKEN": self.private_token or ""})
 
     def http_request(
         self, verb: str, path: str, *arguments: Any, read_only: bool = False, **options: Any

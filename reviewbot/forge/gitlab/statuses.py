@@ -4,22 +4,11 @@ The status only ever joins the merge request's own pipeline. Without one, GitLab
 status alone, and "Pipelines must succeed" would take that for the project's tests.
 """
 
-from gitlab.v4.objects import Project
-from pydantic import BaseModel
-
 from reviewbot.core.verdict.gate import GATE_NAME, Gate, GateState
 from reviewbot.forge.gitlab.client import GitLab
+from reviewbot.forge.gitlab.pipelines import Pipeline
 
 _STATES = {GateState.PASS: "success", GateState.FAIL: "failed", GateState.PENDING: "pending"}
-
-
-class _Pipeline(BaseModel):
-    id: int
-    # A fork's, where the pipeline runs there.
-    project_id: int
-    sha: str
-    ref: str
-    status: str
 
 
 class Statuses:
@@ -32,9 +21,9 @@ class Statuses:
         merge_request = self._client.project(self._project).mergerequests.get(self._iid).asdict()
         if not merge_request.get("head_pipeline"):
             return False
-        pipeline = _Pipeline.model_validate(merge_request["head_pipeline"])
+        pipeline = Pipeline.model_validate(merge_request["head_pipeline"])
         project = self._client.project(pipeline.project_id)
-        if not self._is_of(project, pipeline, commit):
+        if not pipeline.is_of(commit, self._iid, lambda: project.commits.get(pipeline.sha).parent_ids):
             return False
         statuses = project.commits.get(pipeline.sha, lazy=True).statuses
         listed = statuses.list(ref=pipeline.ref, pipeline_id=pipeline.id)
@@ -62,12 +51,6 @@ class Statuses:
             statuses.create(fields | {"state": "canceled"})
         statuses.create(fields | {"state": state})
         return True
-
-    def _is_of(self, project: Project, pipeline: _Pipeline, head: str) -> bool:
-        """A merged results pipeline runs on a merge of the head into the target."""
-        if pipeline.ref == f"refs/merge-requests/{self._iid}/merge":
-            return head in project.commits.get(pipeline.sha).parent_ids
-        return pipeline.sha == head
 
     def queued(self, branch: str) -> list[int]:
         """A merge train takes only merge requests whose own pipeline has passed."""

@@ -6,6 +6,7 @@ from typing import Self
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError, model_validator
 
 from reviewbot.core.background import Background, Issue
+from reviewbot.core.ci import FailedJob
 from reviewbot.core.config.toml import did_you_mean, problem_text
 from reviewbot.core.errors import SetupError
 from reviewbot.core.remarks import OpenThread
@@ -31,6 +32,8 @@ class Case(BaseModel):
     threads: list[OpenThread] = []
     # Other text that reviewers get.
     background: list[Background] = []
+    # Each with its `name` and its `log`.
+    failed_jobs: list[FailedJob] = []
     defects: list[Defect]
     # What the issue asks for and the change leaves out.
     unmet: list[str] = []

@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 from reviewbot.core.errors import BudgetSpent, SetupError, Stopped, TransientError
 from reviewbot.core.job_states import JobState, RunState
 from reviewbot.core.plan import Source
+from reviewbot.core.prompting.failed_jobs import with_failed_jobs
 from reviewbot.core.review_state import ReviewState, Version
 from reviewbot.git.checkout import Checkout, NotARepository
 from reviewbot.git.local import snapshot
@@ -64,7 +65,7 @@ def _clone_of(case: Case, clones: Path) -> Path:
 
 def source_in(git_dir: Path, case: Case, version: Version) -> Source:
     """All that a review learns of a case. Its rules are those of the base."""
-    return Source(
+    source = Source(
         version=version,
         target_branch="",
         trusted=version.base,
@@ -76,6 +77,7 @@ def source_in(git_dir: Path, case: Case, version: Version) -> Source:
         git_dir=str(git_dir),
         withheld=case.withheld,
     )
+    return with_failed_jobs(source, case.failed_jobs)
 
 
 class Evaluator:

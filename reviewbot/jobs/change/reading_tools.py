@@ -1,4 +1,4 @@
-"""Answers the models' reading tools, from git objects at the job's commits."""
+"""Answers the models' reading tools, from git objects at the job's commits and from its head's CI."""
 
 import json
 import posixpath
@@ -7,12 +7,14 @@ from typing import Any
 
 from reviewbot.core import limits
 from reviewbot.core.change.selection import Privacy
+from reviewbot.core.change_ref import ChangeRef
 from reviewbot.core.files.text import utf_16_order
 from reviewbot.core.findings.submissions import Response
 from reviewbot.core.plan import JobPlan
 from reviewbot.core.quoting import shown
 from reviewbot.git.repository import Repository
 from reviewbot.git.search import expand_braces
+from reviewbot.jobs.change.ci_results import ReadCiLog, read_log
 from reviewbot.jobs.change.edit_checks import checked_edits
 from reviewbot.jobs.change.file_lines import file_of
 from reviewbot.jobs.change.name_search import search_name
@@ -32,7 +34,10 @@ def normal_path(path: str) -> str:
 
 
 class Explorer:
-    def __init__(self, services: Services, plan: JobPlan, conversation: Conversation) -> None:
+    def __init__(
+        self, services: Services, plan: JobPlan, conversation: Conversation, ref: ChangeRef | None = None
+    ) -> None:
+        self._ref = ref
         self._conversation = conversation
         self._services = services
         self._plan = plan
@@ -56,6 +61,8 @@ class Explorer:
         if tool == "submit_reply":
             checked_edits(self._services, self._plan, Response.model_validate(arguments).edits)
             return "The edits apply."
+        if tool == "read_ci_log":
+            return read_log(self._services, self._ref, self._source, ReadCiLog.model_validate(arguments).job)
         raise ValueError("There is no such tool.")
 
     def _read(self, repository: Repository, excerpts: list[Excerpt]) -> list[str]:

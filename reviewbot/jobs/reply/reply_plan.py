@@ -13,10 +13,12 @@ from reviewbot.core.notes.agent_prompt import without_agent_prompt
 from reviewbot.core.notes.bot_notes import BotNotes, Thread
 from reviewbot.core.plan import JobPlan, Prefix, Question, RunSpec, Source, Starting
 from reviewbot.core.prompting import prefix, shortening, team, window
+from reviewbot.core.prompting.background import background_block
 from reviewbot.core.prompting.window import Window
 from reviewbot.core.quoting import quoted, sections, shown
 from reviewbot.core.roles import RESPONDER
 from reviewbot.jobs import coordinator
+from reviewbot.jobs.change.ci_results import log_tools, with_ci
 from reviewbot.jobs.change.scope import Scope
 from reviewbot.jobs.posting.lookups import read_notes
 from reviewbot.jobs.rules.standards_folder import load_standards
@@ -58,6 +60,7 @@ def plan_reply(services: Services, ref: ChangeRef, question: Question) -> tuple[
     change.require_posting()
     earlier = posted_state(change, bot_notes, snapshot)
     start = Starting(source=change.source(snapshot), earlier=earlier)
+    start.source = with_ci(start.source, change, linted=False)
     overrides = setting_changes.overrides(services.db)
     standards = load_standards(services.settings.standards_dir, services.settings.standards_url)
     with open_change(services, ref, start, overrides, standards, full=True) as (_, source, scope):
@@ -101,7 +104,7 @@ def _responder(
     if question.wants_fix:
         assignment.brief = sections(assignment.brief, prompt("addenda/fix"))
     block = Prefix(
-        tools=definitions("read_files", "search_code", "submit_reply"),
+        tools=[*log_tools(plan.source), *definitions("read_files", "search_code", "submit_reply")],
         rules=prompt(RESPONDER),
         guidance=prefix.guidance_block(documents),
         change=_change(plan.source, scope, shown, standing, notes),
@@ -133,6 +136,9 @@ def _change(
     return sections(
         prefix.change_block(source, patches, [], scope.state.not_reviewed, findings, listing_room),
         prefix.listing("Also changed; read them if you need to", others, listing_room),
+        background_block(source, listing_room or limits.BACKGROUND_CHARS, 0).text
+        if source.failed_jobs
+        else "",
         "## The thread, whose last comment you answer",
         *notes,
     )

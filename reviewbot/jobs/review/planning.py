@@ -9,13 +9,14 @@ from reviewbot.core.change.increments import group_outstanding
 from reviewbot.core.files.diff import FilePatch
 from reviewbot.core.findings.citations import Standard, index
 from reviewbot.core.findings.finding import Finding
-from reviewbot.core.plan import Assignment, Plan, Prefix, RunSpec, Source, Starting
+from reviewbot.core.plan import Assignment, Plan, Prefix, RunSpec, Source, Starting, ToolDefinition
 from reviewbot.core.prompting import window
 from reviewbot.core.prompting.prefix import patch
 from reviewbot.core.quoting import sections
 from reviewbot.core.review_state import UNTRACKED, Skipped
 from reviewbot.git.repository import Repository
 from reviewbot.jobs import coordinator
+from reviewbot.jobs.change.ci_results import log_tools
 from reviewbot.jobs.change.scope import Scope
 from reviewbot.jobs.review import waking
 from reviewbot.jobs.review.drafting import Draft, Drafter
@@ -49,17 +50,21 @@ def reviewers_prefix(
     *,
     issues: bool = False,
     remarks: bool = False,
+    more_tools: Sequence[ToolDefinition] = (),
 ) -> Prefix:
-    """Its first block is the same for every repository, but for a field each for `issues` and `remarks`."""
+    """Its first block is the same for every repository, but for `issues`, `remarks` and `more_tools`."""
     return Prefix(
-        tools=definitions(
-            "read_files",
-            "search_code",
-            *(["read_standard"] if standards else []),
-            "submit_findings",
-            issues=issues,
-            remarks=remarks,
-        ),
+        tools=[
+            *more_tools,
+            *definitions(
+                "read_files",
+                "search_code",
+                *(["read_standard"] if standards else []),
+                "submit_findings",
+                issues=issues,
+                remarks=remarks,
+            ),
+        ],
         rules=sections(prompt("shared"), index(standards) if standards else ""),
         rules_ttl=settings.rules_ttl,
         guidance=guidance,
@@ -85,7 +90,15 @@ def plan_change(
     tier = reviewers.tier_of(scope.files, scope.sensitive)
     standards = load_standards(settings.standards_dir, settings.standards_url)
     source, remarks = with_remarks(repository, source, scope)
-    bare = reviewers_prefix(settings, standards, "", "", issues=bool(source.issues), remarks=bool(remarks))
+    bare = reviewers_prefix(
+        settings,
+        standards,
+        "",
+        "",
+        issues=bool(source.issues),
+        remarks=bool(remarks),
+        more_tools=log_tools(source),
+    )
     drafter = Drafter(repository, source, scope, settings, standards, bare, tier, prompts or {}, usable)
     drafts, too_large = _drafts(drafter, unreviewed=unreviewed)
     first_round = [spec for draft in drafts for spec in _runs_of(draft, prompts or {})]

@@ -14,6 +14,7 @@ from reviewbot.core.plan import Starting
 from reviewbot.core.review_state import Depth, ReviewState
 from reviewbot.core.verdict.validity import describes
 from reviewbot.jobs.cancellation import closed_reason
+from reviewbot.jobs.change.ci_results import with_ci
 from reviewbot.jobs.change.scope import Scope
 from reviewbot.jobs.enrolment import Placement, place
 from reviewbot.jobs.posting.break_glass import find_break_glass
@@ -63,6 +64,7 @@ def plan_request(services: Services, ref: ChangeRef, request: ReviewRequest) -> 
     start = Starting(source=change.source(snapshot), earlier=earlier)
     start.source.lints = [*request.lints, *start.source.lints]
     start.source.threads = open_threads(bot_notes.discussions, change.forge.bot.id, snapshot.author.id)
+    start.source = start.source if unreviewed else with_ci(start.source, change, linted=True)
     placed = place(services.db, ref, services.routing(ref))
     planned = plan_from(
         services, ref, start, placed, full=request.full, depth=request.depth, unreviewed=unreviewed

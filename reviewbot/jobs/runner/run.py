@@ -34,7 +34,7 @@ def complete_run(services: Services, job: Job, run: Run, stop: threading.Event) 
         prefix=prefix,
         assignment=spec,
         conversation=conversation,
-        read=Explorer(services, plan, conversation),
+        read=Explorer(services, plan, conversation, job.ref),
     ).finish()
     result = meter.explained(result)
     runs.finish(db, run, result.state, result.detail, result, result.end_reason)

@@ -32,6 +32,9 @@ class Check:
     text: str | None = None
     # What a run was last given.
     fields: Json = field(default_factory=dict)
+    annotations: list[Json] = field(default_factory=list)
+    # Of a job of Actions.
+    log: str = ""
 
 
 @dataclass

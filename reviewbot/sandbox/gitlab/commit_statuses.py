@@ -25,6 +25,10 @@ class Status:
     status: str
     author: User
     description: str | None = None
+    is_job: bool = False
+    log: str = ""
+    # By file type.
+    reports: dict[str, bytes] = field(default_factory=dict)
 
 
 @dataclass
@@ -76,7 +80,9 @@ def start_pipeline(
         sha = mr.merged_result() if kind == "merge" else mr.head
         source = "push" if kind == "branch" else "merge_request_event"
         pipeline = PipelineRun(site.next_id(), mr.source_project, sha, ref, source)
-        pipeline.statuses = [Status(site.next_id(), name, state, mr.author) for name, state in jobs.items()]
+        pipeline.statuses = [
+            Status(site.next_id(), name, state, mr.author, is_job=True) for name, state in jobs.items()
+        ]
         mr.source_project.pipelines.append(pipeline)
         mr.head_pipeline = pipeline
     return pipeline

@@ -10,6 +10,7 @@ from reviewbot.sandbox.forge.state import Json, locked
 from reviewbot.sandbox.gitlab.api import (
     entities,
     graphql_routes,
+    job_routes,
     merge_request_routes,
     note_routes,
     project_routes,
@@ -20,6 +21,7 @@ from reviewbot.sandbox.gitlab.project import Project
 from reviewbot.sandbox.gitlab.site import DEVELOPER, REPORTER, Group, Site, User, not_found, unauthorized
 
 REST_ROUTES = [
+    *job_routes.ROUTES,
     *note_routes.ROUTES,
     *merge_request_routes.ROUTES,
     *project_routes.ROUTES,

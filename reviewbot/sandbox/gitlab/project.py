@@ -33,6 +33,8 @@ class Project(Branches):
         self.invited_groups: dict[Group, int] = {}
         self.archived = False
         self.public = False
+        self.public_jobs = True
+        self.builds_access_level = "enabled"
         # Each commit status that was written: its commit, and `pending`, `pass` or `fail`.
         self.gate_log: list[tuple[str, str]] = []
         self.pipelines: list[PipelineRun] = []

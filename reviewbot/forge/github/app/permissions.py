@@ -37,7 +37,7 @@ BUYS = {
         "resolves threads once they are fixed, makes its approvals count, and lets `remember` propose a rule. "
         "Whoever holds the key could then push"
     ),
-    Extra.READ_LOGS: "allows reading the logs of Actions. This release reads none; it saves accepting that later",
+    Extra.READ_LOGS: "lets a review or an answer read the end of a failed job's log, and so say why CI failed",
     Extra.MERGE_QUEUES: "answers a merge queue, which otherwise waits for a required check until it times out",
 }
 

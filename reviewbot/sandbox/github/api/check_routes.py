@@ -41,7 +41,8 @@ def _run(project: Project, run: Check) -> Json:
         "conclusion": run.state if ended else None,
         "started_at": created,
         "completed_at": created if ended else None,
-        "output": output | {"annotations_count": 0, "annotations_url": f"{url}/annotations"},
+        "output": output
+        | {"annotations_count": len(run.annotations), "annotations_url": f"{url}/annotations"},
         "check_suite": {"id": run.creator.id},
         "pull_requests": [],
         "app": {

@@ -8,6 +8,7 @@ from reviewbot.sandbox.github.api import (
     git_routes,
     graphql_routes,
     hook_routes,
+    job_routes,
     pull_routes,
     review_routes,
 )
@@ -21,10 +22,12 @@ REST_ROUTES: list[Route] = [
     *comment_routes.ROUTES,
     *git_routes.ROUTES,
     *hook_routes.ROUTES,
+    *job_routes.ROUTES,
     *pull_routes.ROUTES,
     *review_routes.ROUTES,
 ]
 ROUTES: list[Route] = [
     *((method, f"/api/v3{template}", handler) for method, template, handler in REST_ROUTES),
     ("POST", GRAPHQL, graphql_routes.graphql),
+    job_routes.STORE_ROUTE,
 ]

@@ -45,6 +45,8 @@ def project(shown: Project, viewer: User) -> Json:
         "default_branch": shown.default_branch,
         "visibility": "public" if shown.public else "private",
         "archived": shown.archived,
+        "public_jobs": shown.public_jobs,
+        "builds_access_level": shown.builds_access_level,
         "web_url": shown.url,
         "http_url_to_repo": f"{shown.url}.git",
         "resolve_outdated_diff_discussions": shown.resolve_outdated_diff_discussions,
