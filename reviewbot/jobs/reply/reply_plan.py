@@ -47,6 +47,8 @@ def subject_of(question: Question, bot_notes: BotNotes, plan: JobPlan) -> Subjec
     discussion = next((each for each in bot_notes.discussions if each.id == question.discussion), None)
     if discussion is None:
         raise JobObsolete("the comment was deleted")
+    if any(note.internal for note in discussion.notes):
+        raise JobObsolete("the comment is internal")
     thread = next((each for each in bot_notes.threads.values() if each.discussion is discussion), None)
     findings = (each for each in plan.state.findings if thread and each.key == thread.raised.finding.key)
     return Subject(discussion, thread, next(findings, None))
