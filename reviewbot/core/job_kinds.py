@@ -6,6 +6,7 @@ from enum import StrEnum
 class Kind(StrEnum):
     REVIEW = "review"
     REPLY = "reply"
+    DESCRIBE = "describe"
     SHADOW = "shadow"
     # The record of a break glass that no review saw. It never runs.
     BREAK_GLASS = "override"

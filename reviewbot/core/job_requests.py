@@ -37,10 +37,18 @@ class ReviewRequest(BaseRequest):
         return self
 
 
-class ReplyRequest(BaseRequest):
-    kind = Kind.REPLY
+class CommentRequest(BaseRequest):
+    """What a comment asks for. If the job fails, that comment gets the reason."""
 
     question: Question
+
+
+class ReplyRequest(CommentRequest):
+    kind = Kind.REPLY
+
+
+class DescribeRequest(CommentRequest):
+    kind = Kind.DESCRIBE
 
 
 class Shadow(BaseModel):
@@ -55,4 +63,4 @@ class ShadowRequest(BaseRequest):
     shadow: Shadow
 
 
-JobRequest = ReviewRequest | ReplyRequest | ShadowRequest
+JobRequest = ReviewRequest | ReplyRequest | DescribeRequest | ShadowRequest

@@ -205,6 +205,12 @@ class ChangeRequest(Protocol):
 
     def thumbs_down(self, note: int) -> int: ...
 
+    def description(self) -> str:
+        """As it is now, with one request."""
+
+    def replace_description(self, text: str) -> None:
+        """Raises a `SetupError` if the forge refuses, or would obey a line of the text."""
+
     def add_comment(self, body: str) -> None: ...
 
     def replace_comment(self, discussion: Discussion, body: str) -> None:

@@ -11,10 +11,10 @@ from reviewbot.core.config.asked_depth import depth_refusal
 from reviewbot.core.errors import SetupError
 from reviewbot.core.findings.finding import Finding
 from reviewbot.core.inbox_events import ChangeEvent, CommentEvent, RefreshEvent
-from reviewbot.core.job_requests import ReplyRequest
+from reviewbot.core.job_requests import DescribeRequest, ReplyRequest
 from reviewbot.core.job_states import ENDED, JobState, Origin
 from reviewbot.core.masking.secrets import mask
-from reviewbot.core.notes import markdown
+from reviewbot.core.notes import markdown, wording
 from reviewbot.core.notes.bot_notes import read_bot_notes
 from reviewbot.core.notes.markers import Answer, AnswerKind, is_ours
 from reviewbot.core.notes.terms import Terms
@@ -99,7 +99,7 @@ class _CommentHandler:
             self.dismiss(finding, by_command=False)
         elif (command := commands.command_in(text, name)) and command.verb == "fix":
             self.ask_for_fix(of_finding=finding is not None)
-        elif command and command.verb != "describe":
+        elif command:
             self.run_command(command)
         elif hint := _hint(text, name, of_finding=finding is not None):
             self._say(hint, "hint")
@@ -167,13 +167,32 @@ class _CommentHandler:
             if command.verb == "resume":
                 events.add(db, self.ref, ChangeEvent())
         elif command.verb == "cancel":
-            active = [job for job in queue.history(db, self.ref) if job.state not in ENDED]
+            started = (*queue.history(db, self.ref), *queue.descriptions(db, self.ref))
+            active = [job for job in started if job.state not in ENDED]
             ended = [jobs.end(db, job.id, JobState.CANCELLED, f"{user} asked", by=user) for job in active]
             self._say(answers.CANCELLED if any(ended) else answers.NOTHING_TO_CANCEL)
         elif not self.snapshot.is_open:
             self._say(answers.not_open(self._terms), "refusal")
+        elif command.verb == "describe":
+            self._ask_for_description()
         else:
             self._ask_for_review(command.verb)
+
+    def _ask_for_description(self) -> None:
+        db = self.services.db
+        request = DescribeRequest(
+            question=Question(discussion=self.discussion.id, note=self.note.id, mentioned=True)
+        )
+        earlier = [DescribeRequest.model_validate(job.request) for job in queue.descriptions(db, self.ref)]
+        if request in earlier:
+            return
+        most = self.services.settings.replies_per_merge_request
+        if len(earlier) >= most:
+            self._say(
+                f"I write at most {wording.count(most, 'description')} for one {self._terms.change}.", "limit"
+            )
+        else:
+            queue.enqueue(db, self.ref, Origin.COMMENT, request)
 
     def _ask_for_review(self, verb: commands.Verb) -> None:
         db = self.services.db

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from reviewbot.core.change_ref import ChangeRef
 from reviewbot.core.errors import TransientError
-from reviewbot.core.job_requests import ReplyRequest
+from reviewbot.core.job_requests import CommentRequest
 from reviewbot.core.job_states import JobState
 from reviewbot.core.notes.markers import Answer
 from reviewbot.core.review_state import MissingReview
@@ -25,7 +25,9 @@ def show_status(services: Services, ref: ChangeRef) -> None:
     schedule_gate(services, ref)
     change = services.change(ref)
     history = queue.history(services.db, ref)
-    _explain_stalled_replies(change, queue.replies(services.db, ref))
+    _explain_stalled_replies(
+        change, [*queue.replies(services.db, ref), *queue.descriptions(services.db, ref)]
+    )
     if not history:
         return
     latest = history[0]
@@ -50,7 +52,7 @@ def _explain_stalled_replies(change: ChangeRequest, replies: Sequence[Job]) -> N
     stuck = [job for job in replies if job.state in (JobState.HELD, JobState.FAILED)]
     discussions = {discussion.id: discussion for discussion in change.discussions()} if stuck else {}
     for job in stuck:
-        question = ReplyRequest.model_validate(job.request).question
+        question = CommentRequest.model_validate(job.request).question
         if question.discussion in discussions:
             answer = Answer(to=question.note, kind="waiting" if job.state == JobState.HELD else "refusal")
             say(change, discussions[question.discussion], answer, change.forge.markup.inline(job.detail))

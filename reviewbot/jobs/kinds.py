@@ -5,6 +5,7 @@ from typing import Protocol
 
 from reviewbot.core.job_kinds import Kind
 from reviewbot.core.plan import RunSpec
+from reviewbot.jobs.describe.describe_job import DescribeJob
 from reviewbot.jobs.reply.reply_job import ReplyJob
 from reviewbot.jobs.review.review_job import ReviewJob
 from reviewbot.jobs.review.shadow_job import ShadowJob
@@ -32,5 +33,6 @@ class JobKind(Protocol):
 KINDS: dict[str, Callable[[Services, Job], JobKind]] = {
     Kind.REVIEW: ReviewJob,
     Kind.REPLY: ReplyJob,
+    Kind.DESCRIBE: DescribeJob,
     Kind.SHADOW: ShadowJob,
 }

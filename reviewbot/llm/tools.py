@@ -6,6 +6,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field
 
 from reviewbot.core import limits
+from reviewbot.core.descriptions.walkthrough import Description
 from reviewbot.core.findings.risks import Risks
 from reviewbot.core.findings.submissions import Response, Review, Rulings
 from reviewbot.core.plan import ToolDefinition
@@ -38,6 +39,7 @@ class ReadStandard(BaseModel):
 
 
 SUBMISSIONS: dict[str, type[BaseModel]] = {
+    "submit_description": Description,
     "submit_findings": Review,
     "submit_rulings": Rulings,
     "submit_reply": Response,
@@ -50,6 +52,7 @@ _TOOLS: dict[str, tuple[type[BaseModel], str]] = {
     ),
     "search_code": (SearchCode, "Search the head for several patterns at once."),
     "read_standard": (ReadStandard, "Read a whole standard, with its reasons and exceptions."),
+    "submit_description": (Description, "Hand in the description. This ends your work."),
     "submit_findings": (Review, "Hand in your review. This ends it."),
     "submit_reply": (Response, "Hand in your answer. This ends your work."),
     "submit_risks": (Risks, "Hand in the risks, or an empty list. This ends your work."),

@@ -14,7 +14,7 @@ from reviewbot.core.masking.secrets import mask
 from reviewbot.core.models.catalogue import Effort
 from reviewbot.core.review_state import Depth
 from reviewbot.core.reviewers import ROLES
-from reviewbot.core.roles import BY_CODE, RESPONDER, STANDARDS
+from reviewbot.core.roles import BY_CODE, DESCRIBER, RESPONDER, STANDARDS
 
 CONFIG_PATH = ".reviewbot.toml"
 
@@ -31,7 +31,7 @@ def known_role(name: str) -> str:
 
 
 def free_name(name: str) -> str:
-    if name in (*ROLES, RESPONDER, BY_CODE):
+    if name in (*ROLES, RESPONDER, DESCRIBER, BY_CODE):
         raise ValueError("a built-in reviewer has that name. Choose another")
     if not re.fullmatch(r"[a-z][a-z0-9_-]{0,39}", name):
         raise ValueError("a reviewer's name is up to 40 small letters, digits, - and _")

@@ -118,6 +118,12 @@ class GitHubPullRequest:
         route = note_ids.route(note)
         return sum(1 for _ in self._api.pages(f"{route}/reactions", content="-1")) if route else 0
 
+    def description(self) -> str:
+        return self._pull().body or ""
+
+    def replace_description(self, text: str) -> None:
+        self._api.patch(f"pulls/{self._number}", body=text)
+
     def add_comment(self, body: str) -> None:
         self._api.post(f"issues/{self._number}/comments", body=body)
 

@@ -14,6 +14,7 @@ from reviewbot.forge.base import Forge, NewNote, NewThread, Objection, Refused
 from reviewbot.forge.gitlab import access, api_models, rule_proposals
 from reviewbot.forge.gitlab.ci_jobs import GitLabCi
 from reviewbot.forge.gitlab.client import GitLab
+from reviewbot.forge.gitlab.descriptions import require_no_quick_action
 from reviewbot.forge.gitlab.drafts import Drafts, position_fields
 from reviewbot.forge.gitlab.statuses import Statuses
 from reviewbot.forge.gitlab.votes import Votes
@@ -109,6 +110,13 @@ class GitLabMergeRequest:
     def thumbs_down(self, note: int) -> int:
         awards = self._handle.notes.get(note, lazy=True).awardemojis.list()
         return sum(award.name == "thumbsdown" for award in awards)
+
+    def description(self) -> str:
+        return self.snapshot().description
+
+    def replace_description(self, text: str) -> None:
+        require_no_quick_action(text)
+        self._project_handle.mergerequests.update(self._iid, {"description": text})
 
     def add_comment(self, body: str) -> None:
         self._handle.notes.create({"body": body})

@@ -61,6 +61,10 @@ def replies(db: Database, ref: ChangeRef) -> Sequence[Job]:
     return _of_change(db, ref, (Kind.REPLY,))
 
 
+def descriptions(db: Database, ref: ChangeRef) -> Sequence[Job]:
+    return _of_change(db, ref, (Kind.DESCRIBE,))
+
+
 def _of_change(db: Database, ref: ChangeRef, kinds: Collection[Kind]) -> Sequence[Job]:
     own = select(Job).where(Job.is_for(ref), Job.origin.not_in(ONE_OFF), Job.kind.in_(kinds))
     with db.read() as session:

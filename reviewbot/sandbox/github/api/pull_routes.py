@@ -76,6 +76,18 @@ def create_pull(call: Call) -> Reply:
     return reply(entities.pull_request(mr), 201)
 
 
+def edit_pull(call: Call) -> Reply:
+    call.only("body")
+    call.allowed("pull_requests", "write")
+    mr = call.mr
+    previous = mr.description
+    mr.description = note_rules.accept_text(call.params.get("body"), "Issue", may_be_blank=True)
+    note_rules.record_text(mr, call.user, mr.description)
+    mr.touch()
+    mr.fire("pull_request", "edited", call.user, None, {"changes": {"body": {"from": previous}}})
+    return reply(entities.pull_request(mr))
+
+
 def files(call: Call) -> Reply:
     call.only(*PAGING)
     mr = call.mr
@@ -139,6 +151,7 @@ ROUTES: list[Route] = [
     ("GET", f"{REPO}/pulls", list_pulls),
     ("POST", f"{REPO}/pulls", create_pull),
     ("GET", PULL, read_pull),
+    ("PATCH", PULL, edit_pull),
     ("GET", f"{PULL}/files", files),
     ("GET", f"{PULL}/commits", commits),
     ("GET", ISSUE, read_issue),

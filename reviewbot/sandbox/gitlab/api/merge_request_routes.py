@@ -83,9 +83,9 @@ def list_commits(call: Call) -> Reply:
     return call.page(commits, lambda commit: entities.commit(mr.project, *commit))
 
 
-def edit_labels(call: Call) -> Reply:
-    """Of all that an update can change, only labels are modelled."""
-    if set(call.params) - {"add_labels", "remove_labels", "target_branch"}:
+def edit_merge_request(call: Call) -> Reply:
+    """Of all that an update can change, only labels and the description are modelled."""
+    if set(call.params) - {"add_labels", "remove_labels", "target_branch", "description"}:
         raise Unsupported
     call.project_as(DEVELOPER)
     mr = call.mr
@@ -94,6 +94,10 @@ def edit_labels(call: Call) -> Reply:
     added, removed = (set(call.params.get(name, "").split(",")) for name in ("add_labels", "remove_labels"))
     mr.labels = sorted({*mr.labels, *added} - removed - {""})
     mr.touch()
+    if "description" in call.params:
+        previous = mr.description
+        mr.description = note_rules.run_quick_actions(mr, call.user, call.params["description"])
+        mr.fire("update", call.user, {"description": {"previous": previous, "current": mr.description}})
     return get_merge_request(call)
 
 
@@ -121,7 +125,7 @@ ROUTES: list[Route] = [
     ("GET", f"{PROJECT}/merge_requests", list_merge_requests),
     ("POST", f"{PROJECT}/merge_requests", create_merge_request),
     ("GET", MERGE_REQUEST, get_merge_request),
-    ("PUT", MERGE_REQUEST, edit_labels),
+    ("PUT", MERGE_REQUEST, edit_merge_request),
     ("GET", f"{MERGE_REQUEST}/diffs", list_diffs),
     ("GET", f"{MERGE_REQUEST}/commits", list_commits),
     ("GET", f"{MERGE_REQUEST}/versions", list_versions),

@@ -1,0 +1,1 @@
+"""The description that reviewbot writes when it is asked to."""

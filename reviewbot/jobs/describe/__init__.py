@@ -1,0 +1,1 @@
+"""The job that writes a description of a change."""
