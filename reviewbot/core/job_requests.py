@@ -5,6 +5,7 @@ from typing import ClassVar, Self
 from pydantic import BaseModel, model_validator
 
 from reviewbot.core.job_kinds import Kind
+from reviewbot.core.line_of_work import LineOfWork
 from reviewbot.core.plan import Question, Source
 from reviewbot.core.remarks import LintResult
 from reviewbot.core.review_state import Depth
@@ -25,6 +26,8 @@ class ReviewRequest(BaseRequest):
     # In place of the one in the settings.
     depth: Depth | None = None
     local: Source | None = None
+    # For a local change that may build on earlier reviews.
+    line: LineOfWork | None = None
     # From the reports that its caller named.
     lints: list[LintResult] = []
     # For a local change: what its caller has left, if that is less than a job's budget.
@@ -32,8 +35,11 @@ class ReviewRequest(BaseRequest):
 
     @model_validator(mode="after")
     def _thorough_is_full(self) -> Self:
-        """Otherwise a head that was reviewed already would leave it nothing to read."""
-        self.full = self.full or self.depth == "thorough"
+        """Otherwise a head that was reviewed already would leave it nothing to read.
+
+        A local review knows the depth of the one before.
+        """
+        self.full = self.full or (self.depth == "thorough" and not self.line)
         return self
 
 

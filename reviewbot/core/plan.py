@@ -189,6 +189,8 @@ class Plan(JobPlan):
     # Warnings that code raised.
     raised: list[Finding]
     observed: list[Observed]
+    # For a local change: a later job builds on this one only if it has the same.
+    rules_hash: str = ""
     # The job's arm in each experiment, by id.
     arms: dict[int, str] = {}
     # The specialists that each part's router can wake.

@@ -89,6 +89,16 @@ class Checkout:
     def branch(self) -> str:
         return self.git.text("branch", "--show-current") or "HEAD"
 
+    def branch_of(self, commit: str, name: str) -> str:
+        """The local branch that `name` is, or else one that holds the commit, this one first. "" if none does."""
+        listing = self.git.text(
+            "for-each-ref", "--format=%(refname:strip=2)", "--contains", commit, "refs/heads"
+        )
+        holders = listing.split("\n")
+        return next(
+            each for each in (name.removeprefix("refs/heads/"), self.branch(), *holders) if each in holders
+        )
+
     def default_commit(self, otherwise: str = "") -> str:
         """The tip of the default branch. A remote's copy comes first, as a local one is often stale."""
         listing = self.git.text(

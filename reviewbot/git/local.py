@@ -34,6 +34,11 @@ class LocalChange:
     origin: str
     # The top of the working tree, whatever was taken. None in a bare repository.
     top: Path | None
+    clone: Path
+    # The local branch that the work is on. Empty if it is on none.
+    on_branch: str
+    # The head, or the commit that uncommitted work starts from.
+    commit: str
 
 
 class _Span(NamedTuple):
@@ -143,6 +148,9 @@ def _snapshot(
         rules,
         checkout.origin,
         checkout.root,
+        checkout.common_dir,
+        checkout.branch_of(span.tip, head) if head else checkout.git.text("branch", "--show-current"),
+        span.tip if head else checkout.resolve("HEAD"),
     )
 
 

@@ -13,8 +13,8 @@ from reviewbot.jobs.configuration.settings_files import read_if_possible
 def local_notices(local: LocalChange, revision: str | None) -> list[str]:
     tried = "The settings and guidance are this work's own. A merge or pull request gets those of its target."
     notices = [tried] if local.own_rules else _config_notices(local)
-    if revision and revision == local.branch and not local.head.startswith(revision):
-        notices.append(f"{revision} is one commit, {local.head[:8]}. To review a whole branch, use --head.")
+    if revision == local.on_branch:
+        notices.append(f"Only the last commit of {revision} is taken. For the whole branch, use --head.")
     if local.untracked:
         notices.append(
             "Untracked files are not sent. To have them reviewed, `git add` them or pass --untracked."

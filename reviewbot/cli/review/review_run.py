@@ -21,6 +21,7 @@ from reviewbot.cli.terminal import console, plain
 from reviewbot.core.errors import SetupError
 from reviewbot.core.job_states import JobState, Origin
 from reviewbot.core.review_state import ReviewState
+from reviewbot.git.snapshots import Snapshots
 from reviewbot.jobs.cancellation import watching
 from reviewbot.jobs.review.prepare import plan_request
 from reviewbot.jobs.runner.receipt import receipt_of
@@ -61,6 +62,8 @@ def review_change(settings: Settings, options: Options) -> Exit:
         if ask:
             target = replace(target, request=target.request.model_copy(update={"post": False}))
         job = run_target(services, target)
+        if job.state == JobState.DONE and (line := target.request.line) and (local := target.request.local):
+            Snapshots(settings.cache_dir, Path(local.git_dir)).keep(line, local.version.base)
     if job.misconfigured:
         raise SetupError(job.detail)
     state = documents.find(services.db, job.id, documents.OUTCOME, ReviewState) or ReviewState(

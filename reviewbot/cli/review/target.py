@@ -1,5 +1,7 @@
 """Works out which change `reviewbot review` was asked about."""
 
+import hashlib
+import json
 import os
 import sys
 from dataclasses import dataclass
@@ -15,12 +17,14 @@ from reviewbot.core.change_ref import LOCAL, ChangeRef
 from reviewbot.core.errors import SetupError
 from reviewbot.core.job_requests import ReviewRequest
 from reviewbot.core.job_states import Origin
+from reviewbot.core.line_of_work import LineOfWork
 from reviewbot.core.masking.secrets import mask
 from reviewbot.core.plan import Source
 from reviewbot.core.review_state import Version
 from reviewbot.forge.base import CiRun, NoOpenChange
 from reviewbot.forge.forges import build_forge, ci_forges, config_at, naming
-from reviewbot.git.local import snapshot
+from reviewbot.git.local import LocalChange, snapshot
+from reviewbot.git.repository import Repository
 from reviewbot.settings import Settings
 
 
@@ -76,6 +80,7 @@ def find_target(settings: Settings, options: Options, scratch: Path) -> Target:
         trusted=local.own_rules or local.target,
         title=mask(local.title),
         description=mask(local.description),
+        branch=local.on_branch,
         git_dir=str(local.git_dir),
         untracked=local.untracked,
         paths=chosen_patterns(options.paths, local, Path.cwd()),
@@ -83,8 +88,25 @@ def find_target(settings: Settings, options: Options, scratch: Path) -> Target:
     )
     return Target(
         ChangeRef(LOCAL, local.name, None),
-        ReviewRequest(post=False, local=source, depth=options.depth),
+        ReviewRequest(
+            post=False,
+            local=source,
+            line=_line_of(local, source, options),
+            full=options.full,
+            depth=options.depth,
+        ),
         remote=local.origin,
+    )
+
+
+def _line_of(local: LocalChange, source: Source, options: Options) -> LineOfWork:
+    # Without a branch, only the commit tells one line of work from another.
+    branch = local.on_branch or local.commit
+    key = json.dumps([str(local.clone), branch, local.base, source.paths])
+    return LineOfWork(
+        key=hashlib.sha256(key.encode()).hexdigest()[:32],
+        taken="index" if options.staged else "working tree" if local.root else "commits",
+        tree=Repository(local.git_dir).tree_id(local.head),
     )
 
 

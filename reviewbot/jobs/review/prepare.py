@@ -10,7 +10,7 @@ from reviewbot.core.errors import JobObsolete, SetupError
 from reviewbot.core.job_kinds import REVIEWS
 from reviewbot.core.job_requests import ReviewRequest
 from reviewbot.core.job_states import JobState
-from reviewbot.core.plan import Starting
+from reviewbot.core.plan import Source, Starting
 from reviewbot.core.review_state import Depth, ReviewState
 from reviewbot.core.verdict.validity import describes
 from reviewbot.jobs.cancellation import closed_reason
@@ -20,6 +20,7 @@ from reviewbot.jobs.enrolment import Placement, place
 from reviewbot.jobs.posting.break_glass import find_break_glass
 from reviewbot.jobs.posting.clearance import find_clearer
 from reviewbot.jobs.posting.lookups import read_notes
+from reviewbot.jobs.review.local_history import plan_on_earlier, rules_hash
 from reviewbot.jobs.review.planning import Planned, plan_change
 from reviewbot.jobs.rules.standards_folder import load_standards
 from reviewbot.jobs.services import Services
@@ -32,13 +33,7 @@ def plan_request(services: Services, ref: ChangeRef, request: ReviewRequest) -> 
     policy = services.policy(ref)
     if request.local:
         request.local.lints = request.lints
-        start = Starting(source=request.local, earlier=ReviewState(hidden=request.local.withheld))
-        placed = place(services.db, ref, services.routing(ref))
-        planned = plan_from(services, ref, start, placed, full=request.full, depth=request.depth)
-        config = planned.plan.config
-        if request.budget_usd is not None and request.budget_usd < config.job_budget_usd:
-            planned.plan.config = config.model_copy(update={"job_budget_usd": request.budget_usd})
-        return planned
+        return _plan_local(services, ref, request, request.local)
     if policy.mode == "off":
         raise SetupError(f"Reviews of {ref.project} are turned off in the operator's file.")
     change = services.change(ref)
@@ -75,6 +70,20 @@ def plan_request(services: Services, ref: ChangeRef, request: ReviewRequest) -> 
         planned.plan.state.cleared_by = find_clearer(change, bot_notes, snapshot, planned.plan.state)
     # After break glass nothing is reviewed, so the next job reads all of it.
     return Planned(planned.plan, []) if unreviewed else planned
+
+
+def _plan_local(services: Services, ref: ChangeRef, request: ReviewRequest, source: Source) -> Planned:
+    placed = place(services.db, ref, services.routing(ref))
+
+    def plan(earlier: ReviewState, full: bool) -> Planned:
+        start = Starting(source=source, earlier=earlier)
+        return plan_from(services, ref, start, placed, full=full, depth=request.depth)
+
+    planned = plan_on_earlier(services, ref, source, request.line, plan, full=request.full)
+    config = planned.plan.config
+    if request.budget_usd is not None and request.budget_usd < config.job_budget_usd:
+        planned.plan.config = config.model_copy(update={"job_budget_usd": request.budget_usd})
+    return planned
 
 
 def _last_outcome(services: Services, ref: ChangeRef) -> ReviewState:
@@ -114,6 +123,8 @@ def plan_from(
             repository, source, scope, settings, casts, overrides.prompts, usable, unreviewed=unreviewed
         )
     planned.plan.state.digested = _digest_kinds(scope, earlier)
+    if source.git_dir:
+        planned.plan.rules_hash = rules_hash(scope, standards, overrides)
     planned.plan.arms = placed.arms
     shadows = dict.fromkeys(
         placed.shadows if planned.assignments else (), Starting(source=source, earlier=earlier)
