@@ -110,3 +110,12 @@ def test_only_the_work_trees_own_files_are_written(app, tmp_path, path):
     with pytest.raises(NotApplied):
         work_tree.write(Checkout.find(root), Edit(path.format(outside=outside), 1, "old", "new"))
     assert [file.read_text() for file in files] == ["old\n"] * 2
+
+
+def test_a_fix_from_an_earlier_review_follows_its_lines(world, app):
+    app.write_text("a = 1\nb = 2\n" + app.read_text())
+    world.cli("review")
+    world.script.findings = []
+    app.write_text("import os\n" + app.read_text().replace("total = 0", "total = 5"))
+    world.cli("review", "--fix", "--yes")
+    assert app.read_text() == "import os\na = 1\nb = 2\nprice = 1\n\ntotal = 5\n"
