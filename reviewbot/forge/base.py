@@ -23,6 +23,7 @@ from reviewbot.forge.admin import ForgeAdmin
 from reviewbot.forge.checks import Checks
 from reviewbot.forge.ci import Ci
 from reviewbot.forge.deliveries import WebhookReader
+from reviewbot.forge.intent import Intent
 
 
 @dataclass(frozen=True)
@@ -176,6 +177,10 @@ class ChangeRequest(Protocol):
 
     @property
     def ci(self) -> Ci:
+        """Makes no request."""
+
+    @property
+    def intent(self) -> Intent:
         """Makes no request."""
 
     def snapshot(self) -> Snapshot: ...

@@ -1,6 +1,8 @@
 """What every forge's transport shares: retries, private certificate authorities, and the meaning of failures."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any, TypeVar
 
 import requests
@@ -16,7 +18,7 @@ USER_AGENT = f"reviewbot/{__version__}"
 TIMEOUT_SECONDS = 15
 PAGE_SIZE = 100
 PROXY_LOGIN = "The proxy wants a login. Put it in HTTPS_PROXY or HTTP_PROXY, as http://user:password@host."
-_ATTEMPTS = 5
+_ATTEMPTS = ContextVar("attempts", default=5)
 _LONGEST_LIMIT_SECONDS = 3600
 Found = TypeVar("Found")
 Wait = Callable[[tenacity.RetryCallState], float]
@@ -52,10 +54,20 @@ def retrying(
 ) -> tenacity.Retrying:
     return tenacity.Retrying(
         retry=tenacity.retry_if_exception_type(error) & tenacity.retry_if_not_exception_type(unless),
-        stop=tenacity.stop_after_attempt(_ATTEMPTS),
+        stop=tenacity.stop_after_attempt(_ATTEMPTS.get()),
         wait=wait,
         reraise=True,
     )
+
+
+@contextmanager
+def one_try() -> Iterator[None]:
+    """For what a review can do without, and so must not wait for."""
+    token = _ATTEMPTS.set(1)
+    try:
+        yield
+    finally:
+        _ATTEMPTS.reset(token)
 
 
 def unreachable(error: requests.RequestException, url: str, setting: str) -> SetupError | TransientError:

@@ -13,6 +13,7 @@ from reviewbot.core.notes.markdown import Markup
 from reviewbot.core.notes.places import FileLinks, place_text
 from reviewbot.core.notes.said_notes import said_text
 from reviewbot.core.notes.summary_size import SKIPPED_IN_MARKER
+from reviewbot.core.notes.unmet_notes import unmet_text
 from reviewbot.core.quoting import sections
 from reviewbot.core.review_state import ReviewState, Skipped
 from reviewbot.core.roles import NOT_REVIEWERS
@@ -88,6 +89,7 @@ def _review(state: ReviewState, listing: str, markup: Markup) -> str:
         markup.prose(state.overview),
         _outcome(state, verdict, markup),
         _news(state),
+        unmet_text(state.unmet, markup),
         *(f"⚠️ {markup.inline(notice)}" for notice in state.notices),
         listing,
         _not_reviewed(state, markup),

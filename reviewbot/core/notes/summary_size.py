@@ -104,6 +104,7 @@ def with_short_lists(state: ReviewState, entries: int = _ENTRIES, chars: int = _
 
     state = _with_skipped(state, entries)
     state.security = Backlog()
+    state.unmet = state.unmet[:entries]
     state.overview = limits.clip(state.overview, entries * chars)
     if state.break_glass:
         state.break_glass = state.break_glass.model_copy(update={"reason": clipped(state.break_glass.reason)})

@@ -21,6 +21,7 @@ from reviewbot.forge.github.ci_jobs import GitHubCi
 from reviewbot.forge.github.client import GitHub
 from reviewbot.forge.github.discussions import is_thread, read_discussions
 from reviewbot.forge.github.head_history import HeadHistory
+from reviewbot.forge.github.intent import GitHubIntent
 from reviewbot.forge.github.reviews import Reviews
 from reviewbot.forge.github.votes import CANNOT_DISMISS, Votes
 from reviewbot.forge.http import accepted, unless_missing
@@ -43,6 +44,7 @@ class GitHubPullRequest:
         self._number = ref.number
         self._api = client.repository(ref.project)
         self.ci = GitHubCi(self._api)
+        self.intent = GitHubIntent(self._api, client.url, lambda: self._repository, ref.number)
         self._reviews = Reviews(self._api, ref.number, lambda: client.bot.id)
         self._votes = Votes(self._api, self._reviews, lambda: self._pull().head.sha)
         # None before any try.

@@ -52,6 +52,8 @@ class Project(_Answer):
     default_branch: str | None = None
     archived: bool = False
     visibility: str | None = None
+    issues_access_level: str | None = None
+    merge_requests_access_level: str | None = None
     resolve_outdated_diff_discussions: bool | None = None
     permissions: dict[str, Access | None] | None = None
 

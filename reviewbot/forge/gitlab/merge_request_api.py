@@ -16,6 +16,7 @@ from reviewbot.forge.gitlab.ci_jobs import GitLabCi
 from reviewbot.forge.gitlab.client import GitLab
 from reviewbot.forge.gitlab.descriptions import require_no_quick_action
 from reviewbot.forge.gitlab.drafts import Drafts, position_fields
+from reviewbot.forge.gitlab.intent import GitLabIntent
 from reviewbot.forge.gitlab.statuses import Statuses
 from reviewbot.forge.gitlab.votes import Votes
 from reviewbot.forge.http import accepted, unless_missing
@@ -35,6 +36,7 @@ class GitLabMergeRequest:
         self._handle = self._project_handle.mergerequests.get(self._iid, lazy=True)
         self.checks = Statuses(client, ref.project, self._iid)
         self.ci = GitLabCi(client, ref.project, self._iid)
+        self.intent = GitLabIntent(client, lambda: self._project, self._iid)
         self._drafts = Drafts(self._handle)
         self._votes = Votes(client, ref.project, self._iid, lambda: self._project.path_with_namespace)
 

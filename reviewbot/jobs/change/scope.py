@@ -112,6 +112,7 @@ def find_scope(
         reviews=earlier.reviews + 1,
         earlier_cost_usd=earlier.earlier_cost_usd + earlier.receipt.cost_usd,
         overview=earlier.overview if incremental else "",
+        unmet=earlier.unmet if incremental else [],
         findings=findings,
         not_reviewed=[
             *unread,

@@ -20,6 +20,7 @@ from reviewbot.jobs.enrolment import Placement, place
 from reviewbot.jobs.posting.break_glass import find_break_glass
 from reviewbot.jobs.posting.clearance import find_clearer
 from reviewbot.jobs.posting.lookups import read_notes
+from reviewbot.jobs.review.intent import with_intent
 from reviewbot.jobs.review.local_history import plan_on_earlier, rules_hash
 from reviewbot.jobs.review.planning import Planned, plan_change
 from reviewbot.jobs.rules.standards_folder import load_standards
@@ -59,7 +60,10 @@ def plan_request(services: Services, ref: ChangeRef, request: ReviewRequest) -> 
     start = Starting(source=change.source(snapshot), earlier=earlier)
     start.source.lints = [*request.lints, *start.source.lints]
     start.source.threads = open_threads(bot_notes.discussions, change.forge.bot.id, snapshot.author.id)
-    start.source = start.source if unreviewed else with_ci(start.source, change, linted=True)
+    if not unreviewed:
+        reviewed = None if request.full else earlier.version
+        start.source = with_intent(services, change, snapshot, start.source, reviewed)
+        start.source = with_ci(start.source, change, linted=True)
     placed = place(services.db, ref, services.routing(ref))
     planned = plan_from(
         services, ref, start, placed, full=request.full, depth=request.depth, unreviewed=unreviewed

@@ -10,6 +10,7 @@ from reviewbot.sandbox.forge.state import Json, locked
 from reviewbot.sandbox.gitlab.api import (
     entities,
     graphql_routes,
+    issue_routes,
     job_routes,
     merge_request_routes,
     note_routes,
@@ -22,6 +23,7 @@ from reviewbot.sandbox.gitlab.site import DEVELOPER, REPORTER, Group, Site, User
 
 REST_ROUTES = [
     *job_routes.ROUTES,
+    *issue_routes.ROUTES,
     *note_routes.ROUTES,
     *merge_request_routes.ROUTES,
     *project_routes.ROUTES,

@@ -8,6 +8,7 @@ from pathlib import Path, PurePosixPath
 from reviewbot.sandbox.forge.branches import Branches
 from reviewbot.sandbox.forge.state import Json, locked
 from reviewbot.sandbox.gitlab.commit_statuses import PipelineRun
+from reviewbot.sandbox.gitlab.issues import Issue
 from reviewbot.sandbox.gitlab.merge_request import MergeRequest
 from reviewbot.sandbox.gitlab.site import DEVELOPER, Group, Site, User
 
@@ -35,6 +36,8 @@ class Project(Branches):
         self.public = False
         self.public_jobs = True
         self.builds_access_level = "enabled"
+        self.issues: list[Issue] = []
+        self.issues_access_level = "enabled"
         # Each commit status that was written: its commit, and `pending`, `pass` or `fail`.
         self.gate_log: list[tuple[str, str]] = []
         self.pipelines: list[PipelineRun] = []
@@ -62,6 +65,13 @@ class Project(Branches):
     def add_member(self, user: User | str, level: int) -> None:
         """Level 0 takes the role away."""
         self.members[self.site.user(user)] = level
+
+    @locked
+    def add_issue(self, title: str, description: str = "", *, confidential: bool = False) -> Issue:
+        self.issues.append(
+            Issue(self.site.next_id(), len(self.issues) + 1, self, title, description, confidential)
+        )
+        return self.issues[-1]
 
     def commits(self, old: str, new: str) -> list[tuple[str, datetime, str]]:
         """The SHA, date and message of each commit after `old`, newest first.

@@ -44,6 +44,8 @@ def project(shown: Project, viewer: User) -> Json:
         "namespace": group(site, site.groups[shown.namespace]) | {"kind": "group"},
         "default_branch": shown.default_branch,
         "visibility": "public" if shown.public else "private",
+        "issues_access_level": shown.issues_access_level,
+        "merge_requests_access_level": "enabled",
         "archived": shown.archived,
         "public_jobs": shown.public_jobs,
         "builds_access_level": shown.builds_access_level,
