@@ -154,3 +154,19 @@ def test_bad_cases_are_refused_before_any_call(world, cases, content, said):
 @pytest.mark.parametrize(("name", "count"), [("regressions", 20), ("planted", 14), ("large", 3)])
 def test_our_own_lists_are_valid(name, count):
     assert len(read_cases(ROOT / f"benchmarks/{name}.json")) == count
+
+
+def test_an_unmet_requirement_is_scored_and_compares_with_a_run_without_issues(world, cases):
+    evaluate(world, cases, "one", "--only", "clean")
+    wished = case("wished") | {"issue": {"title": "A wish"}, "unmet": ["First label", "Second label"]}
+    cases.write_text(json.dumps([case("clean"), wished]))
+    unmet = [{"issue": 1, "missing": "No rounding"}, {"issue": 1, "missing": "No tax"}]
+    world.script.answers["generalist"] = Reply([("submit_findings", {"findings": [], "unmet": unmet})])
+    world.script.answers["other"] = judged({"comment": 1, "bugs": [2, 9]})
+
+    totals = evaluate(world, cases, "two").json["totals"]
+
+    assert [totals[f"unmet_{name}"] for name in ("requirements", "caught", "unlabelled")] == [2, 1, 1]
+    assert sum("First label" in call.request.text for call in world.api.calls) == 1
+    compared = world.cli("eval", cases, "--out", cases.parent / "two", "--compare", cases.parent / "one")
+    assert compared.status == 0 and "unmet caught" in compared.out

@@ -71,7 +71,7 @@ def print_scores(scores: Sequence[Score], earlier: Sequence[Score] | None, forma
         "Total", ">This run", *([f">On the {len(shared)} shared cases: before", ">after"] if before else [])
     )
     for name, value in totals(scores).items():
-        figures = (value, *((then[name], now[name]) if before else ()))
+        figures = (value, *((then.get(name), now.get(name)) if before else ()))
         totals_table.add_row(name.replace("_", " "), *map(_figure, figures))
     spending = [_spending_table(means), ""] if means else []
     console().print(cases, "", totals_table, "", *spending, "Matches are model-labelled.")
