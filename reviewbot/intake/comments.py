@@ -213,6 +213,9 @@ class _CommentHandler:
 
     def _remember(self, rule: str) -> None:
         markup = self.change.forge.markup
+        if self.note.internal:
+            self._say(answers.INTERNAL_RULE, "refusal")
+            return
         if not 0 < len(rule) <= limits.RULE_CHARS:
             self._say(
                 f"Give the rule after `remember`, in at most {limits.RULE_CHARS} characters.", "refusal"

@@ -19,6 +19,8 @@ STAYS_OPEN = "A fixed check raised this finding, so it stays until the code chan
 NOT_CONFIRMED = "A second check did not confirm that, so the finding stays open."
 FIX_NEEDS_THREAD = "Write `fix` in the thread of a finding, or in a thread on the line that should change."
 INTERNAL = "Internal notes are never sent to a model. Ask in an ordinary comment."
+INTERNAL_RULE = "A rule is published, so I take none from an internal note. Write it in an ordinary comment."
+INTERNAL_REASON = "the reason is in an internal note."
 NO_ANSWER = "I could not answer that."
 
 

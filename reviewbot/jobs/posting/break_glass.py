@@ -59,7 +59,7 @@ def _requested_break_glass(
         if refusal is None:
             break_glass = break_glass or BreakGlass(
                 by=note.author.username,
-                reason=reason,
+                reason=answers.INTERNAL_REASON if note.internal and reason else reason,
                 note=note.id,
                 head=snapshot.head,
                 target_branch=snapshot.target_branch,

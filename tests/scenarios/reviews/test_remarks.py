@@ -82,6 +82,19 @@ def test_a_question_in_an_internal_note_is_refused(talking):
     assert not talk.world.api.calls
 
 
+@pytest.mark.only_on("gitlab", reason="GitHub has no internal notes")
+def test_a_reason_or_rule_in_an_internal_note_is_not_published(talking):
+    talk = talking().open()
+    for text in ("@reviewbot remember The embargoed hole.", "break glass: the embargoed hole"):
+        note = talk.mr.comment("mia", text)
+        note.internal = True
+        talk.post(talk.mr.note_hook(note))
+    assert talk.mr.approvals
+    assert "embargoed" not in talk.summary
+    assert "internal note" in talk.summary
+    assert talk.mr.project.merge_requests == [talk.mr]
+
+
 def test_a_linters_result_on_a_changed_line_saves_a_thread_while_it_lasts(story, tmp_path):
     story.mr.push({".env": "A=1\n"})
     places = [
