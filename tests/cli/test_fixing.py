@@ -47,6 +47,14 @@ def test_a_review_and_then_its_fixes_keep_the_files_form_and_the_index(world, ap
     assert "\x1b" not in ran.err
 
 
+def test_a_fix_that_adds_lines_is_not_applied_twice(world, app):
+    git(app.parent, "add", "app.py")
+    world.script.findings = [finding("app.py", 4, "total = 0", suggestion="total = 0\ntotal += tax")]
+    for _ in range(2):
+        world.cli("review", "--staged", "--fix", "--yes")
+        assert app.read_text().count("total += tax") == 1
+
+
 def test_what_stands_for_hidden_text_is_never_written(world, app):
     app.write_text(text := 'a = 1\nb = 2\nc = 3\npassword = "x8Kq2mZ7pLw94Rt"\n')
     world.script.findings = [

@@ -40,8 +40,11 @@ class Edit:
         lines = BytesIO(content.removeprefix(mark)).readlines()
         above = lines[: self.first - 1]
         old = lines[self.first - 1 : self.last]
-        if [line.removesuffix(_ending(line)) for line in old] != self.old.encode().split(b"\n"):
+        if not _start_with(old, self.old):
             raise NotApplied("its lines are no longer the ones that were reviewed")
+        # A fix that only adds lines below leaves the reviewed ones where they were.
+        if len(self.new) > len(self.old) and _start_with(lines[self.first - 1 :], self.new):
+            raise NotApplied("the file has this fix already")
         between = _ending(old[0]) or (_ending(above[-1]) if above else b"\n")
         new = self.new.encode().replace(b"\n", between) + _ending(old[-1])
         return b"".join([mark, *above, new, *lines[self.last :]])
@@ -56,6 +59,11 @@ def edit_of(finding: Finding) -> Edit | None:
     if MASK in new or visible(new) != new:
         return None
     return Edit(finding.path, finding.first, finding.code, new)
+
+
+def _start_with(lines: Sequence[bytes], text: str) -> bool:
+    wanted = text.encode().split(b"\n")
+    return [line.removesuffix(_ending(line)) for line in lines[: len(wanted)]] == wanted
 
 
 def _ending(line: bytes) -> bytes:

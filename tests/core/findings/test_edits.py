@@ -24,6 +24,8 @@ def test_edits_in_any_order_change_their_own_lines_and_nothing_else(lines, endin
     number = st.integers(1, len(lines))
     for one, other, new in data.draw(st.lists(st.tuples(number, number, LINES), max_size=4)):
         first, last = sorted((one, other))
+        # Unlike any line of the file, or the edit could pass for one that is made already.
+        new = [*new[:-1], f"{new[-1]}{len(made)}"]
         edit = Edit("a", first, "\n".join(lines[first - 1 : last]), "\n".join(new))
         if taken.intersection(range(first, last + 1)):
             with pytest.raises(NotApplied, match="overlaps"):
