@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from reviewbot.core.change_request import NotePosition
 from reviewbot.core.edits.checking import check
 from reviewbot.core.edits.offer import offer
-from reviewbot.core.findings.submissions import Edit
+from reviewbot.core.findings.submissions import Replacement
 from reviewbot.core.masking.secrets import MASK
 from reviewbot.core.quoting import text_lines
 from reviewbot.forge.github.flavored_markdown import MARKUP as GITHUB
@@ -38,7 +38,7 @@ lines = st.lists(st.sampled_from(LINES), max_size=4)
 
 def offered(files, edits, thread=None, markup=GITLAB):
     contents = {path: text.encode() for path, text in files.items()}
-    edits = [Edit(path=path, old=old, new=new) for path, old, new in edits]
+    edits = [Replacement(path=path, old=old, new=new) for path, old, new in edits]
     return offer(check(edits, contents), thread, HEAD, markup)
 
 

@@ -8,9 +8,8 @@ from typing import NamedTuple
 
 from reviewbot.core import limits
 from reviewbot.core.files.text import INVALID_BYTE, UTF_8, decode
-from reviewbot.core.files.visible import visible
-from reviewbot.core.findings.submissions import Edit
-from reviewbot.core.masking.secrets import MASK
+from reviewbot.core.findings.edits import is_writable
+from reviewbot.core.findings.submissions import Replacement
 from reviewbot.core.quoting import shown, text_lines
 
 _EDIT_CHARS = 12_000
@@ -50,7 +49,7 @@ class EditedFile:
         return [line.removesuffix("\n") for line in self.stored[start:end]] == self.seen[start:end]
 
 
-def check(edits: Sequence[Edit], contents: Mapping[str, bytes]) -> list[EditedFile]:
+def check(edits: Sequence[Replacement], contents: Mapping[str, bytes]) -> list[EditedFile]:
     """`contents` has those of the head's regular files that a model may read. Raises ValueError."""
     if sum(len(edit.old) + len(edit.new) for edit in edits) > _EDIT_CHARS:
         raise ValueError(f"The edits hold more than {_EDIT_CHARS} characters. Send a smaller fix.")
@@ -63,7 +62,7 @@ def check(edits: Sequence[Edit], contents: Mapping[str, bytes]) -> list[EditedFi
     return files
 
 
-def _edited(path: str, content: bytes | None, edits: Sequence[Edit]) -> EditedFile:
+def _edited(path: str, content: bytes | None, edits: Sequence[Replacement]) -> EditedFile:
     if content is None or "\\" in path or not path.isprintable():
         raise ValueError("only a regular file that you can read may be edited, by its path from the root.")
     text, encoding = decode(content)
@@ -86,7 +85,7 @@ def _edited(path: str, content: bytes | None, edits: Sequence[Edit]) -> EditedFi
     return file
 
 
-def _change(edit: Edit, seen: list[str]) -> Change:
+def _change(edit: Replacement, seen: list[str]) -> Change:
     """Matched with what the model saw, so that the answer cannot confirm a guess at a masked value."""
     old, new = _lines(edit.old), _lines(edit.new)
     starts = [at for at, line in enumerate(seen) if old[:1] == [line] and seen[at : at + len(old)] == old]
@@ -102,7 +101,7 @@ def _change(edit: Edit, seen: list[str]) -> Change:
         start, old, new = start + 1, old[1:], new[1:]
     while len(old) > 1 and old[-1:] == new[-1:]:
         old, new = old[:-1], new[:-1]
-    if any(MASK in line or visible(line) != line for line in new):
+    if not all(map(is_writable, new)):
         raise ValueError("`new` holds a credential, a masked value, a ⟦⟧ mark or an invisible character.")
     return Change(start, start + len(old), new)
 

@@ -53,12 +53,14 @@ class Edit:
 def edit_of(finding: Finding) -> Edit | None:
     """None unless the fix can be written as it stands."""
     new = finding.suggestion
-    if not (finding.exact_fix and new) or finding.needs_check:
-        return None
-    # Neither our stand-ins for what a model may not or cannot see, nor what a reader of the diff could not.
-    if MASK in new or visible(new) != new:
+    if not (finding.exact_fix and new and is_writable(new)) or finding.needs_check:
         return None
     return Edit(finding.path, finding.first, finding.code, new)
+
+
+def is_writable(text: str) -> bool:
+    """It holds neither our stand-ins for what a model may not or cannot see, nor what a diff would hide."""
+    return MASK not in text and visible(text) == text
 
 
 def _start_with(lines: Sequence[bytes], text: str) -> bool:

@@ -60,7 +60,7 @@ class Rulings(Submitted):
     rulings: list[Ruling]
 
 
-class Edit(Submitted):
+class Replacement(Submitted):
     path: Text
     old: Text = Field(
         description="Whole lines of the head, exact and found once, without numbers or +/- marks."
@@ -71,4 +71,4 @@ class Edit(Submitted):
 class Response(Submitted):
     outcome: Literal["concede", "fixed", "hold", "answer", "nothing"]
     answer: Text = ""
-    edits: Annotated[list[Edit], BeforeValidator(lambda value: value or [])] = Field([], max_length=20)
+    edits: Annotated[list[Replacement], BeforeValidator(lambda value: value or [])] = Field([], max_length=20)
