@@ -39,6 +39,12 @@ def test_a_finding_is_kept_for_free_followed_and_closed(world, tmp_path):
     assert review(world)["findings"] == []
 
 
+@pytest.mark.xdist_group("fleet")
+def test_each_database_finds_the_last_review(world, database_url):
+    review(world)
+    assert planned(world) == []
+
+
 def test_nothing_else_inherits_a_review(world, tmp_path, monkeypatch):
     shop = tmp_path / "shop"
     review(world)

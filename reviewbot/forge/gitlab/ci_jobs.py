@@ -22,6 +22,8 @@ _STAMP = r"\d{4}-\d\d-\d\dT[\d:.]+Z [0-9a-f]{2}[OE]"
 _MARKS = re.compile(
     rf"\n{_STAMP}\+|^{_STAMP}[ +]|section_(?:start|end):\d+:[\w.-]+(?:\[[\w=,]*\])?\r?", re.MULTILINE
 )
+# Only Developers may see a log made with CI_DEBUG_TRACE, and the API does not say which those are.
+_TRACED_VARIABLE = re.compile(r"^\++ (?:export \w+=|\$env:)|CI_DEBUG_TRACE=\W?true", re.MULTILINE)
 _LESS_VISIBLE = "The log is not read, because some who can see this merge request may not see its jobs' logs."
 
 
@@ -93,7 +95,10 @@ class GitLabCi:
         project, number = map(int, job.log_id.split("/"))
         if not self._is_as_visible(downloads, project):
             raise NoLog(_LESS_VISIBLE)
-        return _MARKS.sub("", downloads.last_lines(f"/projects/{project}/jobs/{number}/trace"))
+        text = _MARKS.sub("", downloads.last_lines(f"/projects/{project}/jobs/{number}/trace"))
+        if _TRACED_VARIABLE.search(text):
+            raise NoLog("The log is not read, because it shows the job's variables, as a debug trace does.")
+        return text
 
     def _pipeline_of(self, downloads: Downloads, head: str) -> Pipeline | None:
         found = downloads.json(f"{self._project}/merge_requests/{self._iid}")

@@ -110,6 +110,17 @@ def test_what_is_less_visible_than_the_merge_request_is_not_read(world, setting)
     assert len(read) == (0 if setting else 2)
 
 
+@pytest.mark.only_on("gitlab", reason="GitHub shows a debug log to all who see the job.")
+def test_a_debug_trace_is_not_read(world):
+    mr = world.merge_request(CHANGE)
+    finish_jobs(world, mr, {"unit": "failed"}, "++ export DEPLOY_WORD=marmalade\n1 failed\n")
+    answers = reads_logs(world, "generalist", submit(), "unit")
+
+    world.review(mr)
+
+    assert "debug trace" in str(answers) and "marmalade" not in str(answers)
+
+
 @pytest.mark.only_on("github", reason="GitLab has no permission for logs alone.")
 def test_the_tool_names_the_permission_that_it_lacks(world):
     mr = world.merge_request(CHANGE)
