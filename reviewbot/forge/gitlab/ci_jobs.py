@@ -6,7 +6,7 @@ from urllib.parse import quote
 from pydantic import BaseModel, TypeAdapter
 
 from reviewbot.core import limits
-from reviewbot.core.ci import CiResults, FailedJob, NoLog
+from reviewbot.core.ci import CiResults, FailedJob, NoLog, as_displayed
 from reviewbot.core.lint_reports import read_report
 from reviewbot.core.remarks import LintResult
 from reviewbot.core.verdict.gate import GATE_NAME
@@ -96,7 +96,7 @@ class GitLabCi:
         if not self._is_as_visible(downloads, project):
             raise NoLog(_LESS_VISIBLE)
         text = _MARKS.sub("", downloads.last_lines(f"/projects/{project}/jobs/{number}/trace"))
-        if _TRACED_VARIABLE.search(text):
+        if _TRACED_VARIABLE.search(as_displayed(text)):
             raise NoLog("The log is not read, because it shows the job's variables, as a debug trace does.")
         return text
 
