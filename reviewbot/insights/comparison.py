@@ -18,15 +18,22 @@ from reviewbot.store.database import Database
 from reviewbot.store.experiments import ArmJob
 from reviewbot.store.schema import Experiment
 
+_NOT_APPROVED = "share not approved"
 _MEASURES: dict[str, Callable[[ArmJob], float]] = {
     "cost a job, USD": lambda arm_job: arm_job.cost,
     "seconds a job": lambda arm_job: arm_job.seconds,
-    "share not approved": lambda arm_job: arm_job.verdict not in APPROVING_VERDICTS,
+    _NOT_APPROVED: lambda arm_job: arm_job.verdict not in APPROVING_VERDICTS,
     "serious findings a job": lambda arm_job: arm_job.serious,
     "acted-on findings a job": lambda arm_job: arm_job.acted_on,
 }
 _SAME_PLACE_LINES = 3
 _LISTED = 50
+
+ARMS_CONFIDENCE = (
+    f"The confidence level is {1 - statistics.RISK:.0%}, for all the intervals together. "
+    "A difference between shares is in percentage points."
+)
+SHADOW_CONFIDENCE = f"The confidence level of the difference in cost is {1 - statistics.RISK:.0%}."
 
 
 class Measure(BaseModel):
@@ -34,6 +41,10 @@ class Measure(BaseModel):
     value: float | None
     # From the first arm. None for that arm, and where there is too little data.
     difference: Interval | None = None
+
+    @property
+    def is_share(self) -> bool:
+        return self.name == _NOT_APPROVED
 
 
 class ArmReport(BaseModel):
@@ -169,6 +180,15 @@ def _cost_conclusion(difference: Interval | None, naming: Naming) -> str:
             f"The candidate costs {'more' if difference.value > 0 else 'less'} than the live configuration."
         )
     return "No difference in cost shows yet. One may lie anywhere in the interval."
+
+
+def shown_share(share: float) -> str:
+    return f"{share:.1%}"
+
+
+def shown_points(difference: Interval) -> str:
+    value, low, high = (f"{100 * end:+z.1f}" for end in (difference.value, difference.low, difference.high))
+    return f"{value} points ({low} to {high})"
 
 
 def shown_setting(key: str, value: str) -> str:

@@ -8,6 +8,8 @@ from statistics import NormalDist
 
 # With fewer groups the intervals are too narrow for skewed figures such as cost.
 LEAST_GROUPS = 30
+# The chance that an interval misses the true value.
+RISK = 0.05
 
 
 @dataclass(frozen=True)
@@ -48,14 +50,14 @@ def interval(estimate: Estimate | None) -> Interval | None:
     """At 95%. None if there is too little data."""
     if estimate is None or estimate.groups < LEAST_GROUPS:
         return None
-    return _around(estimate.value, estimate.variance, estimate.groups - 1, 0.05)
+    return _around(estimate.value, estimate.variance, estimate.groups - 1, RISK)
 
 
 def share(successes: int, trials: int) -> Interval | None:
     """At 95%, for independent trials. It is Wilson's interval, which holds for few trials and at 0% and 100%."""
     if not trials:
         return None
-    z = NormalDist().inv_cdf(0.975)
+    z = NormalDist().inv_cdf(1 - RISK / 2)
     middle = (successes + z**2 / 2) / (trials + z**2)
     margin = z * math.sqrt(successes * (trials - successes) / trials + z**2 / 4) / (trials + z**2)
     return Interval(successes / trials, max(middle - margin, 0), min(middle + margin, 1))
@@ -66,7 +68,7 @@ def difference(first: Estimate | None, second: Estimate | None, comparisons: int
     if first is None or second is None or (groups := min(first.groups, second.groups)) < LEAST_GROUPS:
         return None
     return _around(
-        second.value - first.value, first.variance + second.variance, groups - 1, 0.05 / comparisons
+        second.value - first.value, first.variance + second.variance, groups - 1, RISK / comparisons
     )
 
 

@@ -2,9 +2,10 @@
 
 import time
 from collections import defaultdict
+from collections.abc import Iterable
 from functools import cache, cached_property
 
-from reviewbot.core.change_ref import ChangeRef
+from reviewbot.core.change_ref import LOCAL, ChangeRef
 from reviewbot.core.config.overrides import Overrides
 from reviewbot.core.cost.period_budgets import (
     Budget,
@@ -18,6 +19,7 @@ from reviewbot.core.job_kinds import BACKGROUND, Kind
 from reviewbot.core.job_states import JobState
 from reviewbot.core.notes import wording
 from reviewbot.jobs.runner.availability import OUTAGE
+from reviewbot.jobs.runner.rounds import WAVE_WIDTH
 from reviewbot.jobs.services import Services
 from reviewbot.store import jobs, setting_changes
 from reviewbot.store.scheduling import breakers, queue
@@ -29,6 +31,13 @@ _BACKGROUND_SHARE = 0.8
 _LIVE = tuple(kind for kind in Kind if kind not in BACKGROUND)
 # How far back fairness looks.
 _RECENT_SECONDS = 3_600
+# It brings the overall budgets when nothing is spent.
+_NO_PROJECT = ChangeRef(LOCAL, "", None)
+
+
+def job_width(services: Services) -> int:
+    """The threads that a job needs to start."""
+    return min(WAVE_WIDTH, services.settings.threads)
 
 
 def admit(services: Services, width: int, recheck: float) -> list[Job]:
@@ -82,6 +91,24 @@ def make_room(services: Services, width: int) -> None:
             free += job.width
 
 
+def reasons_queued(services: Services, conditions: "Conditions", queued: Iterable[Job]) -> dict[int, str]:
+    """By job: the first of `admit`'s tests that it fails now. No reason names a project or a figure."""
+    with queue.reading(services.db) as seen:
+        has_threads = seen.free_threads() >= job_width(services)
+        due = {job.id for job in seen.due(_LIVE)}
+
+    def reason(job: Job) -> str:
+        if job.id not in due:
+            return f"Waits for another job or an event on its {services.terms(job.ref).change}."
+        if not has_threads:
+            return "Waits for a worker with free threads."
+        if not conditions.has_room(job):
+            return "The rest of a budget is spent, or kept for running jobs."
+        return "Waits for its turn."
+
+    return {job.id: reason(job) for job in queued}
+
+
 class Conditions:
     """The budgets and models that a job needs, for one round of admission: each figure is read once."""
 
@@ -127,15 +154,31 @@ class Conditions:
         Any room at all is enough, or a budget smaller than one job would never be used. A merge request
         has one job at a time, so its own budget needs no reservation.
         """
-        policy = self._services.policy(job.ref)
-        for budget in budgets_of(job.project_ref, policy, self.limits):
-            committed = budget.spent(self._spending(budget.period).committed) + budget.spent(self._reserved)
-            if committed >= _share_of(budget, job):
-                return None
-        usd = policy.defaults.job_budget_usd
+        if not self.has_room(job):
+            return None
+        usd = self._services.policy(job.ref).defaults.job_budget_usd
         # The database shows this round's reservations only when the round is over.
         self._reserved[job.project_ref] += usd
         return usd
+
+    def has_room(self, job: Job) -> bool:
+        return all(
+            budget.spent(self._spending(budget.period).committed) + budget.spent(self._reserved)
+            < _share_of(budget, job)
+            for budget in budgets_of(job.project_ref, self._services.policy(job.ref), self.limits)
+        )
+
+    def budgets(self, projects: Iterable[ChangeRef]) -> list[Budget]:
+        """The overall budgets, and those that apply to any of `projects`, each once."""
+        # A checkout may have the label of a project on the forge, which comes later and replaces it.
+        ordered = sorted(projects, key=lambda ref: ref.forge != LOCAL)
+        found = {
+            (budget.period, budget.scope, budget.name): budget
+            for ref in (_NO_PROJECT, *ordered)
+            for budget in budgets_of(ref, self._services.policy(ref), self.limits)
+            if budget.project != _NO_PROJECT
+        }
+        return list(found.values())
 
     def spent(self, period: Period) -> dict[ChangeRef, float]:
         return self._spending(period).settled

@@ -8,8 +8,6 @@ from typing import Any
 from prometheus_client.core import GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
-from reviewbot.core.change_ref import LOCAL, ChangeRef, project_label
-from reviewbot.core.cost.period_budgets import Budget, budgets_of
 from reviewbot.core.job_kinds import REVIEWS
 from reviewbot.core.job_states import ENDED, JobState
 from reviewbot.intake.admission import Conditions
@@ -19,8 +17,6 @@ from reviewbot.store.scheduling import breakers, workers
 from reviewbot.web.token_expiry import TokenExpiry
 
 _QUANTILES = (0.5, 0.95, 1)
-# It brings the overall budgets when nothing is spent.
-_NO_PROJECT = ChangeRef(LOCAL, "", None)
 
 
 class Metrics(Collector):
@@ -79,17 +75,10 @@ class Metrics(Collector):
     def _budgets(self) -> Iterator[Metric]:
         conditions = Conditions(self._services)
         labels = ("period", "scope", "name")
-        # A checkout may have the label of a project on the forge, which comes later and replaces it.
-        projects = sorted(conditions.spent("month"), key=lambda ref: ref.forge != LOCAL)
-        budgets = {
-            _labels_of(budget): budget
-            for ref in (_NO_PROJECT, *projects)
-            for budget in budgets_of(ref, self._services.policy(ref), conditions.limits)
-            if budget.project != _NO_PROJECT
-        }
         limit = GaugeMetricFamily("reviewbot_budget_usd", "A budget.", labels=labels)
         used = GaugeMetricFamily("reviewbot_budget_used_usd", "How much of it is spent.", labels=labels)
-        for values, budget in budgets.items():
+        for budget in conditions.budgets(conditions.spent("month")):
+            values = (budget.period, budget.scope, budget.name)
             limit.add_metric(values, budget.usd)
             used.add_metric(values, budget.spent(conditions.spent(budget.period)))
         yield from (limit, used)
@@ -105,14 +94,6 @@ class Metrics(Collector):
             for state in ("closed", "half_open", "open"):
                 gauge.add_metric((model, state), state == current)
         return gauge
-
-
-def _labels_of(budget: Budget) -> tuple[str, str, str]:
-    if budget.project:
-        return budget.period, "project", project_label(budget.project.forge, budget.project.project)
-    if budget.rule:
-        return budget.period, "group", project_label(budget.forge, budget.rule.match)
-    return budget.period, "overall", ""
 
 
 def _single(name: str, meaning: str, value: float) -> Metric:

@@ -11,7 +11,6 @@ from reviewbot.core.errors import TransientError
 from reviewbot.core.job_states import JobState
 from reviewbot.intake import admission
 from reviewbot.intake.sweep import sweep
-from reviewbot.jobs.runner.rounds import WAVE_WIDTH
 from reviewbot.jobs.services import Services
 from reviewbot.store import jobs, pruning
 from reviewbot.store.scheduling import chores, leases, workers
@@ -85,7 +84,7 @@ class Scheduler:
 
     def _admit(self) -> None:
         if self.admitting:
-            width = min(WAVE_WIDTH, self._services.settings.threads)
+            width = admission.job_width(self._services)
             admission.make_room(self._services, width)
             for job in admission.admit(self._services, width, _RECHECK_SECONDS):
                 self._launch(job)

@@ -7,7 +7,8 @@ from rich.console import Console
 from reviewbot.cli.shared_options import Listing
 from reviewbot.cli.terminal import console, plain, print_json, table
 from reviewbot.core.notes import wording
-from reviewbot.insights.comparison import ExperimentReport, ShadowReport, report
+from reviewbot.insights import comparison
+from reviewbot.insights.comparison import ExperimentReport, Measure, ShadowReport
 from reviewbot.insights.statistics import Interval
 from reviewbot.jobs.services import Services
 from reviewbot.settings import load_settings
@@ -18,7 +19,7 @@ def print_reports(name: str | None, format: Listing) -> None:
     services = Services(load_settings())
     db = services.db
     reports = [
-        report(db, each, services.naming)
+        comparison.report(db, each, services.naming)
         for each in ([experiments.named(db, name)] if name else experiments.listed(db))
     ]
     if format == Listing.JSON:
@@ -53,6 +54,13 @@ def _difference(difference: Interval | None) -> str:
     )
 
 
+def _cell(measure: Measure) -> str:
+    if measure.is_share and measure.value is not None:
+        points = f"\n{comparison.shown_points(measure.difference)}" if measure.difference else ""
+        return comparison.shown_share(measure.value) + points
+    return _figure(measure.value) + _difference(measure.difference)
+
+
 def _print_arms(out: Console, result: ExperimentReport, change: str) -> None:
     arms = result.arms
     grid = table("", *(f">{arm.name}" for arm in arms))
@@ -62,11 +70,11 @@ def _print_arms(out: Console, result: ExperimentReport, change: str) -> None:
     for verdict in sorted({verdict for arm in arms for verdict in arm.verdicts}):
         grid.add_row(f"  {verdict.replace('_', ' ')}", *(f"{arm.verdicts.get(verdict, 0):,}" for arm in arms))
     for row in zip(*(arm.measures for arm in arms), strict=True):
-        grid.add_row(row[0].name, *(_figure(cell.value) + _difference(cell.difference) for cell in row))
+        grid.add_row(row[0].name, *map(_cell, row))
     grid.add_row("tokens written by first calls", *(_figure(arm.first_call_write_tokens) for arm in arms))
     out.print(grid)
     if any(measure.difference for arm in arms for measure in arm.measures):
-        note = "Under a figure is its difference from the control. The intervals hold together at 95%."
+        note = f"Under a figure is its difference from the control. {comparison.ARMS_CONFIDENCE}"
         out.print(plain(f"\n{note}", "dim"))
 
 
@@ -84,6 +92,8 @@ def _print_shadow(out: Console, shadow: ShadowReport) -> None:
     )
     grid.add_row("findings that only it had", str(shadow.only_live), str(shadow.only_candidate))
     out.print(grid)
+    if shadow.cost_difference:
+        out.print(plain(f"\n{comparison.SHADOW_CONFIDENCE}", "dim"))
     if shadow.jobs:
         out.print(
             f"\nOf {wording.count(shadow.jobs, 'job')}, {shadow.same_verdict:.0%} got the same verdict and "

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Literal
 
-from reviewbot.core.change_ref import LOCAL, ChangeRef
+from reviewbot.core.change_ref import LOCAL, ChangeRef, project_label
 from reviewbot.core.config.policy import Policy, Rule
 from reviewbot.core.notes import wording
 
@@ -41,6 +41,16 @@ class Budget:
     def _counts(self, project: ChangeRef) -> bool:
         # The ledger does not say which forge a checkout came from, so it counts on each.
         return self.rule is None or (project.forge in (self.forge, LOCAL) and self.rule.covers(project))
+
+    @property
+    def scope(self) -> str:
+        return "project" if self.project else "group" if self.rule else "overall"
+
+    @property
+    def name(self) -> str:
+        if self.project:
+            return project_label(self.project.forge, self.project.project)
+        return project_label(self.forge, self.rule.match) if self.rule else ""
 
     @property
     def reason(self) -> str:
