@@ -45,7 +45,8 @@ def _show_dashboard(port: int) -> None:
     from reviewbot.sandbox.demo.sample_history import fill_sample
     from reviewbot.settings import load_settings
     from reviewbot.store.database import open_database
-    from reviewbot.web.dashboard.pages import ROOT, add_dashboard
+    from reviewbot.web.dashboard.pages import add_dashboard
+    from reviewbot.web.dashboard.view import ROOT
     from reviewbot.web.web_server import serving
 
     # So that SIGTERM removes the folder too.
