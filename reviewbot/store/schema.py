@@ -257,7 +257,7 @@ class FindingRow(Base):
 
     id: Mapped[int] = mapped_column(primary_key=True)
     job_id: Mapped[int] = mapped_column(ForeignKey("jobs.id"), index=True)
-    key: Mapped[str]
+    key: Mapped[str] = mapped_column(index=True)
     reviewer: Mapped[str]
     severity: Mapped[str]
     path: Mapped[str]
@@ -268,6 +268,9 @@ class FindingRow(Base):
     reason: Mapped[str]
     dismissed_by: Mapped[str] = mapped_column(default="")
     thumbs_down: Mapped[int] = mapped_column(default=0)
+    dismissal_reason: Mapped[str] = mapped_column(server_default="")
+    # For a serious finding of a merged change, whether it was fixed by then.
+    fixed_at_merge: Mapped[bool | None]
 
 
 class Observation(Base):
