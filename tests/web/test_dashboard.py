@@ -163,11 +163,10 @@ def test_the_filters_narrow_the_overview(db, address, visit):
     plant(db)
     page = visit(address, *LOGIN)
     page.fill("[name=project]", "shop")
-    page.select_option("[name=days]", "7")
-    assert "$1.25" in follow(page, "button")
+    follow(page, "button")
+    assert "$1.25" in follow(page, ".ranges >> text=7 days")
     assert page.evaluate("Chart.instances[1].data.datasets[0].data") == [None] * 6 + [1.25]
-    page.fill("[name=project]", "sho")
-    assert "No jobs in this period" in follow(page, "button")
+    assert "No jobs in this period" in follow(page, ".ranges >> text=Last week")
 
 
 def test_the_demo_shows_every_page_with_sample_data(visit):

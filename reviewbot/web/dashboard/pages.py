@@ -43,6 +43,7 @@ def add_dashboard(
 ) -> None:
     pages = Pages(ROOT, sample, naming)
     dashboard = FastAPI(openapi_url=None)
+    dashboard.state.db = db
     site = Site(db, services, pages, naming)
     require_login(dashboard, site, login)
 
@@ -54,7 +55,7 @@ def add_dashboard(
 
     def refuse(request: Request, error: Exception) -> Response:
         status, message = _refusal(request, error)
-        return pages.render("error", status, message=message)
+        return pages.render("error", status, message=message, view=getattr(request.state, "view", None))
 
     for kind in (HTTPException, RequestValidationError, TransientError):
         dashboard.add_exception_handler(kind, refuse)
@@ -70,8 +71,10 @@ def _refusal(request: Request, error: Exception) -> tuple[int, str]:
     if isinstance(error, HTTPException):
         return error.status_code, error.detail
     if isinstance(error, RequestValidationError):
-        problem = error.errors()[0]
-        return 400, f"The address has a wrong value for {problem['loc'][-1]}. {problem['msg']}."
+        return (
+            400,
+            f'The address has a value for "{error.errors()[0]["loc"][-1]}" that this page does not take.',
+        )
     # The cause names the database's host, so only the log gets it.
     log.warning("%s was refused. %s", request.url.path, error)
     return 503, "The database cannot be used. The service's log says why."

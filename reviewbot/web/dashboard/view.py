@@ -1,6 +1,6 @@
 """Who is looking, and the period and project that the address asks for."""
 
-import time
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
 from typing import Annotated
@@ -8,12 +8,17 @@ from urllib.parse import urlencode
 
 from fastapi import Depends, HTTPException, Query, Request
 
+from reviewbot.store import project_search
 from reviewbot.store.visibility import Visible
 
 ROOT = "/dashboard"
 _DEFAULT_DAYS = 30
 _MOST_DAYS = 366
 _EPOCH = date(1970, 1, 1)
+_LAST_YEAR = 2999
+_PERIOD = ("since", "until", "days")
+# A place in a list means nothing in another period.
+_PLACE = ("before", "after", "page")
 
 
 @dataclass(frozen=True)
@@ -32,8 +37,9 @@ class View:
     last_day: date
     # A project or a group. Empty for all.
     project: str
-    # The period as the address gave it.
-    period: dict[str, str]
+    # The page, such as "/jobs", and all that its address gave.
+    path: str
+    query: dict[str, str]
 
     @property
     def since(self) -> float:
@@ -61,10 +67,26 @@ class View:
 
     def link(self, path: str, **changes: object) -> str:
         """The address of a page, such as "/jobs", with these filters. None or "" takes a filter away."""
-        period = {} if "days" in changes else self.period
-        filters = {"project": self.project, **period, **changes}
-        query = urlencode({name: value for name, value in filters.items() if value not in (None, "")})
-        return f"{ROOT}/{path.lstrip('/')}{'?' if query else ''}{query}"
+        period = {} if "days" in changes else {name: self.query.get(name) for name in _PERIOD}
+        return _address(path, {"project": self.project, **period, **changes})
+
+    def quick_ranges(self) -> list[tuple[str, str, bool]]:
+        """Each one's name, its link to this page, and whether it is the period in view."""
+        today = _today()
+        sunday = today - timedelta(today.isoweekday())
+        month_end = today - timedelta(today.day)
+        kept = {name: value for name, value in self.query.items() if name not in _PERIOD + _PLACE}
+        ranges = []
+        for name, days in (("Today", 1), ("7 days", 7), ("30 days", 30), ("90 days", 90), ("365 days", 365)):
+            shown = (self.last_day, self.days) == (today, days)
+            ranges.append((name, _address(self.path, kept | {"days": days}), shown))
+        for name, first, last in (
+            ("Last week", sunday - timedelta(6), sunday),
+            ("Last month", month_end.replace(day=1), month_end),
+        ):
+            shown = (self.first_day, self.last_day) == (first, last)
+            ranges.append((name, _address(self.path, kept | {"since": first, "until": last}), shown))
+        return ranges
 
 
 def set_viewer(request: Request, viewer: Viewer) -> None:
@@ -72,21 +94,32 @@ def set_viewer(request: Request, viewer: Viewer) -> None:
     request.state.viewer = viewer
 
 
+def _address(path: str, filters: Mapping[str, object]) -> str:
+    query = urlencode({name: value for name, value in filters.items() if value not in (None, "")})
+    return f"{ROOT}/{path.lstrip('/')}{'?' if query else ''}{query}"
+
+
+def _today() -> date:
+    return datetime.now(UTC).date()
+
+
 def _day(name: str, text: str) -> date:
     try:
         day = date.fromisoformat(text)
     except ValueError:
-        raise HTTPException(400, f"The value of {name} is not a date. Write it like 2026-03-31.") from None
-    if day < _EPOCH:
-        raise HTTPException(400, f"The value of {name} is before 1970.")
+        raise HTTPException(400, f'"{name}" is not a date. Write it like 2026-03-31.') from None
+    if not _EPOCH.year <= day.year <= _LAST_YEAR:
+        raise HTTPException(400, f'"{name}" must be in the years {_EPOCH.year} to {_LAST_YEAR}.')
     return day
 
 
-def _days(since: str, until: str, days: int | None) -> tuple[date, date]:
+def _days(since: str, until: str, days: str) -> tuple[date, date]:
+    if days and not (len(days) <= 3 and days.isdecimal() and 1 <= int(days) <= _MOST_DAYS):
+        raise HTTPException(400, f'"days" must be a whole number from 1 to {_MOST_DAYS}.')
     if since and days:
-        raise HTTPException(400, "Give either since or days, not both.")
-    last = _day("until", until) if until else datetime.fromtimestamp(time.time(), UTC).date()
-    first = _day("since", since) if since else last - timedelta((days or _DEFAULT_DAYS) - 1)
+        raise HTTPException(400, 'Give either "since" or "days", not both.')
+    last = _day("until", until) if until else _today()
+    first = _day("since", since) if since else last - timedelta(int(days or _DEFAULT_DAYS) - 1)
     if first > last:
         raise HTTPException(400, f"The period starts on {first}, which is after its end on {last}.")
     if (last - first).days >= _MOST_DAYS:
@@ -98,11 +131,18 @@ def _current_view(
     request: Request,
     since: str = "",
     until: str = "",
-    days: Annotated[int | None, Query(ge=1, le=_MOST_DAYS)] = None,
+    days: str = "",
     project: Annotated[str, Query(max_length=500, pattern=r"^[^\x00]*$")] = "",
 ) -> View:
-    period = {"since": since, "until": until, "days": str(days or "")}
-    return View(request.state.viewer, *_days(since, until, days), project.strip(), period)
+    viewer, project = request.state.viewer, project.strip()
+    first, last = _days(since, until, days)
+    if project and not project_search.is_known(request.app.state.db, project, viewer.visible):
+        # One answer for a project that is hidden and one that does not exist.
+        raise HTTPException(404, "No project or group of that name has a job that you may see.")
+    path = request.url.path.removeprefix(ROOT)
+    # An error page keeps the filters too.
+    request.state.view = view = View(viewer, first, last, project, path, dict(request.query_params))
+    return view
 
 
 CurrentView = Annotated[View, Depends(_current_view)]
