@@ -5,7 +5,7 @@ import re
 from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Literal
-from urllib.parse import quote, unquote
+from urllib.parse import quote, unquote, urlsplit
 
 import platformdirs
 from pydantic import AfterValidator, AliasChoices, Field, SecretStr, ValidationError
@@ -39,6 +39,18 @@ def _login(login: SecretStr) -> SecretStr:
     if not (user and password):
         raise ValueError("give it as user:password")
     return login
+
+
+def _without_path(url: str) -> str:
+    if urlsplit(url).path:
+        raise ValueError("give it with no path, such as https://reviewbot.example.com")
+    return url
+
+
+def _long(secret: SecretStr) -> SecretStr:
+    if len(secret.get_secret_value()) < 32:
+        raise ValueError("give at least 32 random characters, as from `openssl rand -hex 32`")
+    return secret
 
 
 def _passwords(secret: str) -> list[str]:
@@ -165,6 +177,12 @@ class Settings(BaseSettings, ReviewConfig):
     flower_login: Secret | None = Field(None, description="Flower's login, as `user:password`.")
     dashboard_login: Annotated[Secret, AfterValidator(_login)] | None = Field(
         None, description="The dashboard's login, as `user:password`. It is off until this is set."
+    )
+    public_url: Annotated[Address, AfterValidator(_without_path)] | None = Field(
+        None, description="Where people reach the service. Summaries then link to their jobs' pages."
+    )
+    metrics_token: Annotated[Secret, AfterValidator(_long)] | None = Field(
+        None, description="The bearer token for the metrics that name groups and projects."
     )
 
     _checkout_forge: ForgeConfig | None = None

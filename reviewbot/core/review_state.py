@@ -63,6 +63,8 @@ class Receipt(BaseModel):
     estimated: bool = False
     cache_share: float = 0
     cache_misses: int = 0
+    # The job's page on the dashboard, if that has a public address.
+    page: str = ""
 
 
 class BreakGlass(BaseModel):

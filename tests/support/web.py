@@ -18,8 +18,9 @@ class Web:
     def __init__(self, services, port):
         self.services, self.port = services, port
 
-    def get(self, path):
-        return requests.get(f"http://127.0.0.1:{self.port}{path}", timeout=30)
+    def get(self, path, token=None):
+        headers = {"Authorization": f"Bearer {token}"} if token else {}
+        return requests.get(f"http://127.0.0.1:{self.port}{path}", headers=headers, timeout=30)
 
     def post(self, headers=None, **body):
         headers = {"X-Gitlab-Token": SECRET} if headers is None else headers

@@ -18,12 +18,14 @@ from tests.support.service import wait_until
 from tests.support.web import SECRET, web_app
 from tests.support.world import numbered_lines, ref
 
+TOKEN = "0123456789abcdef" * 2
+
 
 @pytest.fixture
 def web(world, tmp_path):
     rules = tmp_path / "rules.toml"
     rules.write_text('[[projects]]\nmatch = "acme"\nday_budget_usd = 50\nproject_month_budget_usd = 9\n')
-    world.set(REVIEWBOT_WEBHOOK_SECRET=SECRET, REVIEWBOT_CONFIG=rules)
+    world.set(REVIEWBOT_WEBHOOK_SECRET=SECRET, REVIEWBOT_CONFIG=rules, REVIEWBOT_METRICS_TOKEN=TOKEN)
     with web_app() as web:
         yield web
 
@@ -35,7 +37,7 @@ def scrape(web):
             sample.name.removeprefix("reviewbot_"),
             *(value for _, value in sorted(sample.labels.items())),
         ): sample.value
-        for family in text_string_to_metric_families(web.get("/metrics").text)
+        for family in text_string_to_metric_families(web.get("/metrics", token=TOKEN).text)
         for sample in family.samples
     }
 
@@ -68,6 +70,14 @@ def test_a_review_shows_in_the_metrics_for_an_hour(world, web):
 
     change(web, Job, finished_at=time.time() - 4_000)
     assert scrape(web)["last_hour_jobs", "done"] == 0
+
+
+def test_a_stranger_is_told_no_group_or_project(world, web):
+    world.review(world.merge_request({"app.py": numbered_lines(3)}))
+    assert "acme/shop1" in web.get("/metrics", token=TOKEN).text
+    assert 'scope="overall"' in web.get("/metrics").text
+    assert "acme" not in web.get("/metrics").text + web.get("/healthz").text
+    assert web.get("/metrics", token="wrong").status_code == 401
 
 
 def test_the_queue_and_the_breakers_show(web):

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import groupby
+from urllib.parse import quote
 
 from reviewbot.core import limits
 from reviewbot.core.findings.finding import Finding
@@ -229,7 +230,10 @@ def _receipt(state: ReviewState, markup: Markup) -> str:
     depth = " · thorough" if receipt.depth == "thorough" else ""
     tier = f"{receipt.tier.capitalize()} tier{depth}"
     line = f"{tier} · {reviewers} · {wording.duration(receipt.seconds)} · {wording.cost(receipt)}"
-    details = [f"Job {receipt.job} reviewed {markdown.code(state.version.head[:8])}."]
+    job = f"Job {receipt.job}"
+    if receipt.page:
+        job = f"[{job}]({quote(receipt.page, safe=':/[]')})"
+    details = [f"{job} reviewed {markdown.code(state.version.head[:8])}."]
     if state.reviews > 1:
         total = wording.dollars(state.earlier_cost_usd + receipt.cost_usd)
         details.append(f"Reviews of this {markup.terms.change} have cost {total} so far.")

@@ -107,6 +107,8 @@ def outcome_of(
     ]
     _record_unreviewed_files(state, plan, [run for run in all_runs if run.reviewer != COORDINATOR])
     state.receipt = receipt_of(services.db, job)
+    if address := services.settings.public_url:
+        state.receipt.page = f"{address}/dashboard/jobs/{job.id}"
     return state, dropped
 
 
