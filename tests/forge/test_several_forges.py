@@ -156,10 +156,11 @@ def test_a_rule_for_every_forge_gives_each_a_budget_and_a_pause_holds_for_one(wo
         ("gitlab", "held"),
         ("second", "done"),
     ]
-    with web_app() as web:
-        used = [
-            line for line in web.get("/metrics").text.splitlines() if line.startswith("reviewbot_budget_used")
-        ]
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("REVIEWBOT_METRICS_TOKEN", token := "0123456789abcdef" * 2)
+        with web_app() as web:
+            lines = web.get("/metrics", token=token).text.splitlines()
+    used = [line for line in lines if line.startswith("reviewbot_budget_used")]
     assert [line.split('"')[1] for line in used if 'scope="group"' in line] in (
         ["acme", "second:acme"],
         ["second:acme", "acme"],

@@ -9,6 +9,7 @@ from fastapi import FastAPI, Request, Response
 from fastapi.testclient import TestClient
 
 from reviewbot.web.sign_in.shared_login import SharedLogin
+from tests.support.talk import summary_of
 from tests.support.world import numbered_lines
 
 RIGHT, WRONG = ("ann", "right"), ("ann", "wrong")
@@ -22,7 +23,7 @@ def site():
     @app.get("/")
     def page(request: Request):
         if refusal := login.refusal(request):
-            return refusal
+            raise refusal
         login.remember(request, response := Response(), "/")
         return response
 
@@ -51,4 +52,4 @@ def test_a_summary_links_to_its_jobs_page(world):
     world.set(REVIEWBOT_PUBLIC_URL="https://reviews.example.com/")
     mr = world.merge_request({"app.py": numbered_lines(3)})
     world.review(mr)
-    assert "[Job 1](https://reviews.example.com/dashboard/jobs/1) reviewed" in world.summary(mr)
+    assert "[Job 1](https://reviews.example.com/dashboard/jobs/1) reviewed" in summary_of(mr).body

@@ -9,8 +9,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from math import ceil
 
-from fastapi import Request, Response
+from fastapi import HTTPException, Request, Response
 
+_CHALLENGE = {"WWW-Authenticate": 'Basic realm="reviewbot"'}
 _KNOWN_COOKIE = "reviewbot_known"
 _KNOWN_SECONDS = 30 * 86_400
 
@@ -41,11 +42,11 @@ class SharedLogin:
         self._lock = threading.Lock()
         self._whole_at: dict[_Allowance, float] = {}
 
-    def refusal(self, request: Request) -> Response | None:
+    def refusal(self, request: Request) -> HTTPException | None:
         """None if the request has the login."""
         scheme, _, given = request.headers.get("authorization", "").partition(" ")
         if scheme.lower() != "basic":
-            return _challenge()
+            return HTTPException(401, "Log in to see the dashboard.", _CHALLENGE)
         address = _Allowance(f"from {request.client and request.client.host}", 5, 2)
         allowances = [_KNOWN] if self._is_known(request) else [address, _EVERYONE]
         with self._lock:
@@ -55,11 +56,11 @@ class SharedLogin:
             wait = max(seconds - (each.at_once - 1) * each.seconds for each, seconds in used.items())
             if wait > 0:
                 message = "There were too many wrong passwords. Try again in a few seconds."
-                return Response(message, 429, {"Retry-After": str(ceil(wait))}, "text/plain")
+                return HTTPException(429, message, {"Retry-After": str(ceil(wait))})
             if hmac.compare_digest(given.encode("latin-1"), self._expected):
                 return None
             self._whole_at |= {each: now + seconds + each.seconds for each, seconds in used.items()}
-        return _challenge()
+        return HTTPException(401, "The user name or password is wrong.", _CHALLENGE)
 
     def remember(self, request: Request, response: Response, path: str) -> None:
         """For a request that had the login. The cookie opens nothing by itself."""
@@ -69,7 +70,3 @@ class SharedLogin:
 
     def _is_known(self, request: Request) -> bool:
         return hmac.compare_digest(request.cookies.get(_KNOWN_COOKIE, "").encode(), self._known.encode())
-
-
-def _challenge() -> Response:
-    return Response("Log in.", 401, {"WWW-Authenticate": 'Basic realm="reviewbot"'}, "text/plain")
