@@ -52,4 +52,4 @@ def test_a_summary_links_to_its_jobs_page(world):
     world.set(REVIEWBOT_PUBLIC_URL="https://reviews.example.com/")
     mr = world.merge_request({"app.py": numbered_lines(3)})
     world.review(mr)
-    assert "[Job 1](https://reviews.example.com/dashboard/jobs/1) reviewed" in summary_of(mr).body
+    assert "[Job 1](https://reviews.example.com/dashboard/jobs/1) reviewed" in summary_of(mr)

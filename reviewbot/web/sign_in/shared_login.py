@@ -66,7 +66,9 @@ class SharedLogin:
         """For a request that had the login. The cookie opens nothing by itself."""
         if not self._is_known(request):
             secure = request.url.scheme == "https"
-            response.set_cookie(_KNOWN_COOKIE, self._known, _KNOWN_SECONDS, path=path, secure=secure, httponly=True)
+            response.set_cookie(
+                _KNOWN_COOKIE, self._known, _KNOWN_SECONDS, path=path, secure=secure, httponly=True
+            )
 
     def _is_known(self, request: Request) -> bool:
         return hmac.compare_digest(request.cookies.get(_KNOWN_COOKIE, "").encode(), self._known.encode())
