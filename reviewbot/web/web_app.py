@@ -22,7 +22,7 @@ def build_web_app(services: Services, service: Service, readers: Mapping[str, We
     app.include_router(webhook_router(services, readers, service.wake))
     app.include_router(monitoring_router(services, service.healthy))
     if login := services.settings.dashboard_login:
-        add_dashboard(app, services.db, login.get_secret_value(), naming=services.naming)
+        add_dashboard(app, services.db, login.get_secret_value(), services=services, naming=services.naming)
     return app
 
 
