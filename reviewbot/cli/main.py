@@ -21,7 +21,7 @@ from reviewbot.cli.hook import hook_commands
 from reviewbot.cli.jobs import jobs_commands
 from reviewbot.cli.report import report_command
 from reviewbot.cli.review import review_command
-from reviewbot.cli.setup import setup_commands
+from reviewbot.cli.setup import copy_command, setup_commands
 from reviewbot.cli.streams import guard_streams
 from reviewbot.core.errors import SetupError, Stopped, TransientError
 
@@ -40,6 +40,7 @@ app.command()(service_commands.worker)
 app.command()(service_commands.flower)
 app.command()(jobs_commands.rereview)
 app.command()(jobs_commands.cancel)
+setup_commands.db.command()(copy_command.copy)
 app.add_typer(setup_commands.app)
 app.add_typer(hook_commands.app, name="hook")
 app.add_typer(config_commands.app, name="config")
