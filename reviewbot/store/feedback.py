@@ -11,6 +11,7 @@ from reviewbot.core.job_states import JobState, Origin
 from reviewbot.core.review_state import ReviewState
 from reviewbot.core.verdict.outcome import verdict_of
 from reviewbot.store.database import Database
+from reviewbot.store.pruning import PRUNED
 from reviewbot.store.schema import FindingRow, Job, Pause
 
 
@@ -40,6 +41,8 @@ def restate(session: Session, ref: ChangeRef, state: ReviewState) -> None:
         row.status = finding.status
         row.thumbs_down = finding.thumbs_down
         row.dismissed_by = finding.dismissed_by or row.dismissed_by
+        if row.title != PRUNED:
+            row.dismissal_reason = finding.dismissal_reason
 
 
 def has_dismissal(db: Database, ref: ChangeRef) -> bool:

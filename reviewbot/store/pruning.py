@@ -48,7 +48,9 @@ def prune(db: Database, days: float) -> int:
 def _prune_jobs(session: Session, ids: list[int]) -> None:
     session.execute(delete(Document).where(Document.job_id.in_(ids)))
     session.execute(
-        update(FindingRow).where(FindingRow.job_id.in_(ids)).values(title=PRUNED, explanation="", reason="")
+        update(FindingRow)
+        .where(FindingRow.job_id.in_(ids))
+        .values(title=PRUNED, explanation="", reason="", dismissal_reason="")
     )
     session.execute(update(Run).where(Run.job_id.in_(ids), _FAILED_RUN).values(detail=PRUNED))
     session.execute(update(Job).where(Job.id.in_(ids), _FAILED_JOB).values(detail=PRUNED))

@@ -18,6 +18,6 @@ def router(site: Site) -> APIRouter:
             raise HTTPException(403, "Only the operator may see experiments.")
         listed = reversed(experiments.listed(site.db))
         reports = [(each, comparison.report(site.db, each, site.naming)) for each in listed]
-        return site.pages.render("experiments", view=view, reports=reports)
+        return site.pages.render("experiments", view=view, reports=reports, comparison=comparison)
 
     return routes
