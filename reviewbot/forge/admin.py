@@ -18,12 +18,25 @@ class Place(NamedTuple):
     path: str
     is_group: bool = False
 
+    def holds(self, other: Place) -> bool:
+        """Whether that is this place, or lies in it. Both forges ignore the case of a path."""
+        return f"{other.path}/".lower().startswith(f"{self.path}/".lower())
+
 
 class Hook(NamedTuple):
     """One of reviewbot's own webhooks."""
 
     # Why some of the events that reviewbot needs do not arrive. It completes "The hook is ...".
     fault: str | None
+
+
+class ListedHook(NamedTuple):
+    """Any webhook of a place. The address of another service's may hold a secret."""
+
+    id: int
+    url: str
+    # Whether `connect` marked it as reviewbot's. None where the server keeps no mark, and it may be.
+    marked: bool | None
 
 
 class Registration(Enum):
@@ -161,3 +174,9 @@ class ForgeAdmin(Protocol):
 
     def own_hooks(self, place: Place) -> list[Hook] | None:
         """None if the token may not read the hooks."""
+
+    def all_hooks(self, place: Place) -> list[ListedHook] | None:
+        """None if the token may not read the hooks."""
+
+    def remove_hook(self, place: Place, hook: ListedHook) -> bool:
+        """Whether it is gone. False if the token may not remove it."""

@@ -53,9 +53,9 @@ def configs_in_use(settings: Settings) -> list[ForgeConfig]:
     """If none is set up, the one that is nearest to it, whose `require_settings` says what it lacks."""
     if settings.forges:
         return list(settings.forges.values())
-    return [
-        settings.known_forges[GITHUB if settings.github_app_key or settings.github_app_key_file else GITLAB]
-    ]
+    only_github = settings.github_url and not (settings.gitlab_url or settings.gitlab_token)
+    nearest = GITHUB if only_github or settings.github_app_key or settings.github_app_key_file else GITLAB
+    return [settings.known_forges[nearest]]
 
 
 def config_at(url: str, settings: Settings) -> ForgeConfig:

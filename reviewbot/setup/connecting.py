@@ -38,7 +38,7 @@ class Connector:
         self._services = services
         self._forge = forge
         self._admin = forge.admin
-        self._url = _hook_address(url)
+        self._url = hook_address(url)
         self._report = report
 
     def connect(self, path: str, wishes: AppWishes, *, each_project: bool) -> None:
@@ -115,7 +115,7 @@ class Connector:
         return self._services.policy(ChangeRef(self._forge.name, project.path, None)).mode == "off"
 
 
-def _hook_address(url: str) -> str:
+def hook_address(url: str) -> str:
     try:
         address = TypeAdapter(Address).validate_python(url)
     except ValidationError as error:

@@ -11,7 +11,7 @@ from reviewbot.jobs.services import Services
 from reviewbot.store import connections
 
 MOST_NAMED = 10
-_THREADS = 8
+THREADS = 8
 
 
 class Inconclusive(Exception):
@@ -34,7 +34,7 @@ def check_role(forge: Forge, connected: list[Place]) -> str:
         if not admin.has_review_role(None):
             raise SetupError(f"It is a {role} nowhere. {mend} in the group to review.")
         return f"{role} or above in some project. Nothing is connected yet; see `reviewbot connect`."
-    with ThreadPoolExecutor(_THREADS) as pool:
+    with ThreadPoolExecutor(THREADS) as pool:
         answers = pool.map(admin.has_review_role, connected)
         lacking = [place.path for place, has_role in zip(connected, answers, strict=True) if not has_role]
     if lacking:
@@ -47,14 +47,9 @@ def check_hooks(services: Services, forge: Forge, connected: list[Place]) -> str
     if not connected:
         raise Inconclusive("Nothing is known to be connected; see `reviewbot connect`.")
 
-    def unconnected_projects(groups: list[Place]) -> list[str]:
-        projects = {project for group in groups for project in admin.projects_in(group)}
-        paths = sorted(project.path for project in projects - set(connected))
-        return [path for path in paths if _is_on(services, forge, path)]
-
     undelivered = [place for place in connected if place.is_group and not admin.delivers_group_hooks(place)]
     places = [place for place in connected if place not in undelivered]
-    with ThreadPoolExecutor(_THREADS) as pool:
+    with ThreadPoolExecutor(THREADS) as pool:
         found = dict(zip(places, pool.map(admin.own_hooks, places), strict=True))
     faults = [
         f"The hook of {place.path} is {hook.fault}"
@@ -62,20 +57,54 @@ def check_hooks(services: Services, forge: Forge, connected: list[Place]) -> str
         for hook in hooks or []
         if hook.fault
     ]
-    if without_hook := unconnected_projects(undelivered):
-        edition = admin.wording.group_hook_edition
-        faults.append(f"A group's hook takes {edition}, and no hook is known for {listed(without_hook)}")
-    if faults:
-        raise SetupError(f"{'. '.join(faults[:MOST_NAMED])}. Run `reviewbot connect` for each.")
-    groups = tuple(f"{place.path}/" for place, hooks in found.items() if place.is_group and hooks)
-    uncovered = [place for place in places if not (found[place] or place.path.startswith(groups))]
+    problems = [f"{'. '.join(faults[:MOST_NAMED])}. Run `reviewbot connect` for each."] if faults else []
+    hooked_groups = [place for place, hooks in found.items() if place.is_group and hooks]
+    unread_groups = [place for place, hooks in found.items() if place.is_group and hooks is None]
+
+    def has_hook(place: Place) -> bool:
+        return bool(found.get(place)) or any(group.holds(place) for group in hooked_groups)
+
+    unseen = {place.path for place in places if not (place.is_group or has_hook(place))}
+    missing: set[str] = set()
     # A group that was connected project by project has no hook of its own.
-    if unseen := [place.path for place in uncovered if not place.is_group or unconnected_projects([place])]:
+    for group in (place for place in connected if place.is_group and not has_hook(place)):
+        lacking = []
+        for project in admin.projects_in(group):
+            if has_hook(project) or project.path in missing or not _is_on(services, forge, project.path):
+                continue
+            # The forge is not asked about a project that was never connected and never sent an event.
+            if found.get(project, []) is None or any(each.holds(project) for each in unread_groups):
+                unseen.add(project.path)
+            else:
+                lacking.append(project.path)
+        if lacking:
+            missing.update(lacking)
+            fault = _no_hook(forge, group, lacking, deliverable=group not in undelivered)
+            # A group's hook beside its projects' would send their events twice.
+            option = " --each-project" if any(found[each] for each in filter(group.holds, found)) else ""
+            command = f"reviewbot connect {address_of(services, forge, group)} --url URL{option}"
+            problems.append(f"{fault} Run `{command}`, with the service's address.")
+    if problems:
+        raise SetupError(" ".join(problems[:MOST_NAMED]))
+    if unseen:
         raise Inconclusive(
-            f"This token sees no hook named reviewbot for {listed(unseen)}. {admin.wording.cannot_read_hooks}"
+            f"This token sees no hook named reviewbot for {listed(sorted(unseen))}. "
+            f"{admin.wording.cannot_read_hooks}"
         )
     active = sum(len(hooks or []) for hooks in found.values())
     return f"{wording.count(active, 'hook')}, active and with every event."
+
+
+def _no_hook(forge: Forge, group: Place, projects: list[str], *, deliverable: bool) -> str:
+    edition = forge.admin.wording.group_hook_edition
+    cause = f"{group.path} has no hook of its own" if deliverable else f"A group's hook takes {edition}"
+    number = wording.count(len(projects), "project")
+    return f"{cause}, and no hook is known for {number} in {group.path}: {listed(projects)}."
+
+
+def address_of(services: Services, forge: Forge, place: Place) -> str:
+    """As `connect` and `disconnect` take it, however many forges are set up."""
+    return f"{services.settings.known_forges[forge.name].url}/{place.path}"
 
 
 def _is_on(services: Services, forge: Forge, project: str) -> bool:

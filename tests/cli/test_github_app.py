@@ -118,7 +118,12 @@ def test_a_host_with_no_browser_takes_the_pasted_address(world, github, monkeypa
     assert (ran.status, ran.out.count("from another run"), app.slug) == (0, 2, "our-bot")
     assert (app.owner, (tmp_path / "key").read_text()) == (github.author, app.pem)
     assert app.permissions.items() >= {"contents": "write", "actions": "read", "merge_queues": "read"}.items()
-    assert "merge_group" in app.events
+    assert "merge_group" in app.events and app.permissions["statuses"] == "read"
+
+
+def test_with_only_githubs_address_doctor_asks_for_githubs_credentials(world, github):
+    out = world.cli("doctor").out
+    assert "GitLab" not in out and re.search("FAILED +GitHub.*GITHUB_APP_ID", out)
 
 
 def test_a_key_is_never_overwritten_nor_written_through_a_link(world, github, browser, tmp_path):

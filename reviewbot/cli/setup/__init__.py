@@ -1,1 +1,1 @@
-"""`reviewbot connect`, `doctor` and `db`."""
+"""`reviewbot connect`, `disconnect`, `doctor` and `db`."""

@@ -1,4 +1,4 @@
-"""`reviewbot connect`, `doctor` and `db`: their options."""
+"""`reviewbot connect`, `disconnect`, `doctor` and `db`: their options."""
 
 from pathlib import Path
 from typing import Annotated
@@ -47,6 +47,25 @@ def connect(
     connector = Connector(services, forge_of_place(services, path), url, partial(print, flush=True))
     wishes = AppWishes(app_name, tuple(allow or ()), key_file, no_browser)
     connector.connect(path, wishes, each_project=each_project)
+
+
+@app.command()
+def disconnect(
+    path: Annotated[str, Argument(metavar="GROUP_OR_PROJECT", help="Its path, or its whole address.")],
+    url: Annotated[
+        str | None, Option(help="Remove only the hooks that go to this address, as given to `connect`.")
+    ] = None,
+) -> None:
+    """Undo `connect`: remove reviewbot's own hooks, and stop the sweep there. The ledger stays."""
+    from functools import partial
+
+    from reviewbot.jobs.services import Services
+    from reviewbot.settings import load_settings
+    from reviewbot.setup.connecting import forge_of_place
+    from reviewbot.setup.disconnecting import Disconnector
+
+    services = Services(load_settings())
+    Disconnector(services, forge_of_place(services, path), url, partial(print, flush=True)).disconnect(path)
 
 
 @app.command()

@@ -5,7 +5,7 @@ from datetime import date
 from typing import Any
 
 from reviewbot.core.errors import SetupError
-from reviewbot.forge.admin import AdminWording, Hook, Place, Registration
+from reviewbot.forge.admin import AdminWording, Hook, ListedHook, Place, Registration
 from reviewbot.forge.github import addresses
 from reviewbot.forge.github.app.app_admin import GitHubAppAdmin
 from reviewbot.forge.github.client import GitHub
@@ -102,6 +102,12 @@ class GitHubAdmin:
 
     def own_hooks(self, place: Place) -> list[Hook] | None:
         return registration.own_hooks(self._github, place)
+
+    def all_hooks(self, place: Place) -> list[ListedHook] | None:
+        return registration.all_hooks(self._github, place)
+
+    def remove_hook(self, place: Place, hook: ListedHook) -> bool:
+        return registration.remove(self._github, place, hook)
 
     def _repositories(self, group: Place | None) -> Iterator[dict[str, Any]]:
         return (

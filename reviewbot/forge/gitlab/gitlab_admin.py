@@ -5,7 +5,7 @@ from datetime import date
 from gitlab.v4.objects import GroupProject
 
 from reviewbot.core.errors import SetupError
-from reviewbot.forge.admin import AdminWording, Hook, Place, Registration
+from reviewbot.forge.admin import AdminWording, Hook, ListedHook, Place, Registration
 from reviewbot.forge.gitlab import access
 from reviewbot.forge.gitlab.client import GitLab
 from reviewbot.forge.gitlab.webhooks import registration
@@ -99,6 +99,12 @@ class GitLabAdmin:
 
     def own_hooks(self, place: Place) -> list[Hook] | None:
         return registration.own_hooks(self._gitlab, place)
+
+    def all_hooks(self, place: Place) -> list[ListedHook] | None:
+        return registration.all_hooks(self._gitlab, place)
+
+    def remove_hook(self, place: Place, hook: ListedHook) -> bool:
+        return registration.remove(self._gitlab, place, hook)
 
     def _projects(self, group: Place) -> list[GroupProject]:
         projects = self._gitlab.group(group.path).projects

@@ -116,7 +116,7 @@ class GitHubAppAdmin:
         queues = [Extra.MERGE_QUEUES] if "merge_queues" in held.permissions else []
         if lacking := held.lacking(grant_with(queues)):
             raise SetupError(f"The App lacks {', '.join(lacking)}. Add that at {self._own_page}/permissions")
-        absent = [listed(grant) for grant in EXTRAS.values() if held.lacking(grant)]
+        absent = [each for grant in EXTRAS.values() for each in held.lacking(Grant(grant.permissions))]
         optional = f" Optional, and not given: {', '.join(absent)}." if absent else ""
         return f"It has the {len(LEAST.permissions)} permissions and {len(LEAST.events)} events it needs.{optional}"
 

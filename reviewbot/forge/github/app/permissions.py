@@ -29,7 +29,7 @@ LEAST = Grant(
 )
 EXTRAS = {
     Extra.WRITE_CONTENTS: Grant({"contents": "write"}),
-    Extra.READ_LOGS: Grant({"actions": "read"}),
+    Extra.READ_LOGS: Grant({"actions": "read", "statuses": "read"}),
     Extra.MERGE_QUEUES: Grant({"merge_queues": "read"}, ("merge_group",)),
 }
 BUYS = {
@@ -37,7 +37,10 @@ BUYS = {
         "resolves threads once they are fixed, makes its approvals count, and lets `remember` propose a rule. "
         "Whoever holds the key could then push"
     ),
-    Extra.READ_LOGS: "lets a review or an answer read the end of a failed job's log, and so say why CI failed",
+    Extra.READ_LOGS: (
+        "lets a review or an answer read the end of a failed job's log, and so say why CI failed, "
+        "and see a private repository's failed commit statuses"
+    ),
     Extra.MERGE_QUEUES: "answers a merge queue, which otherwise waits for a required check until it times out",
 }
 

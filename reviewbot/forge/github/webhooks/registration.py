@@ -4,7 +4,7 @@ from typing import Any
 
 from reviewbot.core.errors import SetupError
 from reviewbot.core.forge_config import ForgeConfig
-from reviewbot.forge.admin import Hook, Place, Registration
+from reviewbot.forge.admin import Hook, ListedHook, Place, Registration
 from reviewbot.forge.base import Refused
 from reviewbot.forge.github.client import GitHub
 from reviewbot.forge.github.webhooks import delivery_log
@@ -45,7 +45,7 @@ def register(github: GitHub, place: Place, url: str) -> Registration:
 
     def write() -> None:
         nonlocal result
-        same = [hook for hook in api.pages(path) if _url(hook).removesuffix(_MARK).rstrip("/") == url]
+        same = [hook for hook in api.pages(path) if _address(hook) == url]
         for hook in same:
             api.patch(f"{path}/{hook['id']}", **fields)
             delivery_log.resend_latest_if_failed(api, f"{path}/{hook['id']}/deliveries")
@@ -65,13 +65,38 @@ def register(github: GitHub, place: Place, url: str) -> Registration:
 
 
 def own_hooks(github: GitHub, place: Place) -> list[Hook] | None:
+    hooks = _read(github, place)
+    if hooks is None:
+        return None
+    return [Hook(_fault_of(github, place, hook)) for hook in hooks if _url(hook).endswith(_MARK)]
+
+
+def all_hooks(github: GitHub, place: Place) -> list[ListedHook] | None:
+    hooks = _read(github, place)
+    if hooks is None:
+        return None
+    return [ListedHook(hook["id"], _address(hook), _url(hook).endswith(_MARK)) for hook in hooks]
+
+
+def remove(github: GitHub, place: Place, hook: ListedHook) -> bool:
     try:
-        hooks = list(github.account.pages(_path(place)))
+        github.transport.retrying(lambda: github.account.delete(f"{_path(place)}/{hook.id}"))
+    except Refused as refusal:
+        if refusal.status not in _DENIED:
+            raise
+        # 404 is also the answer for a hook that is gone already.
+        left = all_hooks(github, place)
+        return left is not None and hook not in left
+    return True
+
+
+def _read(github: GitHub, place: Place) -> list[dict[str, Any]] | None:
+    try:
+        return list(github.account.pages(_path(place)))
     except Refused as refusal:
         if refusal.status not in _DENIED:
             raise
         return None
-    return [Hook(_fault_of(github, place, hook)) for hook in hooks if _url(hook).endswith(_MARK)]
 
 
 def _path(place: Place) -> str:
@@ -80,6 +105,10 @@ def _path(place: Place) -> str:
 
 def _url(hook: dict[str, Any]) -> str:
     return str(hook["config"].get("url", ""))
+
+
+def _address(hook: dict[str, Any]) -> str:
+    return _url(hook).removesuffix(_MARK).rstrip("/")
 
 
 def _fault_of(github: GitHub, place: Place, hook: dict[str, Any]) -> str | None:

@@ -1,11 +1,12 @@
 """The webhook of a project or a group, and whether GitLab delivers it."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from gitlab.v4.objects import GroupHook, GroupHookManager, ProjectHook, ProjectHookManager
 
 from reviewbot.core.errors import SetupError
-from reviewbot.forge.admin import Hook, Place, Registration
+from reviewbot.forge.admin import Hook, ListedHook, Place, Registration
 from reviewbot.forge.base import Refused
 from reviewbot.forge.gitlab.client import GitLab
 
@@ -49,13 +50,36 @@ def register(gitlab: GitLab, place: Place, url: str, secrets: dict[str, str]) ->
 
 
 def own_hooks(gitlab: GitLab, place: Place) -> list[Hook] | None:
+    hooks = _read(gitlab, place)
+    return None if hooks is None else [Hook(_fault_of(hook)) for hook in hooks if _marked(hook) is not False]
+
+
+def all_hooks(gitlab: GitLab, place: Place) -> list[ListedHook] | None:
+    hooks = _read(gitlab, place)
+    if hooks is None:
+        return None
+    return [ListedHook(hook.id, hook.url.rstrip("/"), _marked(hook)) for hook in hooks]
+
+
+def remove(gitlab: GitLab, place: Place, hook: ListedHook) -> bool:
     try:
-        hooks = _hooks_of(gitlab, place).list()
+        gitlab.retrying(lambda: _hooks_of(gitlab, place).delete(hook.id))
+    except Refused as refusal:
+        if refusal.status not in _DENIED:
+            raise
+        # 404 is also the answer for a hook that is gone already.
+        left = all_hooks(gitlab, place)
+        return left is not None and hook not in left
+    return True
+
+
+def _read(gitlab: GitLab, place: Place) -> Sequence[GroupHook | ProjectHook] | None:
+    try:
+        return _hooks_of(gitlab, place).list()
     except Refused as refusal:
         if refusal.status not in _DENIED:
             raise
         return None
-    return [Hook(_fault_of(hook)) for hook in hooks if _is_own(hook)]
 
 
 def _hooks_of(gitlab: GitLab, place: Place) -> GroupHookManager | ProjectHookManager:
@@ -74,9 +98,11 @@ def _turn_on(place: Place, hook: GroupHook | ProjectHook) -> None:
         ) from None
 
 
-def _is_own(hook: GroupHook | ProjectHook) -> bool:
+def _marked(hook: GroupHook | ProjectHook) -> bool | None:
     # Hooks have had names since GitLab 17.1.
-    return bool(hook.name == _NAME if hasattr(hook, "name") else hook.url.rstrip("/").endswith("/webhook"))
+    if hasattr(hook, "name"):
+        return bool(hook.name == _NAME)
+    return None if hook.url.rstrip("/").endswith("/webhook") else False
 
 
 def _turned_off(hook: GroupHook | ProjectHook) -> str | None:

@@ -103,6 +103,11 @@ def update(call: Call) -> Reply:
     return reply(_shown(call, hook))
 
 
+def delete(call: Call) -> Reply:
+    call.site.integrations.hooks.remove(_named(call))
+    return Reply(204)
+
+
 def deliveries(call: Call, hook: Hook) -> Reply:
     """The newest first, paged by a cursor."""
     call.only("per_page", "cursor")
@@ -136,6 +141,7 @@ ROUTES: list[Route] = [
             ("GET", hooks, listed),
             ("POST", hooks, create),
             ("PATCH", f"{hooks}/:id", update),
+            ("DELETE", f"{hooks}/:id", delete),
             ("GET", f"{hooks}/:id/deliveries", lambda call: deliveries(call, _named(call))),
             ("POST", f"{hooks}/:id/deliveries/:attempt/attempts", lambda call: redeliver(call, _named(call))),
         ]

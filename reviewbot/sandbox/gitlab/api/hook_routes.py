@@ -73,6 +73,11 @@ def edit_hook(call: Call) -> Reply:
     return reply(_entity(hook))
 
 
+def delete_hook(call: Call) -> Reply:
+    _hooks(call).remove(_hook(call))
+    return Reply(204)
+
+
 def send_test(call: Call) -> Reply:
     """Only a delivery that succeeds turns a hook on again. An edit does not."""
     hook = _hook(call)
@@ -88,5 +93,6 @@ for owner in (PROJECT, "/groups/:group"):
         ("GET", f"{owner}/hooks", lambda call: call.page(_hooks(call), _entity)),
         ("POST", f"{owner}/hooks", create_hook),
         ("PUT", f"{owner}/hooks/:hook", edit_hook),
+        ("DELETE", f"{owner}/hooks/:hook", delete_hook),
         ("POST", f"{owner}/hooks/:hook/test/push_events", send_test),
     ]
