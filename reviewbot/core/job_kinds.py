@@ -10,6 +10,10 @@ class Kind(StrEnum):
     SHADOW = "shadow"
     # The record of a break glass that no review saw. It never runs.
     BREAK_GLASS = "override"
+    # The records of what these commands paid for. They never run.
+    EVAL = "eval"
+    AUDIT = "audit"
+    BACKTEST = "backtest"
 
 
 # They are shown by their tier, counted in reports and metrics, and write the summary note.
@@ -20,3 +24,5 @@ DECIDING = (Kind.REVIEW, Kind.BREAK_GLASS)
 WITH_VERDICT = (Kind.REVIEW, Kind.SHADOW, Kind.BREAK_GLASS)
 # They give way to other jobs, get a part of each budget, and do not count against their change.
 BACKGROUND = (Kind.SHADOW,)
+# They count against no budget, so that measuring cannot hold up reviews.
+MEASURING = (Kind.EVAL, Kind.AUDIT, Kind.BACKTEST)

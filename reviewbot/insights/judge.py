@@ -1,6 +1,7 @@
 """Asks a model one question, and gets a structured answer."""
 
 import threading
+import time
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from typing import TypeVar
@@ -10,6 +11,7 @@ from pydantic import BaseModel, ValidationError
 from reviewbot.core.cost.job_budget import Quote
 from reviewbot.core.errors import SetupError, TransientError
 from reviewbot.core.plan import Prefix
+from reviewbot.insights.service_ledger import ServiceLedger
 from reviewbot.llm.model_client import ModelClient
 from reviewbot.llm.provider import Caching, Request
 from reviewbot.llm.reply import Ending, Fault
@@ -38,12 +40,14 @@ class Judge:
         model: str,
         stop: threading.Event,
         meter: Meter = _unmetered,
+        ledger: ServiceLedger | None = None,
     ) -> None:
         self.model = model
         self._client = client
         self._settings = settings
         self._stop = stop
         self._meter = meter
+        self._ledger = ledger
         # A missing key should show before there is anything to judge.
         client.provider(model)
 
@@ -61,9 +65,13 @@ class Judge:
         problem = ""
         for attempt in range(settings.retries + 1):
             with self._meter(quote) as settle:
+                began = time.monotonic()
                 reply = self._client.send(request, MAX_TOKENS, settings.run_seconds, self._stop)
-                usd = quote.price.cost(reply.usage or quote.guess(reply.guessed_output_tokens))
+                usage = reply.usage or quote.guess(reply.guessed_output_tokens)
+                usd = quote.price.cost(usage)
                 settle(usd)
+            if self._ledger:
+                self._ledger.add_judgement(self.model, reply, usage, time.monotonic() - began)
             cost += usd
             if reply.fault in (Fault.SETUP, Fault.UNAVAILABLE, Fault.REJECTED):
                 raise SetupError(f"The judge, {self.model}, cannot be used: {reply.detail}")

@@ -22,6 +22,7 @@ from reviewbot.cli.exits import Exit
 from reviewbot.cli.interruptions import interruptions
 from reviewbot.core.change_ref import local_project
 from reviewbot.core.errors import BudgetSpent, SetupError
+from reviewbot.core.job_kinds import Kind
 from reviewbot.core.models.catalogue import Usage
 from reviewbot.core.notes.wording import count, dollars
 from reviewbot.core.plan import Source
@@ -42,6 +43,7 @@ from reviewbot.insights.evaluation.cases import Case, write_cases
 from reviewbot.insights.evaluation.evaluator import Evaluator, sources_of
 from reviewbot.insights.evaluation.run_folder import read_scores, unscored
 from reviewbot.insights.judge import MAX_TOKENS, Judge
+from reviewbot.insights.service_ledger import ServiceLedger
 from reviewbot.jobs.services import Services
 from reviewbot.settings import load_settings
 from reviewbot.store import setting_changes
@@ -82,7 +84,9 @@ def run_backtest(options: Options) -> Exit:
         folder.write_record(out / folder.SEARCH, found)
         scratch = Path(stack.enter_context(TemporaryDirectory(prefix="reviewbot-")))
         past = Past(checkout, found, services, judge, scratch)
-        run = _Run(options, out, found, past, services, judge, relays, stack.enter_context(interruptions()))
+        ledger = ServiceLedger(Kind.BACKTEST, operator, relayed=bool(relays))
+        stop = stack.enter_context(interruptions())
+        run = _Run(options, out, found, past, services, judge, relays, ledger, stop)
         results = run.results(past.notices(operator))
     cases_file = out / folder.CASES
     evaluate = options.eval_command(out, cases_file)
@@ -116,6 +120,7 @@ class _Run:
         services: eval_run.CaseServices,
         judge: str,
         relays: "Relays | None",
+        ledger: ServiceLedger,
         stop: threading.Event,
     ) -> None:
         self._options = options
@@ -125,6 +130,7 @@ class _Run:
         self._services = services
         self._judge = judge
         self._relays = relays
+        self._ledger = ledger
         self._stop = stop
         reviews_usd = partial(call_rows.charged, services.db)
         self._budget = Budget(options.budget, out / folder.CHARGES, reviews_usd, stop)
@@ -210,7 +216,7 @@ class _Run:
     def _judge_for(self, purpose: Purpose, keep: float) -> Judge:
         client = self._services.model_for(local_project(self._found.project))
         meter = partial(self._budget.call, purpose, keep)
-        return Judge(client, self._services.settings, self._judge, self._stop, meter)
+        return Judge(client, self._services.settings, self._judge, self._stop, meter, self._ledger)
 
     def _confirm(self) -> bool:
         """Whether it found enough bugs, or all that there are."""
@@ -249,7 +255,7 @@ class _Run:
         with (
             sources_of([case for case in chain(*turns) if case], self._options.clone) as sources,
             eval_run.reviewing(
-                self._services, cases, self._stop, self._relays, self._allowance
+                self._services, cases, self._stop, self._relays, self._ledger, self._allowance
             ) as run_review,
         ):
             matcher = self._judge_for("matching", 0)

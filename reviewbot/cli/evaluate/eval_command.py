@@ -40,12 +40,16 @@ def evaluate(
     """Review labelled changes, and report the bugs caught, the noise and the cost. Nothing is posted."""
     from reviewbot.cli.evaluate import eval_output, eval_run
     from reviewbot.cli.exits import Exit
+    from reviewbot.core.job_kinds import Kind
     from reviewbot.insights.evaluation.cases import choose_cases
     from reviewbot.insights.evaluation.run_folder import read_scores, settings_for
+    from reviewbot.insights.service_ledger import ServiceLedger
     from reviewbot.settings import load_settings
 
     chosen = choose_cases(cases, only or [])
-    tried = settings_for(out, load_settings(), settings)
+    operator = load_settings()
+    tried = settings_for(out, operator, settings)
+    ledger = ServiceLedger(Kind.EVAL, operator, relayed=bool(relay))
     projects = [case.project for case in chosen]
     judge = judge or eval_run.choose_judge(projects, tried, JUDGE)
     earlier = read_scores(compare) if compare else None
@@ -58,6 +62,6 @@ def evaluate(
             eval_run.require_relayable(projects, tried, judge)
             relays = Relays(relay, ["reviews", "judge"])
             tried = relays.serve(stack, tried)
-        scores = eval_run.run_cases(chosen, tried, out, repositories, parallel, judge, relays)
+        scores = eval_run.run_cases(chosen, tried, out, repositories, parallel, judge, relays, ledger)
     eval_output.print_scores(scores, earlier, format)
     raise typer.Exit(Exit.OK if len(scores) == len(chosen) else Exit.NO_VERDICT)

@@ -20,6 +20,7 @@ from reviewbot.insights.evaluation.evaluator import Evaluator, RunReview, source
 from reviewbot.insights.evaluation.run_folder import scores_of, unscored
 from reviewbot.insights.evaluation.scoring import Score
 from reviewbot.insights.judge import Judge
+from reviewbot.insights.service_ledger import ServiceLedger
 from reviewbot.jobs.services import Services
 from reviewbot.llm.model_client import ModelClient
 from reviewbot.settings import Settings
@@ -79,6 +80,7 @@ def run_cases(
     parallel: int,
     judge: str,
     relays: "Relays | None",
+    ledger: ServiceLedger,
 ) -> list[Score]:
     if left := unscored(out, cases):
         services = services_for(settings, parallel)
@@ -87,9 +89,9 @@ def run_cases(
         with (
             sources_of(left, clones) as sources,
             interruptions() as stop,
-            reviewing(services, cases, stop, relays) as run_review,
+            reviewing(services, cases, stop, relays, ledger) as run_review,
         ):
-            matcher = Judge(matching, settings, judge, stop)
+            matcher = Judge(matching, settings, judge, stop, ledger=ledger)
             Evaluator(services.db, run_review, matcher, out, print_progress).run(sources, parallel, stop)
     return scores_of(out, cases)
 
@@ -100,6 +102,7 @@ def reviewing(
     cases: list[Case],
     stop: threading.Event,
     relays: "Relays | None",
+    ledger: ServiceLedger,
     allowance: Allowance = lambda _case, _source: nullcontext(),
 ) -> Iterator[RunReview]:
     """A case's place in `cases` is the number of its folder in the relay."""
@@ -115,7 +118,10 @@ def reviewing(
                 job = jobs.start(services.db, ref, Origin.CLI, request, services.settings.lease_seconds)
                 if relays:
                     return run_job(worker.canvas, job, stop, tick_seconds=_RELAYED_TICK_SECONDS)
-                return run_job(worker.canvas, job, stop)
+                try:
+                    return run_job(worker.canvas, job, stop)
+                finally:
+                    ledger.add_review(services.db, job, case.id)
 
         yield run_review
 

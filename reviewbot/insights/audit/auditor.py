@@ -7,12 +7,14 @@ from pathlib import Path
 from reviewbot.core.change_ref import ChangeRef
 from reviewbot.core.config.routing import Routing
 from reviewbot.core.errors import Stopped, TransientError
+from reviewbot.core.job_kinds import Kind
 from reviewbot.core.notes.wording import count
 from reviewbot.insights.audit import labels
 from reviewbot.insights.audit.audit_folder import AuditFolder, AuditOptions, AuditRecord
 from reviewbot.insights.audit.judge_endpoint import JudgeEndpoint
 from reviewbot.insights.audit.sampling import draw
 from reviewbot.insights.parallel import run_each
+from reviewbot.insights.service_ledger import ServiceLedger
 from reviewbot.resources import prompt
 from reviewbot.settings import Settings
 from reviewbot.store.database import open_database
@@ -29,6 +31,7 @@ class Auditor:
         judges_for: Callable[[Collection[ChangeRef]], list[str]],
     ) -> None:
         self._catalogue = settings.catalogue
+        self._ledger = ServiceLedger(Kind.AUDIT, settings)
         self._folder = AuditFolder(out)
         stored = self._folder.stored()
         self.sample = (
@@ -76,7 +79,7 @@ class Auditor:
                 if stop.is_set():
                     return
                 asked = labels.dispute(question, given) if turn == 2 else question
-                judgement = self.judges[turn].ask(self._record.rules, asked, stop)
+                judgement = self.judges[turn].ask(self._record.rules, asked, stop, self._ledger)
                 self._folder.save(item, turn, judgement)
                 given.append(judgement)
             progress(f"Finding {item + 1} of {len(self._judgements)} is judged.")

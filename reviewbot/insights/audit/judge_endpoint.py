@@ -15,6 +15,7 @@ from reviewbot.core.errors import SetupError, TransientError
 from reviewbot.core.models.catalogue import DEFAULT_PROVIDER
 from reviewbot.insights.audit.labels import Judgement, Opinion
 from reviewbot.insights.judge import Judge
+from reviewbot.insights.service_ledger import ServiceLedger
 from reviewbot.llm.model_client import ModelClient
 from reviewbot.settings import Settings
 
@@ -56,9 +57,10 @@ class JudgeEndpoint:
         self._client = ModelClient(self.settings, custom_headers=not self._stem).restricted(refusal)
         self._client.require(self.model)
 
-    def ask(self, rules: str, question: str, stop: threading.Event) -> Judgement:
+    def ask(self, rules: str, question: str, stop: threading.Event, ledger: ServiceLedger) -> Judgement:
         try:
-            opinion, cost = Judge(self._client, self.settings, self.model, stop).ask(rules, question, Opinion)
+            judge = Judge(self._client, self.settings, self.model, stop, ledger=ledger)
+            opinion, cost = judge.ask(rules, question, Opinion)
         except (SetupError, TransientError) as error:
             if not self._stem:
                 raise

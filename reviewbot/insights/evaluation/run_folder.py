@@ -13,6 +13,7 @@ from reviewbot.core.config.toml import parse_toml
 from reviewbot.core.errors import SetupError
 from reviewbot.insights.evaluation.cases import Case
 from reviewbot.insights.evaluation.scoring import Score
+from reviewbot.insights.service_ledger import existing_database
 from reviewbot.resources import root
 from reviewbot.settings import Settings
 from reviewbot.store import setting_changes
@@ -20,7 +21,7 @@ from reviewbot.store.database import open_database
 
 
 def settings_for(out: Path, settings: Settings, file: Path | None) -> Settings:
-    """A run has a ledger of its own, so that it stays out of the reports, and keeps to one set of settings."""
+    """A run has a database of its own, so that its reviews are not the service's, and keeps to one set of settings."""
     try:
         tried = parse_toml(str(file), file.read_bytes() if file else b"", ReviewConfig)
         models = _fleet_models(settings, tried)
@@ -50,10 +51,8 @@ def settings_for(out: Path, settings: Settings, file: Path | None) -> Settings:
 
 
 def _overridden(settings: Settings) -> dict[str, str]:
-    """Creates no database."""
-    if not settings.database_url and not settings.default_database_file.exists():
-        return {}
-    return dict(setting_changes.overridden(open_database(settings.database)))
+    db = existing_database(settings)
+    return dict(setting_changes.overridden(db)) if db else {}
 
 
 def _fleet_models(settings: Settings, tried: ReviewConfig) -> dict[str, str]:

@@ -56,7 +56,7 @@ def reserve(db: Database, entry: Entry, quote: Quote, budget: float) -> tuple[in
             **amounts_of(quote.likely, quote.price, entry.priced),
         )
         call_id = session.scalars(row.returning(Call.id)).one()
-        _total(session, entry.job_id)
+        total(session, entry.job_id)
         return call_id, allowance
 
 
@@ -84,7 +84,7 @@ def settle(
         session.execute(
             row.values(outcome=done.outcome, estimated=done.estimated, seconds=done.seconds, **amounts)
         )
-        _total(session, entry.job_id)
+        total(session, entry.job_id)
         if ended:
             spend.sum_up(session, Job.id == entry.job_id)
         if conversation and entry.run and runs.owned(session, entry.run):
@@ -146,7 +146,7 @@ def amounts_of(usage: Usage, price: Price, priced: bool) -> dict[str, float | No
     }
 
 
-def _total(session: Session, job_id: int) -> None:
+def total(session: Session, job_id: int) -> None:
     totals = {
         name: select(func.coalesce(func.sum(getattr(Call, name)), 0))
         .where(Call.job_id == job_id)

@@ -11,7 +11,7 @@ from sqlalchemy.orm import Session, aliased
 from reviewbot import __version__
 from reviewbot.core.change_ref import ChangeRef
 from reviewbot.core.inbox_events import JobProgress
-from reviewbot.core.job_kinds import BACKGROUND, DECIDING, Kind
+from reviewbot.core.job_kinds import BACKGROUND, DECIDING, MEASURING, Kind
 from reviewbot.core.job_requests import JobRequest
 from reviewbot.core.job_states import ENDED, ONE_OFF, WAITING, JobState, Origin
 from reviewbot.store import events, jobs
@@ -175,7 +175,9 @@ def spending_since(db: Database, since: float) -> Spending:
     committed = case(
         (_RUNNING & (Job.reserved_usd > Job.charged_usd), Job.reserved_usd), else_=Job.charged_usd
     )
-    sums = select(*_PROJECT, func.sum(settled), func.sum(committed)).where(Job.started_at >= since)
+    sums = select(*_PROJECT, func.sum(settled), func.sum(committed)).where(
+        Job.started_at >= since, Job.kind.not_in(MEASURING)
+    )
     with db.read() as session:
         rows = session.execute(sums.group_by(*_PROJECT)).all()
     return Spending(
