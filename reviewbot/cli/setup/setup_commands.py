@@ -10,7 +10,7 @@ from reviewbot.cli.exits import Exit
 from reviewbot.forge.admin import Extra
 
 app = typer.Typer()
-db = typer.Typer(no_args_is_help=True, help="Upgrade or prune the database.")
+db = typer.Typer(no_args_is_help=True, help="Upgrade, copy or prune the database.")
 app.add_typer(db, name="db")
 
 
