@@ -1,5 +1,6 @@
 """Stores and loads a job's bulky texts."""
 
+from collections.abc import Collection
 from typing import TypeVar
 
 from pydantic import BaseModel
@@ -37,6 +38,13 @@ def find(db: Database, job_id: int, name: str, shape: type[M]) -> M | None:
     with db.read() as session:
         body = session.scalar(select(Document.body).where(Document.job_id == job_id, Document.name == name))
     return None if body is None else shape.model_validate_json(body)
+
+
+def of_jobs(db: Database, job_ids: Collection[int], name: str, shape: type[M]) -> dict[int, M]:
+    """By job, for those that have it."""
+    found = select(Document.job_id, Document.body).where(Document.job_id.in_(job_ids), Document.name == name)
+    with db.read() as session:
+        return {job_id: shape.model_validate_json(body) for job_id, body in session.execute(found)}
 
 
 def load(db: Database, job_id: int, name: str, shape: type[M]) -> M:

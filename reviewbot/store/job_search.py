@@ -11,6 +11,7 @@ from reviewbot.core.job_states import ENDED
 from reviewbot.core.verdict.verdicts import Verdict
 from reviewbot.store.database import Database
 from reviewbot.store.schema import Job, Spend
+from reviewbot.store.visibility import Visible, only
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,15 @@ class JobFilter:
     # Ended with no verdict, be it the job that failed or one of its runs.
     failed: bool = False
     change: ChangeRef | None = None
+    # Any part of a project's name. With `number`, whole segments at its end.
+    name: str = ""
+    number: int | None = None
+    kind: str | None = None
+    since: float | None = None
+    until: float | None = None
+    # Only jobs with a lower id, for a list's further pages.
+    before: int | None = None
+    visible: Visible = None
 
 
 def newest(db: Database, wanted: JobFilter, limit: int) -> Sequence[Job]:
@@ -53,6 +63,22 @@ def unfinished(db: Database, ref: ChangeRef) -> Sequence[Job]:
         return session.scalars(found.order_by(Job.id)).all()
 
 
+def around(db: Database, job: Job, each_way: int) -> list[Job]:
+    """The jobs of its change that are nearest to it, itself included, oldest first."""
+    if job.number is None:
+        return [job]
+    same = select(Job).where(Job.is_for(job.ref)).limit(each_way)
+    with db.read() as session:
+        earlier = session.scalars(same.where(Job.id < job.id).order_by(Job.id.desc())).all()
+        return [*reversed(earlier), job, *session.scalars(same.where(Job.id > job.id).order_by(Job.id))]
+
+
+def shadows_of(db: Database, job: Job) -> Sequence[Job]:
+    found = select(Job).where(Job.is_for(job.ref), Job.shadow_of == job.id)
+    with db.read() as session:
+        return session.scalars(found.order_by(Job.id)).all()
+
+
 def has_target(db: Database, ref: ChangeRef, branch: str) -> bool:
     """Whether any job of `ref`'s project was for a change into that branch."""
     found = select(Job.id).where(
@@ -71,7 +97,30 @@ def in_project(table: type[Job] | type[Spend], label: str) -> ColumnElement[bool
     return (table.forge == forge) & under if path else table.forge == forge
 
 
+def _named(name: str, number: int | None) -> Iterator[ColumnElement[bool]]:
+    forge, path = split_label(name)
+    if forge:
+        yield Job.forge == forge.lower()
+    if number is None:
+        yield Job.project.icontains(path, autoescape=True)
+        return
+    yield Job.number == number
+    if path:
+        yield ("/" + Job.project).iendswith(f"/{path.strip('/')}", autoescape=True)
+
+
 def _conditions(db: Database, wanted: JobFilter) -> Iterator[ColumnElement[bool]]:
+    yield only(Job, wanted.visible)
+    if wanted.name or wanted.number is not None:
+        yield from _named(wanted.name, wanted.number)
+    if wanted.kind:
+        yield Job.kind == wanted.kind
+    if wanted.since is not None:
+        yield Job.created_at >= wanted.since
+    if wanted.until is not None:
+        yield Job.created_at < wanted.until
+    if wanted.before is not None:
+        yield Job.id < wanted.before
     if wanted.project is not None:
         yield in_project(Job, wanted.project)
     if wanted.change:

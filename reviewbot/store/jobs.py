@@ -17,6 +17,7 @@ from reviewbot.core.job_states import ENDED, ONE_OFF, RUN_ENDED, JobState, Origi
 from reviewbot.core.masking.secrets import mask
 from reviewbot.core.plan import JobPlan, Plan, RunSpec, Starting, StoredRunSpec
 from reviewbot.core.review_state import ReviewState
+from reviewbot.core.verdict.cause import cause_of
 from reviewbot.core.verdict.outcome import verdict_of
 from reviewbot.store import documents, events, feedback, spend
 from reviewbot.store.database import Database
@@ -185,7 +186,7 @@ def finish(db: Database, job: Job, state: ReviewState) -> None:
             state=JobState.DONE,
             verdict=verdict_of(state),
             cast=state.cast,
-            detail="",
+            detail=cause_of(state),
             finished_at=db.now,
         )
         if state.break_glass:

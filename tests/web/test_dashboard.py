@@ -195,7 +195,7 @@ def test_the_demo_shows_every_page_with_sample_data(visit):
             page.select_option("[name=verdict]", "minor_issues")
             follow(page, "button")
             assert "Minor issues" in follow(page, "tbody a >> nth=0")
-            assert page.locator(".timeline .call").count() == page.locator("tbody tr").count() > 0
+            assert page.locator(".timeline .call").count() == page.locator(".calls tbody tr").count() > 0
         finally:
             demo.terminate()
     assert demo.returncode == 0

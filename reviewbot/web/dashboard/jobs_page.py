@@ -1,38 +1,72 @@
-"""The list of jobs."""
+"""The list of jobs, and its search."""
 
-import time
-from typing import Literal
+import re
+from contextlib import suppress
+from dataclasses import replace
+from typing import Annotated, Literal
 
-from fastapi import APIRouter
+from fastapi import APIRouter, HTTPException, Query
 from fastapi.responses import HTMLResponse
 
+from reviewbot.core.errors import SetupError
+from reviewbot.core.job_kinds import Kind
+from reviewbot.core.job_states import JobState
 from reviewbot.core.verdict.verdicts import Verdict
 from reviewbot.store import job_search
+from reviewbot.store.job_search import JobFilter
+from reviewbot.web.dashboard.causes import standings
 from reviewbot.web.dashboard.site import Site
 from reviewbot.web.dashboard.view import CurrentView
 
-_JOBS_LISTED = 100
+PAGE_SIZE = 100
+_LABEL = re.compile(r"(.*)[!#]([0-9]{1,9})")
 
 
 def router(site: Site) -> APIRouter:
     routes = APIRouter()
 
     @routes.get("/jobs")
-    def job_list(view: CurrentView, verdict: Verdict | Literal[""] = "") -> HTMLResponse:
-        wanted = job_search.JobFilter(view.project or None, time.time() - view.since, verdict=verdict)
-        found = [
-            job
-            for job in job_search.newest(site.db, wanted, _JOBS_LISTED)
-            if view.may_see(job.forge, job.project)
-        ]
+    def job_list(
+        view: CurrentView,
+        *,
+        q: Annotated[str, Query(max_length=1000, pattern=r"^[^\x00]*$")] = "",
+        state: JobState | Literal[""] = "",
+        kind: Kind | Literal[""] = "",
+        verdict: Verdict | Literal[""] = "",
+        before: Annotated[int | None, Query(ge=1, lt=2**31)] = None,
+    ) -> HTMLResponse:
+        wanted = replace(
+            _searched(site, q.strip()),
+            project=view.project or None,
+            since=view.since,
+            until=view.until,
+            visible=view.visible,
+            state=state,
+            kind=kind,
+            verdict=verdict,
+            before=before,
+        )
+        found = job_search.newest(site.db, wanted, PAGE_SIZE + 1)
         return site.pages.render(
             "jobs",
             view=view,
-            days=view.days,
-            project=view.project,
-            jobs=found,
-            more=len(found) == _JOBS_LISTED,
-            verdict=verdict,
+            rows=standings(site.db, found[:PAGE_SIZE], view),
+            more=len(found) > PAGE_SIZE,
+            before=before,
+            chosen={"q": q, "state": state, "kind": kind, "verdict": verdict},
+            states=list(JobState),
+            kinds=list(Kind),
         )
 
     return routes
+
+
+def _searched(site: Site, text: str) -> JobFilter:
+    if "://" not in text:
+        label = _LABEL.fullmatch(text)
+        return JobFilter(name=label[1].strip(), number=int(label[2])) if label else JobFilter(name=text)
+    # The forge's own refusal is advice for an operator, so it is not shown.
+    with suppress(SetupError):
+        if site.services:
+            return JobFilter(change=site.services.parse_url(text))
+    raise HTTPException(400, f"That is not the address of a {site.naming.change} on a connected forge.")

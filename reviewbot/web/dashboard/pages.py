@@ -73,7 +73,7 @@ def _refusal(request: Request, error: Exception) -> tuple[int, str]:
     if isinstance(error, RequestValidationError):
         return (
             400,
-            f'The address has a value for "{error.errors()[0]["loc"][-1]}" that this page does not take.',
+            f'The address has a value for "{error.errors()[0]["loc"][1]}" that this page does not take.',
         )
     # The cause names the database's host, so only the log gets it.
     log.warning("%s was refused. %s", request.url.path, error)

@@ -4,10 +4,45 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from reviewbot.core.notes.wording import run_label
+from reviewbot.llm.reply import Ending, Fault
 from reviewbot.store.schema import Call, Job, Run
 from reviewbot.store.spend import WARM_UP
 
 _THINNEST_PERCENT = 0.4
+_SOUND: dict[str, str] = {
+    "sent": "Under way",
+    "warmed": "Warmed the cache",
+    Ending.TOOL_CALLS: "Used tools",
+    Ending.TEXT: "Answered",
+}
+_FAULTY: dict[str, str] = {
+    "interrupted": "Interrupted",
+    "unparsed_call": "Wrote an unreadable tool call",
+    Ending.LENGTH: "Reached the output limit",
+    Ending.CONTEXT_FULL: "Filled the model's window",
+    Ending.REFUSAL: "The model declined",
+    Ending.OTHER: "Ended early",
+    Fault.PROVIDER: "The provider failed",
+    Fault.STALLED: "The provider went silent",
+    Fault.UNAVAILABLE: "The model was unavailable",
+    Fault.BARRED: "Not sent: the model was off or paused",
+    Fault.SETUP: "A key or setting is wrong",
+    Fault.NO_PER_MESSAGE_EFFORT: "The effort setting was refused",
+    Fault.OVERFLOW: "Too large for the model",
+    Fault.PROMPT_CUT: "The server cut the prompt",
+    Fault.REJECTED: "The request was refused",
+    Fault.DEADLINE: "Ran out of time",
+    Fault.STOPPED: "Stopped with the job",
+}
+
+
+def outcome_words(call: Call) -> str:
+    """A provider may give a reason of its own for ending."""
+    return _SOUND.get(call.outcome) or _FAULTY.get(call.outcome) or f"Ended early ({call.outcome})"
+
+
+def is_fault(call: Call) -> bool:
+    return call.outcome not in _SOUND
 
 
 @dataclass(frozen=True)
