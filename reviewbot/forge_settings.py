@@ -145,3 +145,12 @@ def _own_name(name: str) -> str:
 
 
 NamedForges = dict[Annotated[str, AfterValidator(_own_name)], ForgeEntry]
+
+
+class OAuthClient(BaseModel):
+    """One entry of REVIEWBOT_SIGN_IN: the dashboard's application on that forge."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
+
+    client_id: str = Field(min_length=1)
+    client_secret: Secret

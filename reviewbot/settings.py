@@ -26,7 +26,13 @@ from reviewbot.core.models.providers import (
     ProviderConfig,
     built_in_providers,
 )
-from reviewbot.forge_settings import ForgeEntry, NamedForges, refuse_shared_addresses, same_address
+from reviewbot.forge_settings import (
+    ForgeEntry,
+    NamedForges,
+    OAuthClient,
+    refuse_shared_addresses,
+    same_address,
+)
 
 
 def _with_clear_fallbacks(models: dict[str, Model]) -> dict[str, Model]:
@@ -45,6 +51,12 @@ def _without_path(url: str) -> str:
     if urlsplit(url).path:
         raise ValueError("give it with no path, such as https://reviewbot.example.com")
     return url
+
+
+def _operator(name: str) -> str:
+    if not re.fullmatch(r"[^:\s]+:[^:\s@]+", name):
+        raise ValueError("give each as forge:user, such as gitlab:ann")
+    return name
 
 
 def _long(secret: SecretStr) -> SecretStr:
@@ -176,10 +188,17 @@ class Settings(BaseSettings, ReviewConfig):
     )
     flower_login: Secret | None = Field(None, description="Flower's login, as `user:password`.")
     dashboard_login: Annotated[Secret, AfterValidator(_login)] | None = Field(
-        None, description="The dashboard's login, as `user:password`. It is off until this is set."
+        None, description="The dashboard's login, as `user:password`. It sees every project."
     )
     public_url: Annotated[Address, AfterValidator(_without_path)] | None = Field(
         None, description="Where people reach the service. Summaries then link to their jobs' pages."
+    )
+    sign_in: dict[str, OAuthClient] = Field({}, description="The dashboard's OAuth application, by forge.")
+    session_secret: Annotated[Secret, AfterValidator(_long)] | None = Field(
+        None, description="Signs the dashboard's sessions."
+    )
+    operators: list[Annotated[str, AfterValidator(_operator)]] = Field(
+        [], description="Those who see every project, each as `forge:user`."
     )
     metrics_token: Annotated[Secret, AfterValidator(_long)] | None = Field(
         None, description="The bearer token for the metrics that name groups and projects."
@@ -299,6 +318,7 @@ class Settings(BaseSettings, ReviewConfig):
         secrets = [value.get_secret_value() for value in vars(self).values() if isinstance(value, SecretStr)]
         secrets += [secret for config in self.providers.values() for secret in config.secrets]
         secrets += [secret for config in self.known_forges.values() for secret in config.secrets]
+        secrets += [client.client_secret.get_secret_value() for client in self.sign_in.values()]
         secrets += [os.environ.get(name, "") for name in SECRET_VARIABLES]
         passwords = [password for secret in secrets for password in _passwords(secret)]
         for secret in sorted({*secrets, *passwords}, key=len, reverse=True):

@@ -1,6 +1,7 @@
 """The one place that knows which forges there are. An SDK is imported only when its forge is built."""
 
 from collections.abc import Mapping
+from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from reviewbot.core.change_ref import GITHUB, GITLAB, LOCAL
@@ -12,6 +13,9 @@ from reviewbot.forge.base import Forge
 from reviewbot.forge.github.flavored_markdown import MARKUP as GITHUB_MARKUP
 from reviewbot.forge.gitlab.flavored_markdown import MARKUP as GITLAB_MARKUP
 from reviewbot.settings import Settings
+
+if TYPE_CHECKING:
+    from reviewbot.forge.sign_in import SignIn
 
 # For text that is written for no server.
 DEFAULT_MARKUP = GITLAB_MARKUP
@@ -27,6 +31,18 @@ def build_forge(name: str, settings: Settings) -> Forge:
     from reviewbot.forge.gitlab.server import GitLabForge
 
     return GitLabForge(config, settings)
+
+
+def build_sign_in(name: str, settings: Settings, callback: str) -> "SignIn":
+    from reviewbot.forge.github.accounts import GitHubAccounts
+    from reviewbot.forge.gitlab.accounts import GitLabAccounts
+    from reviewbot.forge.sign_in import SignIn
+
+    if name not in settings.forges:
+        raise SetupError(f"REVIEWBOT_SIGN_IN has {name}, but no forge is set up under that name.")
+    config = settings.forges[name].checked()
+    accounts = GitHubAccounts(config.url) if config.kind == "github" else GitLabAccounts(config.url)
+    return SignIn(accounts, settings.sign_in[name], callback)
 
 
 def markup_of(name: str, settings: Settings) -> Markup:

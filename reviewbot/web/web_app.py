@@ -21,8 +21,10 @@ def build_web_app(services: Services, service: Service, readers: Mapping[str, We
     app = FastAPI(openapi_url=None, exception_handlers={TransientError: _unavailable})
     app.include_router(webhook_router(services, readers, service.wake))
     app.include_router(monitoring_router(services, service.healthy))
-    if login := services.settings.dashboard_login:
-        add_dashboard(app, services.db, login.get_secret_value(), services=services, naming=services.naming)
+    shared = services.settings.dashboard_login
+    if shared or services.settings.sign_in:
+        login = shared.get_secret_value() if shared else None
+        add_dashboard(app, services.db, login, services=services, naming=services.naming)
     return app
 
 

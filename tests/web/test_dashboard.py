@@ -120,7 +120,9 @@ def test_every_path_needs_the_login_and_only_reads(db):
     plant(db)
     client = TestClient(web_app())
     for path in (f"/dashboard{path}" for path in PATHS):
-        assert {client.get(path, auth=wrong).status_code for wrong in (None, ("ann", "pass"))} == {401}
+        # The page that refuses needs the style sheet.
+        refused = 200 if "/static/" in path else 401
+        assert {client.get(path, auth=wrong).status_code for wrong in (None, ("ann", "pass"))} == {refused}
         answer = client.get(path, auth=LOGIN)
         assert answer.status_code == 200
         assert "default-src 'none'" in answer.headers["content-security-policy"]

@@ -10,6 +10,7 @@ from typing import Self
 from urllib.parse import parse_qsl, unquote
 
 from reviewbot.sandbox.forge import smart_http
+from reviewbot.sandbox.forge.oauth import OAuthApplication
 from reviewbot.sandbox.forge.origin import Repository
 from reviewbot.sandbox.forge.routing import ApiError, Reply, Unsupported, reply
 from reviewbot.sandbox.forge.state import Json, SiteState, locked
@@ -62,6 +63,7 @@ class ForgeServer(LoopbackServer):
         self.site = site
         self.folder = Path(folder).resolve()
         self.prefix = prefix.rstrip("/")
+        self.oauth = OAuthApplication()
         self.requests: list[Request] = []
         self.unknown: list[Request] = []
         self._faults: list[Fault] = []
@@ -136,6 +138,8 @@ class ForgeServer(LoopbackServer):
         )
         if not self.needs_json_type or exchange.headers.get_content_type() == "application/json":
             request.params |= _json_body(exchange)
+        if "/oauth/" in path and exchange.headers.get_content_type() == "application/x-www-form-urlencoded":
+            request.params |= dict(parse_qsl(exchange.body.decode(errors="replace")))
         with self.site.lock:
             self.requests.append(request)
             callbacks = [callback for trigger, callback in self._callbacks if trigger.fires(request)]

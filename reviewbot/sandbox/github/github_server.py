@@ -8,7 +8,7 @@ from reviewbot.sandbox.forge.forge_server import Fault, ForgeServer, Request, Tr
 from reviewbot.sandbox.forge.origin import Files, Repository
 from reviewbot.sandbox.forge.routing import Reply, Unsupported, match, reply
 from reviewbot.sandbox.forge.state import Json, locked
-from reviewbot.sandbox.github import limits, webhooks
+from reviewbot.sandbox.github import limits, oauth_routes, webhooks
 from reviewbot.sandbox.github.api.routes import GRAPHQL, ROUTES
 from reviewbot.sandbox.github.api.routing import Call
 from reviewbot.sandbox.github.apps import ALL_PERMISSIONS
@@ -117,6 +117,8 @@ class GitHubServer(ForgeServer):
         return project.repository
 
     def call_api(self, request: Request) -> Reply:
+        if signing_in := oauth_routes.answer(self.site, self.oauth, request):
+            return signing_in
         if not request.headers.get("User-Agent"):
             raise forbidden(
                 "Request forbidden by administrative rules. Please make sure your request has a User-Agent header."

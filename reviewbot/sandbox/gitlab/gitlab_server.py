@@ -7,6 +7,7 @@ from reviewbot.sandbox.forge.forge_server import ForgeServer, Request
 from reviewbot.sandbox.forge.origin import Files, Repository
 from reviewbot.sandbox.forge.routing import ApiError, Reply, match, reply
 from reviewbot.sandbox.forge.state import Json, locked
+from reviewbot.sandbox.gitlab import oauth_routes
 from reviewbot.sandbox.gitlab.api import (
     entities,
     graphql_routes,
@@ -77,6 +78,8 @@ class GitLabServer(ForgeServer):
         return project.repository
 
     def call_api(self, request: Request) -> Reply:
+        if signing_in := oauth_routes.answer(self.site, self.oauth, request):
+            return signing_in
         bearer = request.headers.get("Authorization", "").removeprefix("Bearer ")
         if (request.method, request.path) == ("GET", "/api/v4/job"):
             return self._current_job(request.headers.get("JOB-TOKEN", bearer))

@@ -33,7 +33,8 @@ class Project(Branches):
         self.members: dict[User, int] = {site.author: DEVELOPER}
         self.invited_groups: dict[Group, int] = {}
         self.archived = False
-        self.public = False
+        self.public = self.internal = False
+        self.repository_access_level = self.merge_requests_access_level = "enabled"
         self.public_jobs = True
         self.builds_access_level = "enabled"
         self.issues: list[Issue] = []

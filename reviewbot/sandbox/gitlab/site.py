@@ -39,6 +39,7 @@ class User:
     token: str = field(repr=False)
     scopes: list[str] = field(default_factory=lambda: ["api"])
     token_expires_at: str | None = None
+    external: bool = False
 
 
 @dataclass(eq=False)

@@ -35,7 +35,7 @@ _HEADERS = {
 def add_dashboard(
     app: FastAPI,
     db: Database,
-    login: str,
+    login: str | None,
     *,
     services: Services | None = None,
     sample: bool = False,

@@ -36,6 +36,7 @@ class SharedLogin:
     """
 
     def __init__(self, login: str, clock: Callable[[], float] = time.monotonic) -> None:
+        self.user = login.partition(":")[0]
         self._expected = base64.b64encode(login.encode())
         self._clock = clock
         self._known = secrets.token_urlsafe()

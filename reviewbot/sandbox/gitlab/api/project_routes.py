@@ -12,7 +12,11 @@ from reviewbot.sandbox.gitlab.site import DEVELOPER, MAINTAINER, REPORTER, not_f
 
 def get_user(call: Call) -> Reply:
     user = call.find("user", call.site.users.values()) if call.names else call.user
-    return reply(entities.user(call.site, user) | {"bot": user.bot})
+    return reply(
+        entities.user(call.site, user)
+        | {"bot": user.bot}
+        | ({} if call.names else {"external": user.external})
+    )
 
 
 def get_token(call: Call) -> Reply:
@@ -39,6 +43,13 @@ def list_projects(call: Call) -> Reply:
     projects = visible_projects(call, subgroups=call.flag("include_subgroups"))
     projects = [project for project in reversed(projects) if project.level(call.user) >= least]
     return call.page(projects, lambda project: entities.project(project, call.user))
+
+
+def get_project(call: Call) -> Reply:
+    project = call.site.projects.get(call.names["project"])
+    if not (project and (project.public or (project.internal and not call.user.external))):
+        project = call.project
+    return reply(entities.project(project, call.user))
 
 
 def get_member(call: Call) -> Reply:
@@ -143,7 +154,7 @@ ROUTES: list[Route] = [
     ("GET", "/groups/:group", lambda call: reply(entities.group(call.site, call.group))),
     ("GET", "/groups/:group/projects", list_projects),
     ("GET", "/projects", list_projects),
-    ("GET", PROJECT, lambda call: reply(entities.project(call.project, call.user))),
+    ("GET", PROJECT, get_project),
     ("GET", f"{PROJECT}/languages", get_languages),
     ("GET", f"{PROJECT}/members/all/:member", get_member),
     ("GET", f"{PROJECT}/repository/branches/:branch", get_branch),

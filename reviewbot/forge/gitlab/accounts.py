@@ -1,0 +1,36 @@
+"""Signing in with GitLab, and whose code a person may read there."""
+
+from collections.abc import Iterator
+from urllib.parse import quote
+
+from reviewbot.forge.sign_in import Person, PersonApi
+
+_REPORTER = 20
+_FEATURES = ("repository_access_level", "merge_requests_access_level")
+
+
+class GitLabAccounts:
+    scope = "read_api"
+
+    def __init__(self, url: str) -> None:
+        self.authorize_url = f"{url}/oauth/authorize"
+        self.token_url = f"{url}/oauth/token"
+        self.api_url = f"{url}/api/v4"
+
+    def person(self, api: PersonApi) -> Person:
+        user = api.get("/user")
+        return Person(user["username"], external=user.get("external") is not False)
+
+    def own_projects(self, api: PersonApi) -> Iterator[str]:
+        for project in api.listed("/projects", min_access_level=_REPORTER, simple="true"):
+            yield project["path_with_namespace"]
+
+    def may_read(self, api: PersonApi, person: Person, project: str) -> bool:
+        """A Guest is shown a private project, and anyone a public one whose code is for members only."""
+        found = api.find(f"/projects/{quote(project, safe='')}")
+        if not found or found["path_with_namespace"].lower() != project.lower():
+            return False
+        open_to_them = ("public",) if person.external else ("public", "internal")
+        return found.get("visibility") in open_to_them and all(
+            found.get(each) == "enabled" for each in _FEATURES
+        )
