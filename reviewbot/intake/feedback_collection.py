@@ -5,7 +5,7 @@ from reviewbot.core.comments.dismissals import apply_dismissals
 from reviewbot.core.notes.bot_notes import recall
 from reviewbot.jobs.posting.lookups import read_notes, read_people, with_thumbs_down
 from reviewbot.jobs.services import Services
-from reviewbot.store import feedback
+from reviewbot.store import feedback, merges
 
 
 def collect_feedback(services: Services, snapshot: Snapshot) -> None:
@@ -18,3 +18,5 @@ def collect_feedback(services: Services, snapshot: Snapshot) -> None:
         bot_notes.links,
     )
     feedback.record(services.db, snapshot.ref, state)
+    if snapshot.is_merged:
+        merges.record_merge(services.db, snapshot.ref)

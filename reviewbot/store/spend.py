@@ -1,6 +1,8 @@
 """Sums an ended job's calls by reviewer and model, so that reports need not read every call."""
 
-from sqlalchemy import ColumnElement, case, delete, func, insert, select
+from typing import Any
+
+from sqlalchemy import ColumnElement, Select, case, delete, func, insert, select
 from sqlalchemy.orm import Session
 
 from reviewbot.core.job_kinds import REVIEWS
@@ -12,6 +14,13 @@ WARM_UP = "cache warm-up"
 
 def sum_up(session: Session, chosen: ColumnElement[bool]) -> None:
     """For the jobs that `chosen` picks. It is safe to repeat, as when a stopped call settles late."""
+    rows = summed(chosen)
+    session.execute(delete(Spend).where(Spend.job_id.in_(select(Job.id).where(chosen))))
+    session.execute(insert(Spend).from_select(rows.selected_columns.keys(), rows))
+
+
+def summed(chosen: ColumnElement[bool]) -> Select[*tuple[Any, ...]]:
+    """Rows with the columns of `Spend`, from the calls as they stand."""
 
     def count(condition: ColumnElement[bool]) -> ColumnElement[int]:
         return func.sum(case((condition, 1), else_=0))
@@ -50,13 +59,11 @@ def sum_up(session: Session, chosen: ColumnElement[bool]) -> None:
             for name in ("input_usd", "write_usd", "read_usd", "output_usd", "saved_usd")
         },
     }
-    rows = (
-        select(*keys[:5], func.coalesce(Run.reviewer, WARM_UP), *keys[6:], *sums.values())
+    reviewer = func.coalesce(Run.reviewer, WARM_UP).label("reviewer")
+    return (
+        select(*keys[:5], reviewer, *keys[6:], *(total.label(name) for name, total in sums.items()))
         .join(Job, Job.id == Call.job_id)
         .outerjoin(Run, Run.id == Call.run_id)
         .where(chosen)
         .group_by(*keys)
     )
-    session.execute(delete(Spend).where(Spend.job_id.in_(select(Job.id).where(chosen))))
-    names = ["job_id", "created_at", "forge", "project", "tier", "reviewer", "model", "prefix_hash", *sums]
-    session.execute(insert(Spend).from_select(names, rows))

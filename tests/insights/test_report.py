@@ -1,14 +1,19 @@
 import csv
 import io
 from datetime import UTC, datetime
+from types import SimpleNamespace
 
 import pytest
 from pytest import approx
 from sqlalchemy import true, update
 
+from reviewbot.insights.reports.caching import caching
+from reviewbot.insights.reports.projects import by_group, by_project
+from reviewbot.insights.reports.summary import build_report
 from reviewbot.jobs.review import planning
 from reviewbot.store import job_search, jobs
-from reviewbot.store.schema import Call, FindingRow, Job, Observation, Run
+from reviewbot.store.ledger.reports import Queries, Window
+from reviewbot.store.schema import Call, FindingRow, Job, Observation, Run, SettingChange
 from reviewbot.store.spend import sum_up
 from tests.support.fleet import postgres  # noqa: F401
 from tests.support.world import finding, numbered_lines, submit
@@ -100,10 +105,10 @@ def test_a_date_in_the_shared_prompt_is_named_as_the_cause_of_a_fall(world, monk
 
         monkeypatch.setattr(planning, "Prefix", dated)
         review(world)
-    caching = report(world)["caching"]
-    assert (caching["fall"]["before"], caching["fall"]["after"], caching["hashes"]) == (approx(5 / 6), 0, 6)
+    cached = report(world)["caching"]
+    assert (cached["fall"]["before"], cached["fall"]["after"], cached["hashes"]) == (approx(5 / 6), 0, 6)
     said = " ".join(world.cli("report").out.split())
-    assert f"release 9.9; the shared prompt changed from {caching['prefixes'][0]['prefix_hash']}" in said
+    assert f"release 9.9; the shared prompt changed from {cached['prefixes'][0]['prefix_hash']}" in said
     assert "look for a date" in said
 
 
@@ -178,3 +183,105 @@ def test_a_csv_cell_is_never_a_formula(world, name):
     add(world, job(project=name))
     _, row = csv.DictReader(io.StringIO(world.cli("report", "--by", "project", "--format", "csv").out))
     assert (row["by"], row["key"], float(row["cost_usd"])) == ("project", f"'{name}", 1)
+
+
+def test_every_table_has_the_cost_of_a_running_job(world, either):
+    seen = []
+
+    def look(_request):
+        seen.append(build_report(world.db, Window(), ("day", "tier", "reviewer", "model")))
+        return submit()
+
+    review(world)
+    ended = world.api.bill
+    world.script.answers["generalist"] = look
+    review(world)
+    [built] = seen
+    assert built.totals.cost_usd > ended
+    for rows in (*built.by.values(), built.projects):
+        assert sum(row.cost_usd for row in rows) == approx(built.totals.cost_usd)
+    assert sum(getattr(built.totals, part) for part in PARTS) == approx(built.totals.cost_usd)
+
+
+def test_a_job_that_comes_between_two_sums_is_in_neither(world, either, monkeypatch):
+    add(world, job())
+    read = Queries._read
+
+    def interrupted(*arguments):
+        rows = read(*arguments)
+        add(world, job())
+        return rows
+
+    monkeypatch.setattr(Queries, "_read", interrupted)
+    costs = Queries(world.db, Window()).costs()
+    assert [row.cost_usd for row in (*costs.jobs, *costs.projects)] == [1, 1]
+
+
+def test_shadows_and_replies_are_no_part_of_a_tier(world):
+    add(world, job(cost=4), job(cost=2, kind="shadow"), job(kind="reply", tier=None))
+    tiers = {row["key"]: row["cost_usd"] for row in report(world)["by"]["tier"]}
+    assert tiers == {"lite": 4, "(shadow)": 2, "(reply)": 1}
+
+
+def test_a_change_is_compared_at_one_mix_of_tiers(world, either):
+    add(world, job(0, 1), job(0, 1), job(0, 1), job(0, 8, tier="full"), job(0, 9, tier="trivial"))
+    add(world, job(2, 0.5), *(job(2, 4, tier="full") for _ in range(3)), job(2, 50, kind="shadow"))
+    for second, key in enumerate(("model", "effort")):
+        add(world, SettingChange(key=key, value="x", changed_by="ann", changed_at=MONDAY + DAY + second))
+    halved = {
+        "before": {"reviews": 4, "cost_per_review": 4.5},
+        "after": {"reviews": 4, "cost_per_review": 2.25},
+    }
+    assert [mark["effect"] for mark in report(world)["marks"]] == [None, halved, halved]
+    assert "$2.25 (4)" in world.cli("report").out
+
+
+def test_groups_and_projects_are_bounded_and_add_up(world):
+    add(
+        world, *(job(cost=n, project=f"shop/team{n % 2}/p{n}") for n in range(1, 14)), job(project="shop/own")
+    )
+    costs = build_report(world.db, Window(), ()).projects
+    assert [(row.filter, row.cost_usd) for row in by_group(costs, "")] == [("shop", 92)]
+    under = [(row.filter, row.cost_usd) for row in by_group(costs, "shop")]
+    assert under == [("shop/team1", 49), ("shop/team0", 42), (None, 1)]
+    *listed, rest = by_project(costs)
+    assert (len(listed), rest.name, rest.cost_usd) == (10, "4 other projects", 7)
+
+
+def test_a_report_holds_only_what_is_visible(world):
+    add(
+        world,
+        job(project="secret/plan", release="secret"),
+        job(1, 2),
+        found("warning", "dismissed", "secret"),
+    )
+    add(world, SettingChange(key="model", value="secret", changed_by="ann", changed_at=MONDAY))
+    built = build_report(world.db, Window(visible=frozenset({("gitlab", "a/b")})), ("project",))
+    assert built.totals.cost_usd == 2
+    assert "secret" not in repr(built)
+
+
+@pytest.mark.parametrize(
+    ("hits", "expected"),
+    [
+        ([90, 88, 92, 85], None),
+        ([10, 90, 90], None),
+        ([90, 90, 30, 30], (2, 0.9, 0.3, None)),
+        ([90, 90, 30, 30, 80], (2, 0.9, 0.3, 0.8)),
+        ([*[90] * 20, 30, *[90] * 20], (20, 0.9, 0.3, 0.9)),
+        ([90, 10, 90, 90, 40], (4, 0.9, 0.4, None)),
+        ([90, 10, 50], (1, 0.9, 0.3, None)),
+    ],
+)
+def test_a_fall_in_cache_hits_has_each_periods_own_rate(hits, expected):
+    days = [
+        SimpleNamespace(prefix_hash="a", began=n * DAY, calls=100, hits=hit) for n, hit in enumerate(hits)
+    ]
+    fall = caching(days, []).fall
+    figures = fall and (
+        fall.at.timestamp() / DAY,
+        fall.before,
+        fall.after,
+        fall.recovery and fall.recovery.rate,
+    )
+    assert figures == expected

@@ -23,7 +23,7 @@ def db(tmp_path_factory):
 def test_jobs_calls_and_reports_agree_on_the_bill(db):
     with db.read() as session:
         jobs, calls = (session.scalar(select(func.sum(table.cost_usd))) for table in (Job, Call))
-    spend = Queries(db, Window()).spend()
+    spend = Queries(db, Window()).costs().spend
     assert jobs == pytest.approx(calls)
     assert sum(r.input_usd + r.write_usd + r.read_usd + r.output_usd for r in spend) == pytest.approx(calls)
 

@@ -94,9 +94,12 @@ def _sections(report: Report) -> Iterator[RenderableType]:
             grid.add_row(*map(plain, (item.title, item.reviewer, item.dismissed, item.thumbs_down)))
         yield grid
     if report.marks:
-        grid = table("When (UTC)", "Latest changes")
+        grid = table("When (UTC)", "Latest changes", ">A review before", ">After")
         for mark in report.marks[-_MARKS_SHOWN:]:
-            grid.add_row(f"{mark.at:%Y-%m-%d %H:%M}", plain(limits.clip(mark.text, 200)))
+            sides = (mark.effect.before, mark.effect.after) if mark.effect else ()
+            costs = [f"{_money(side.cost_per_review, report.totals)} ({side.reviews:,})" for side in sides]
+            text = plain(limits.clip(mark.text, 200))
+            grid.add_row(f"{mark.at:%Y-%m-%d %H:%M}", text, *(costs or (_NONE, _NONE)))
         yield grid
 
 
@@ -143,6 +146,7 @@ def _findings(total: Figures) -> dict[str, str]:
     return {name.capitalize(): f"{getattr(total, name):,}" for name in counts} | {
         f"Acted on, of {total.observed:,}": _rate(total.acted_on_rate),
         "Control lines changed": _rate(total.control_rate),
+        f"Fixed by the merge, of {total.serious_at_merge:,}": _rate(total.fixed_by_merge_rate),
     }
 
 
@@ -200,4 +204,8 @@ def _caching(report: Report) -> Iterator[RenderableType]:
         yield grid
     if fall := caching.fall:
         fell = f"First-call hits fell from {fall.before:.0%} to {fall.after:.0%}"
-        yield plain(f"{fell} at {fall.at:%Y-%m-%d %H:%M} UTC: {fall.cause}.", "yellow")
+        said = f"{fell} at {fall.at:%Y-%m-%d %H:%M} UTC: {fall.cause}."
+        if over := fall.recovery:
+            yield plain(f"{said} That is over: since {over.at:%Y-%m-%d %H:%M} they are at {over.rate:.0%}.")
+        else:
+            yield plain(said, "yellow")

@@ -4,7 +4,8 @@ import math
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import UTC, datetime
-from typing import Any
+from itertools import pairwise
+from typing import Any, NamedTuple
 
 from pydantic import BaseModel
 
@@ -23,11 +24,18 @@ class PrefixHits(BaseModel):
     hit_rate: float
 
 
+class Recovery(BaseModel):
+    at: datetime
+    rate: float
+
+
 class Fall(BaseModel):
     at: datetime
     before: float
+    # Up to the recovery, if there was one.
     after: float
     cause: str
+    recovery: Recovery | None
 
 
 class Caching(BaseModel):
@@ -45,7 +53,7 @@ def caching(days: Sequence[Any], marks: Sequence[tuple[float, str]]) -> Caching:
     prefixes = [
         PrefixHits(
             prefix_hash=name,
-            first_seen=datetime.fromtimestamp(rows[0].began, UTC),
+            first_seen=_began(rows[0]),
             first_calls=(calls := sum(row.calls for row in rows)),
             hit_rate=sum(row.hits for row in rows) / calls,
         )
@@ -54,30 +62,86 @@ def caching(days: Sequence[Any], marks: Sequence[tuple[float, str]]) -> Caching:
     return Caching(prefixes=prefixes, hashes=len(by_hash), fall=_fall(days, marks))
 
 
+class _Period(NamedTuple):
+    """The rows from `start` up to `end`."""
+
+    start: int
+    end: int
+    calls: int
+    hits: int
+
+    @property
+    def rate(self) -> float:
+        return self.hits / self.calls
+
+
+def _period(days: Sequence[Any], start: int, end: int) -> _Period:
+    rows = days[start:end]
+    return _Period(start, end, sum(row.calls for row in rows), sum(row.hits for row in rows))
+
+
+def _score(one: _Period, other: _Period) -> float:
+    """How far apart two rates are, in standard errors."""
+    if min(one.calls, other.calls) < _LEAST_CALLS or one.rate == other.rate:
+        return 0
+    rate = (one.hits + other.hits) / (one.calls + other.calls)
+    return abs(one.rate - other.rate) / math.sqrt(rate * (1 - rate) * (1 / one.calls + 1 / other.calls))
+
+
+def _split(days: Sequence[Any], whole: _Period) -> list[_Period]:
+    """Cuts where the rate changes most surely, for as long as a change is more than chance."""
+    cuts = []
+    calls = 0
+    hits = 0
+    for index in range(whole.start + 1, whole.end):
+        calls += days[index - 1].calls
+        hits += days[index - 1].hits
+        later = _Period(index, whole.end, whole.calls - calls, whole.hits - hits)
+        cuts.append((_Period(whole.start, index, calls, hits), later))
+    best = max(cuts, key=lambda cut: _score(*cut), default=None)
+    if best is None or _score(*best) < _LEAST_SCORE:
+        return [whole]
+    return [*_split(days, best[0]), *_split(days, best[1])]
+
+
+def _periods(days: Sequence[Any]) -> list[_Period]:
+    """The history as periods whose rates differ from their neighbours' by enough to matter."""
+    periods = _split(days, _period(days, 0, len(days)))
+    while gaps := [abs(one.rate - other.rate) for one, other in pairwise(periods)]:
+        if min(gaps) >= _LEAST_FALL:
+            break
+        index = gaps.index(min(gaps))
+        periods[index : index + 2] = [_period(days, periods[index].start, periods[index + 1].end)]
+    return periods
+
+
 def _fall(days: Sequence[Any], marks: Sequence[tuple[float, str]]) -> Fall | None:
-    """The split of the history at which the rate falls most surely, if that is more than chance."""
-    calls = sum(day.calls for day in days)
-    hits = sum(day.hits for day in days)
-    best = None
-    calls_before = 0
-    hits_before = 0
-    for index, day in enumerate(days[:-1], 1):
-        calls_before = calls_before + day.calls
-        hits_before = hits_before + day.hits
-        if min(calls_before, calls - calls_before) < _LEAST_CALLS:
-            continue
-        before = hits_before / calls_before
-        after = (hits - hits_before) / (calls - calls_before)
-        if before - after >= _LEAST_FALL:
-            noise = math.sqrt(
-                hits / calls * (1 - hits / calls) * (1 / calls_before + 1 / (calls - calls_before))
-            )
-            best = max(best or (0.0, 0, 0.0, 0.0), ((before - after) / noise, index, before, after))
-    if best is None or best[0] < _LEAST_SCORE:
+    """The latest fall. It is over once the rate is again near what it was before."""
+    before = None
+    recovered = None
+    for earlier, period in pairwise(_periods(days)):
+        if before and not recovered:
+            recovered = period if before.rate - period.rate < _LEAST_FALL else None
+        elif period.rate < earlier.rate:
+            before = earlier
+            recovered = None
+    if before is None:
         return None
-    _, index, before, after = best
-    at = datetime.fromtimestamp(days[index].began, UTC)
-    return Fall(at=at, before=before, after=after, cause=_cause(days[index - 1], days[index:], marks))
+    low = _period(days, before.end, recovered.start if recovered else len(days))
+    recovery = None
+    if recovered:
+        recovery = Recovery(at=_began(days[low.end]), rate=_period(days, low.end, len(days)).rate)
+    return Fall(
+        at=_began(days[low.start]),
+        before=before.rate,
+        after=low.rate,
+        cause=_cause(days[low.start - 1], days[low.start : low.end], marks),
+        recovery=recovery,
+    )
+
+
+def _began(day: Any) -> datetime:
+    return datetime.fromtimestamp(day.began, UTC)
 
 
 def _cause(last: Any, later: Sequence[Any], marks: Sequence[tuple[float, str]]) -> str:
@@ -87,6 +151,6 @@ def _cause(last: Any, later: Sequence[Any], marks: Sequence[tuple[float, str]]) 
     causes = [text for at, text in marks if last.began < at <= first.began + (0 if changed else DAY)]
     if changed:
         forms = len({day.prefix_hash for day in later})
-        varies = f", and has had {forms} forms since: look for a date or a path in it" if forms > 2 else ""
+        varies = f", and took {forms} forms: look for a date or a path in it" if forms > 2 else ""
         causes.append(f"the shared prompt changed from {last.prefix_hash} to {first.prefix_hash}{varies}")
     return "; ".join(causes) or "no known change, so perhaps thinner traffic or the provider"

@@ -54,10 +54,21 @@ class Figures(BaseModel):
     acted_on_rate: float | None
     control_rate: float | None
     cost_per_acted_on: float | None
+    serious_at_merge: int
+    fixed_by_merge_rate: float | None
 
 
 def share(part: float, whole: float) -> float | None:
     return part / whole if whole else None
+
+
+def cost_at_mix(
+    cost: Mapping[str, float], reviews: Mapping[str, int], mix: Mapping[str, int]
+) -> float | None:
+    """All three are by tier. None unless every tier of the mix has a review: a guess would hide in the figure."""
+    if not mix or not all(reviews.get(tier) for tier in mix):
+        return None
+    return sum(count * cost[tier] / reviews[tier] for tier, count in mix.items()) / sum(mix.values())
 
 
 class Tally:
@@ -97,6 +108,8 @@ class Tally:
         self.sums["dropped" if row.status == "dropped" else row.severity] += row.findings
         self.sums["dismissed"] += row.findings * (row.status in ("dismissed", "withdrawn"))
         self.sums["thumbs_down"] += row.thumbs_down
+        self.sums["serious_at_merge"] += row.merged
+        self.sums["fixed_at_merge"] += row.fixed_at_merge
 
     def add_acted_on(self, row: Any) -> None:
         for name in ("observed", "lines_changed", "control_changed"):
@@ -124,6 +137,7 @@ class Tally:
             "dismissed",
             "thumbs_down",
             "observed",
+            "serious_at_merge",
         )
         return Figures.model_validate(
             {
@@ -135,7 +149,7 @@ class Tally:
                     name: sums[name] for name in (*counts, *(name for name in SPEND if name.endswith("_usd")))
                 },
                 "cost_per_review": share(review_cost, reviews),
-                "cost_per_review_fixed_mix": self._at_mix(mix),
+                "cost_per_review_fixed_mix": cost_at_mix(self._cost_by_tier, self.reviews_by_tier, mix),
                 "calls_per_run": share(sums["run_calls"], sums["runs"]),
                 "gate_skip_rate": share(gates - sums["gates_passed"], gates),
                 "first_call_hit_rate": share(sums["opening_hits"], sums["openings"]),
@@ -152,16 +166,9 @@ class Tally:
                 "acted_on_rate": share(sums["lines_changed"], sums["observed"]),
                 "control_rate": share(sums["control_changed"], sums["observed"]),
                 "cost_per_acted_on": share(review_cost, sums["lines_changed"]),
+                "fixed_by_merge_rate": share(sums["fixed_at_merge"], sums["serious_at_merge"]),
             }
         )
-
-    def _at_mix(self, mix: Mapping[str, int]) -> float | None:
-        """None unless every tier of the mix has a review here: a guess for one would hide in the figure."""
-        if not mix or any(not self.reviews_by_tier[tier] for tier in mix):
-            return None
-        return sum(
-            count * self._cost_by_tier[tier] / self.reviews_by_tier[tier] for tier, count in mix.items()
-        ) / sum(mix.values())
 
     def _percentile(self, rank: int) -> int | None:
         left = self._seconds.total() * rank / 100

@@ -4,15 +4,18 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from datetime import UTC, date, datetime, timedelta
+from datetime import date, timedelta
 from functools import cache
 from typing import Any, Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from reviewbot.core.change_ref import project_label
+from reviewbot.core.job_kinds import REVIEWS
 from reviewbot.insights.reports.caching import Caching, caching
+from reviewbot.insights.reports.changes import Mark, with_effects
 from reviewbot.insights.reports.figures import Figures, Tally
+from reviewbot.insights.reports.projects import ProjectCost
 from reviewbot.store.database import Database
 from reviewbot.store.ledger.reports import Queries, Window
 
@@ -20,11 +23,6 @@ Dimension = Literal["day", "week", "month", "group", "project", "tier", "reviewe
 _PERIODS = {"day", "week", "month"}
 _DISMISSALS_LISTED = 10
 _QUERIES_AT_ONCE = 2
-
-
-class Mark(BaseModel):
-    at: datetime
-    text: str
 
 
 class Dismissal(BaseModel):
@@ -40,6 +38,8 @@ class Report(BaseModel):
     caching: Caching
     marks: list[Mark]
     most_dismissed: list[Dismissal]
+    # For the dashboard. The command has `--by project`.
+    projects: list[ProjectCost] = Field(exclude=True)
 
 
 @cache
@@ -54,7 +54,8 @@ _KEYS: dict[Dimension, Callable[[Any], str | None]] = {
     "month": lambda row: _date(row.day)[:7],
     "group": lambda row: project_label(row.forge, row.project).rpartition("/")[0] or "(local)",
     "project": lambda row: project_label(row.forge, row.project),
-    "tier": lambda row: row.tier or "(not planned)",
+    # Other kinds of job have rows of their own, so that a tier's cost is that of its reviews.
+    "tier": lambda row: (row.tier or "(not planned)") if row.kind in REVIEWS else f"({row.kind})",
     "reviewer": lambda row: getattr(row, "reviewer", None),
     "model": lambda row: getattr(row, "model", None),
 }
@@ -65,19 +66,26 @@ def build_report(db: Database, window: Window, dimensions: Sequence[Dimension]) 
     window = replace(window, by_day=bool(_PERIODS & asked), by_project=bool({"group", "project"} & asked))
     queries = Queries(db, window)
     with ThreadPoolExecutor(_QUERIES_AT_ONCE) as pool:
-        sources = (
-            (Tally.add_runs, pool.submit(queries.runs)),
-            (Tally.add_spend, pool.submit(queries.spend)),
-            (Tally.add_jobs, pool.submit(queries.jobs)),
-            (Tally.add_findings, pool.submit(queries.findings)),
-            (Tally.add_acted_on, pool.submit(queries.acted_on)),
-        )
+        pending_costs = pool.submit(queries.costs)
+        runs = pool.submit(queries.runs)
+        findings = queries.findings()
+        acted_on = queries.acted_on()
         openings = queries.openings()
         marks = queries.marks()
+        effects = with_effects(queries, marks)
+        dismissed = queries.most_dismissed(_DISMISSALS_LISTED)
+    costs = pending_costs.result()
+    sources = (
+        (Tally.add_runs, runs.result()),
+        (Tally.add_spend, costs.spend),
+        (Tally.add_jobs, costs.jobs),
+        (Tally.add_findings, findings),
+        (Tally.add_acted_on, acted_on),
+    )
     total = Tally()
     tallies: dict[Dimension, dict[str, Tally]] = {dimension: defaultdict(Tally) for dimension in dimensions}
     for add, rows in sources:
-        for row in rows.result():
+        for row in rows:
             add(total, row)
             for dimension, groups in tallies.items():
                 if (key := _KEYS[dimension](row)) is not None:
@@ -87,8 +95,9 @@ def build_report(db: Database, window: Window, dimensions: Sequence[Dimension]) 
         totals=total.figures("all", mix),
         by={dimension: _rows(dimension, groups, mix) for dimension, groups in tallies.items()},
         caching=caching(openings, marks),
-        marks=[Mark(at=datetime.fromtimestamp(at, UTC), text=text) for at, text in marks],
-        most_dismissed=[Dismissal(**row._asdict()) for row in queries.most_dismissed(_DISMISSALS_LISTED)],
+        marks=effects,
+        most_dismissed=[Dismissal(**row._asdict()) for row in dismissed],
+        projects=[ProjectCost(**row._asdict()) for row in costs.projects],
     )
 
 

@@ -1,15 +1,28 @@
 """The queries behind reports. Each comes back summed as far as any report allows."""
 
 from collections import namedtuple
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Double, Integer, Select, case, cast, func, literal_column, select
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Double,
+    FromClause,
+    Integer,
+    Select,
+    case,
+    cast,
+    func,
+    literal_column,
+    select,
+)
 from sqlalchemy.orm import aliased
 
 from reviewbot.core.job_kinds import REVIEWS
-from reviewbot.core.job_states import EndReason, JobState
+from reviewbot.core.job_states import ENDED, WAITING, EndReason, JobState
 from reviewbot.store.database import Database
 from reviewbot.store.job_search import in_project
 from reviewbot.store.pruning import PRUNED
@@ -23,6 +36,8 @@ from reviewbot.store.schema import (
     Spend,
     same_change,
 )
+from reviewbot.store.spend import summed
+from reviewbot.store.visibility import Visible, only
 
 DAY = 86_400
 SPEND = (
@@ -30,6 +45,7 @@ SPEND = (
     *("input_usd", "write_usd", "read_usd", "output_usd", "saved_usd"),
 )
 Rows = Sequence[Any]
+Query = Select[*tuple[Any, ...]]
 
 
 @dataclass(frozen=True)
@@ -44,6 +60,15 @@ class Window:
     # Whether rows must be kept apart by day, and by project. Each makes many more of them.
     by_day: bool = False
     by_project: bool = False
+    visible: Visible = None
+
+
+class Costs(NamedTuple):
+    """The same money three ways, as it stood at one moment."""
+
+    jobs: Rows
+    spend: Rows
+    projects: Rows
 
 
 def _describe_setting(key: str, value: str | None) -> str:
@@ -67,15 +92,46 @@ def _first_with_its_override() -> ColumnElement[bool]:
     return Job.override_by.is_not(None) & ~repeated.exists()
 
 
+def _review_costs(*keys: Any) -> Query:
+    is_review = Job.kind.in_(REVIEWS)
+    return select(
+        *keys,
+        func.sum(Job.cost_usd).label("cost_usd"),
+        func.sum(case((is_review, Job.cost_usd), else_=0)).label("review_usd"),
+        func.count(case((is_review & (Job.state == JobState.DONE), 1))).label("reviews"),
+    ).group_by(*keys)
+
+
 class Queries:
     def __init__(self, db: Database, window: Window) -> None:
         self._db = db
         self._window = window
 
-    def spend(self) -> Rows:
-        keys = (*self._keys(Spend), Spend.reviewer, Spend.model)
-        sums = (func.sum(getattr(Spend, name)).label(name) for name in SPEND)
-        return self._all(select(*keys, *sums).group_by(*keys), Spend)
+    def costs(self) -> Costs:
+        """Calls settle all the time, so sums that are read at different moments would differ."""
+        # A job has its rows in `Spend` only once it has ended.
+        under_way = summed(Job.state.in_((*WAITING, JobState.RUNNING))).subquery()
+        with self._snapshot() as connection:
+            return Costs(
+                jobs=self._read(connection, self._jobs(), Job),
+                spend=[
+                    *self._read(connection, self._spend(Spend.__table__).where(Job.state.in_(ENDED)), Job),
+                    *self._read(connection, self._spend(under_way), Job),
+                ],
+                projects=self._read(connection, _review_costs(Job.forge, Job.project), Job),
+            )
+
+    def reviews_between(self, moments: Sequence[float]) -> Rows:
+        """By tier, and by `period`: how many of `moments`, oldest first, had passed."""
+        before = ((Job.created_at < at, index) for index, at in enumerate(moments))
+        period = case(*before, else_=len(moments)).label("period")
+        ended = Job.kind.in_(REVIEWS) & Job.state.in_(ENDED)
+        return self._all(_review_costs(period, Job.tier).where(ended), Job)
+
+    def _spend(self, source: FromClause) -> Query:
+        keys = (*self._keys(), source.c.reviewer, source.c.model)
+        sums = (func.sum(source.c[name]).label(name) for name in SPEND)
+        return select(*keys, *sums).join_from(Job, source, Job.id == source.c.job_id).group_by(*keys)
 
     def openings(self) -> Rows:
         """First calls and their hits, for each day and prefix hash, oldest first."""
@@ -84,25 +140,24 @@ class Queries:
         periods = select(Spend.prefix_hash, began, *sums).where(Spend.openings > 0)
         return self._all(periods.group_by(self._day(Spend), Spend.prefix_hash).order_by(began), Spend)
 
-    def jobs(self) -> Rows:
+    def _jobs(self) -> Query:
         """Reviews are kept apart by whole seconds taken, which is what percentiles need."""
         seconds = case((Job.state == JobState.DONE, self._floor(Job.finished_at - Job.started_at))).label(
             "seconds"
         )
         keys = (
-            *self._keys(Job),
-            Job.kind,
+            *self._keys(),
             Job.state,
             Job.verdict,
             _first_with_its_override().label("glass"),
             seconds,
         )
         sums = (func.count().label("jobs"), func.sum(Job.cost_usd).label("cost_usd"))
-        return self._all(select(*keys, *sums).group_by(*keys), Job)
+        return select(*keys, *sums).group_by(*keys)
 
     def runs(self) -> Rows:
         """For each reviewer: in how many reviews it ran, and in how many it ran out of time."""
-        keys = (*self._keys(Job), Run.reviewer)
+        keys = (*self._keys(), Run.reviewer)
         timed_out = Run.end_reason == EndReason.TIME_LIMIT
         time_outs = func.count(case((timed_out, Run.job_id)).distinct()).label("time_outs")
         reviews = func.count(Run.job_id.distinct()).label("reviews")
@@ -115,8 +170,13 @@ class Queries:
         )
 
     def findings(self) -> Rows:
-        keys = (*self._keys(Job), FindingRow.reviewer, FindingRow.severity, FindingRow.status)
-        sums = (func.count().label("findings"), func.sum(FindingRow.thumbs_down).label("thumbs_down"))
+        keys = (*self._keys(), FindingRow.reviewer, FindingRow.severity, FindingRow.status)
+        sums = (
+            func.count().label("findings"),
+            func.sum(FindingRow.thumbs_down).label("thumbs_down"),
+            func.count(FindingRow.fixed_at_merge).label("merged"),
+            func.count(case((FindingRow.fixed_at_merge.is_(True), 1))).label("fixed_at_merge"),
+        )
         return self._all(
             select(*keys, *sums)
             .join(Job, Job.id == FindingRow.job_id)
@@ -127,7 +187,7 @@ class Queries:
 
     def acted_on(self) -> Rows:
         """Each serious finding once, at the first later push that had new lines."""
-        keys = (*self._keys(Job), Observation.reviewer)
+        keys = (*self._keys(), Observation.reviewer)
         sums = (
             func.sum(cast(getattr(Observation, name), Integer)).label(name)
             for name in ("lines_changed", "control_changed")
@@ -151,18 +211,21 @@ class Queries:
         )
 
     def marks(self) -> list[tuple[float, str]]:
-        """Releases, setting changes and experiments, each with its time."""
+        """Releases, setting changes and experiments, each with its time. The last two span projects."""
         with self._db.read() as session:
             releases = session.execute(
-                select(func.min(Job.created_at), Job.release).group_by(Job.release)
+                select(func.min(Job.created_at), Job.release)
+                .where(only(Job, self._window.visible))
+                .group_by(Job.release)
             ).all()
             changes = session.execute(
                 select(SettingChange.changed_at, SettingChange.key, SettingChange.value)
             ).all()
             experiments = session.execute(select(Experiment.started_at, Experiment.name)).all()
         marks = [(at, f"release {name}") for at, name in releases]
-        marks += [(at, f"experiment {name} started") for at, name in experiments]
-        marks += [(at, _describe_setting(key, value)) for at, key, value in changes]
+        if self._window.visible is None:
+            marks += [(at, f"experiment {name} started") for at, name in experiments]
+            marks += [(at, _describe_setting(key, value)) for at, key, value in changes]
         window = self._window
         return sorted(
             mark
@@ -177,20 +240,33 @@ class Queries:
     def _day(self, table: type[Job | Spend]) -> ColumnElement[int]:
         return self._floor(table.created_at / literal_column(f"{DAY}.0", Double)).label("day")
 
-    def _keys(self, table: type[Job | Spend]) -> tuple[Any, ...]:
-        day = [self._day(table)] if self._window.by_day else []
-        return (*day, table.tier, *([table.forge, table.project] if self._window.by_project else []))
+    def _keys(self) -> tuple[Any, ...]:
+        day = [self._day(Job)] if self._window.by_day else []
+        return (*day, Job.kind, Job.tier, *([Job.forge, Job.project] if self._window.by_project else []))
 
-    def _all(self, query: Select[*tuple[Any, ...]], table: type[Job | Spend]) -> Rows:
+    @contextmanager
+    def _snapshot(self) -> Iterator[Connection]:
+        with self._db.read() as session:
+            connection = session.connection()
+            connection.exec_driver_sql(
+                "BEGIN" if self._db.sqlite else "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ"
+            )
+            yield connection
+
+    def _all(self, query: Query, table: type[Job | Spend]) -> Rows:
+        with self._db.read() as session:
+            return self._read(session.connection(), query, table)
+
+    def _read(self, connection: Connection, query: Query, table: type[Job | Spend]) -> Rows:
         window = self._window
         conditions = [
+            only(table, window.visible),
             *([table.created_at >= window.since] if window.since else []),
             *([table.created_at < window.until] if window.until is not None else []),
             *([in_project(table, window.project)] if window.project else []),
             *([table.tier == window.tier] if window.tier else []),
         ]
-        with self._db.read() as session:
-            result = session.connection().execute(query.where(*conditions))
-            # A report reads each field several times, and a Row's attributes are slow.
-            row: Any = namedtuple("row", result.keys())  # type: ignore[misc]
-            return list(map(row._make, result.all()))
+        result = connection.execute(query.where(*conditions))
+        # A report reads each field several times, and a Row's attributes are slow.
+        row: Any = namedtuple("row", result.keys())  # type: ignore[misc]
+        return list(map(row._make, result.all()))

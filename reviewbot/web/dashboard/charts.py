@@ -41,7 +41,11 @@ _CHARTS = (
         "Findings acted on",
         "share",
         "line",
-        {"Flagged lines changed": "acted_on_rate", "Control lines changed": "control_rate"},
+        {
+            "Flagged lines changed": "acted_on_rate",
+            "Control lines changed": "control_rate",
+            "Fixed by the merge": "fixed_by_merge_rate",
+        },
     ),
 )
 
@@ -58,11 +62,7 @@ def charts_of(report: Report, step: Dimension, since: float, days: int) -> dict[
     periods = [rows.get(start.date().isoformat()) for start in starts]
     return {
         "labels": [f"{start.day} {start:%b}" for start in starts],
-        "marks": [
-            {"place": (mark.at - first) / length, "at": mark.at.timestamp(), "text": mark.text}
-            for mark in report.marks
-            if since <= mark.at.timestamp()
-        ],
+        "marks": [{"place": (mark.at - first) / length, "text": mark.text} for mark in report.marks],
         "charts": [
             {
                 "title": title,

@@ -10,25 +10,42 @@ const UNITS = {
   count: format({}),
 };
 
+// Marks whose numbers would overlap share one label, such as "2-4".
+function markLabels(ctx, places) {
+  const label = (first, last) => {
+    const text = first === last ? `${first + 1}` : `${first + 1}-${last + 1}`;
+    return { first, text, x: (places[first] + places[last]) / 2, half: Math.max(7.5, ctx.measureText(text).width / 2 + 4) };
+  };
+  const placed = [];
+  places.forEach((_, index) => {
+    let next = label(index, index);
+    while (placed.length && placed.at(-1).x + placed.at(-1).half >= next.x - next.half) next = label(placed.pop().first, index);
+    placed.push(next);
+  });
+  return placed;
+}
+
 const markLines = {
   id: "marks",
   afterDatasetsDraw({ ctx, chartArea: { left, width, top, bottom } }) {
     ctx.save();
     Object.assign(ctx, { font: "10px system-ui", textAlign: "center", textBaseline: "middle", strokeStyle: "#8b92a8" });
     ctx.setLineDash([3, 3]);
-    marks.forEach((mark, index) => {
-      const x = left + (width * mark.place) / labels.length;
+    const places = marks.map((mark) => left + (width * mark.place) / labels.length);
+    for (const x of places) {
       ctx.beginPath();
       ctx.moveTo(x, top);
       ctx.lineTo(x, bottom);
       ctx.stroke();
+    }
+    for (const { text, x, half } of markLabels(ctx, places)) {
       ctx.beginPath();
-      ctx.arc(x, top - 9, 7.5, 0, 2 * Math.PI);
+      ctx.roundRect(x - half, top - 16.5, 2 * half, 15, 7.5);
       ctx.fillStyle = "#636b82";
       ctx.fill();
       ctx.fillStyle = "#fff";
-      ctx.fillText(index + 1, x, top - 8.5);
-    });
+      ctx.fillText(text, x, top - 8.5);
+    }
     ctx.restore();
   },
 };
@@ -50,7 +67,7 @@ document.querySelectorAll("canvas").forEach((canvas, place) => {
     data: { labels, datasets },
     plugins: [markLines],
     options: {
-      layout: { padding: { top: 18 } },
+      layout: { padding: { top: 18, right: 18 } },
       interaction: { mode: "index", intersect: false },
       scales: {
         x: { stacked, offset: true, grid: { display: false }, ticks: { maxRotation: 0, maxTicksLimit: 5 } },
