@@ -18,6 +18,9 @@ from tempfile import TemporaryDirectory, TemporaryFile, mkdtemp
 from typing import get_args
 from unittest.mock import patch
 
+from fastapi import FastAPI
+from fastapi.testclient import TestClient
+
 import reviewbot
 from benchmarks import big_ledger, big_repository
 from benchmarks.big_repository import path_of, source
@@ -32,6 +35,8 @@ from reviewbot.jobs.services import Services
 from reviewbot.sandbox.gitlab import GitLabServer
 from reviewbot.sandbox.messages import MessagesServer, ScriptedModel
 from reviewbot.settings import load_settings
+from reviewbot.web.dashboard.pages import add_dashboard
+from reviewbot.web.dashboard.view import ROOT
 from tests.support.servers import Postgres
 
 REVIEWBOT = Path(sys.executable).with_name("reviewbot")
@@ -145,14 +150,33 @@ def commands(bench):
     return figures | {"doctor": timed([REVIEWBOT, "doctor"], environment, clone, ok=(0, 2))}
 
 
+def pages(environment, jobs):
+    """The median seconds of each page of the dashboard, for the operator, in this process."""
+    paths = (
+        *("/", "/?days=365", "/jobs", "/jobs?q=nobody&days=365", f"/jobs/{jobs // 2}"),
+        *("/live", "/findings", "/findings?title=nobody&days=365", "/experiments"),
+    )
+    with patch.dict(os.environ, environment, clear=True):
+        services, app = Services(load_settings()), FastAPI()
+        add_dashboard(app, services.db, "speed:test", services=services, naming=services.naming)
+        client = TestClient(app)
+
+        def once(path):
+            started = time.monotonic()
+            client.get(ROOT + path, auth=("speed", "test")).raise_for_status()
+            return {"seconds": round(time.monotonic() - started, 2)}
+
+        return {f"page {path}": middle([once(path) for _ in range(ROUNDS)]) for path in paths}
+
+
 def reports(bench):
-    """Each report covers a million calls."""
+    """Each report and each page is of a ledger with a million calls."""
 
     def measure(database):
-        big_ledger.fill(database, CALLS)
+        jobs = big_ledger.fill(database, CALLS)
         environment = bench.fresh() | {"REVIEWBOT_DATABASE_URL": database}
         lines = ["report", *(f"report --by {name}" for name in get_args(Dimension))]
-        return {
+        return pages(environment, jobs) | {
             line: middle(
                 [timed([REVIEWBOT, *line.split()], environment, bench.folder) for _ in range(ROUNDS)]
             )
