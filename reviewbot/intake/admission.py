@@ -92,7 +92,7 @@ def make_room(services: Services, width: int) -> None:
 
 
 def reasons_queued(services: Services, conditions: "Conditions", queued: Iterable[Job]) -> dict[int, str]:
-    """By job: the first of `admit`'s tests that it fails now. No reason names a project or a figure."""
+    """By job: why `admit` would not start it now. No reason names a project or a figure."""
     with queue.reading(services.db) as seen:
         has_threads = seen.free_threads() >= job_width(services)
         due = {job.id for job in seen.due(_LIVE)}
@@ -100,10 +100,10 @@ def reasons_queued(services: Services, conditions: "Conditions", queued: Iterabl
     def reason(job: Job) -> str:
         if job.id not in due:
             return f"Waits for another job or an event on its {services.terms(job.ref).change}."
+        if not conditions.has_room(job):
+            return "A budget is spent, or its rest is kept for running jobs."
         if not has_threads:
             return "Waits for a worker with free threads."
-        if not conditions.has_room(job):
-            return "The rest of a budget is spent, or kept for running jobs."
         return "Waits for its turn."
 
     return {job.id: reason(job) for job in queued}

@@ -24,7 +24,7 @@ from reviewbot.worker.process import Service
 
 MARKUP = '"></script><img src=x onerror=alert(1)><b id=planted>'
 LOGIN = ("ann", "pass:word")
-PATHS = ["/", "/jobs", "/jobs/1", "/experiments", "/static/dashboard.js"]
+PATHS = ["/", "/jobs", "/jobs/1", "/live", "/findings", "/experiments", "/static/dashboard.js"]
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 
 
@@ -118,8 +118,9 @@ def test_half_a_login_is_refused(monkeypatch, login):
 
 def test_every_path_needs_the_login_and_only_reads(db):
     plant(db)
-    client = TestClient(web_app())
     for path in (f"/dashboard{path}" for path in PATHS):
+        # A new app each time, since wrong guesses add up.
+        client = TestClient(web_app())
         # The page that refuses needs the style sheet.
         refused = 200 if "/static/" in path else 401
         assert {client.get(path, auth=wrong).status_code for wrong in (None, ("ann", "pass"))} == {refused}
@@ -153,7 +154,7 @@ def test_markup_shows_as_text_and_code_does_not_show(db, address, visit):
     plant(db)
     page = visit(address, *LOGIN)
     assert f"model = {MARKUP}" in page.inner_text(".marks")
-    for path in ("", f"jobs?project={quote(f'shop/{MARKUP}')}", "experiments", "jobs/1"):
+    for path in ("", f"jobs?project={quote(f'shop/{MARKUP}')}", "experiments", "findings", "jobs/1"):
         page.goto(address + path)
         assert MARKUP in page.inner_text("main")
         assert not page.locator("#planted").count()
@@ -201,3 +202,17 @@ def test_the_demo_shows_every_page_with_sample_data(visit):
         finally:
             demo.terminate()
     assert demo.returncode == 0
+
+
+def test_the_live_page_reloads_until_it_is_paused_from_the_keyboard(address, visit):
+    page = visit(address, *LOGIN)
+    page.clock.install()
+    follow(page, "nav >> text=Live")
+    page.press("#pause", "Enter")
+    page.evaluate("addEventListener('beforeunload', () => { window.left = true }); window.left = false")
+    page.clock.run_for(30_000)
+    assert page.evaluate("window.left") is False
+    page.keyboard.press("Enter")
+    with page.expect_navigation():
+        page.clock.run_for(10_000)
+    assert page.inner_text(":focus") == "Pause refreshing"

@@ -41,9 +41,7 @@ def _show_dashboard(port: int) -> None:
     from fastapi import FastAPI
 
     from reviewbot.cli.daemon import listen, stay_while
-    from reviewbot.forge.forges import naming
     from reviewbot.sandbox.demo.sample_history import fill_sample
-    from reviewbot.settings import load_settings
     from reviewbot.store.database import open_database
     from reviewbot.web.dashboard.pages import add_dashboard
     from reviewbot.web.dashboard.view import ROOT
@@ -56,7 +54,7 @@ def _show_dashboard(port: int) -> None:
         fill_sample(db)
         app = FastAPI(openapi_url=None)
         password = secrets.token_hex(8)
-        add_dashboard(app, db, f"demo:{password}", sample=True, naming=naming(load_settings()))
+        add_dashboard(app, db, f"demo:{password}", sample=True)
         with serving(app, listener) as alive:
             typer.echo(
                 "The dashboard, with made-up sample data. Ctrl-C stops it.\n\n"

@@ -8,13 +8,14 @@ from fastapi.responses import HTMLResponse
 
 from reviewbot.core.change_ref import ChangeRef
 from reviewbot.core.cost.period_budgets import Budget
+from reviewbot.core.errors import SetupError
 from reviewbot.core.job_states import JobState, Stage
 from reviewbot.intake import admission
 from reviewbot.intake.admission import Conditions
-from reviewbot.jobs.runner.availability import OUTAGE
 from reviewbot.store import active_jobs
 from reviewbot.store.scheduling import breakers, workers
 from reviewbot.store.schema import Job
+from reviewbot.web.dashboard.causes import detail_of
 from reviewbot.web.dashboard.site import Site
 from reviewbot.web.dashboard.view import CurrentView, View
 
@@ -49,18 +50,24 @@ def router(site: Site) -> APIRouter:
             for state in (JobState.HELD, JobState.RUNNING, JobState.QUEUED)
         }
         listed = [job for each in states.values() for job in each.oldest]
-        reasons = {job.id: reason_of(job, view) for job in listed}
+        reasons = {job.id: _stored_reason(job, view) for job in listed}
         balances = []
+        fault = ""
         if services := site.services:
             conditions = Conditions(services)
-            reasons |= admission.reasons_queued(services, conditions, states[JobState.QUEUED].oldest)
-            balances = _balances(conditions, {job.project_ref for job in listed}, view)
+            try:
+                reasons |= admission.reasons_queued(services, conditions, states[JobState.QUEUED].oldest)
+                balances = _balances(conditions, {job.project_ref for job in listed}, view)
+            except SetupError as error:
+                # Admission fails on the same setting, so this is when the page is needed.
+                fault = str(error)
         return site.pages.render(
             "live",
             view=view,
             now=time.time(),
             states=states,
             reasons=reasons,
+            fault=fault,
             balances=balances[:_LISTED],
             budgets=len(balances),
             workers=workers.alive(site.db) if view.is_operator else [],
@@ -70,13 +77,8 @@ def router(site: Site) -> APIRouter:
     return routes
 
 
-def reason_of(job: Job, view: View) -> str:
-    if job.state == JobState.RUNNING:
-        return job.detail or _STAGES[job.stage]
-    if job.state == JobState.HELD and job.detail != OUTAGE and not view.is_operator:
-        # The stored reason may give the amount of a budget that other projects share.
-        return "A budget is spent. The job goes on when it is renewed or raised."
-    return job.detail
+def _stored_reason(job: Job, view: View) -> str:
+    return detail_of(job, view) or (_STAGES[job.stage] if job.state == JobState.RUNNING else "")
 
 
 def _balances(conditions: Conditions, active: set[ChangeRef], view: View) -> list[_Balance]:

@@ -14,7 +14,14 @@ from reviewbot.core.errors import TransientError
 from reviewbot.core.naming import PLAIN_NAMING, Naming
 from reviewbot.jobs.services import Services
 from reviewbot.store.database import Database
-from reviewbot.web.dashboard import experiments_page, job_page, jobs_page, overview_page
+from reviewbot.web.dashboard import (
+    experiments_page,
+    findings_page,
+    job_page,
+    jobs_page,
+    live_page,
+    overview_page,
+)
 from reviewbot.web.dashboard.login import require_login
 from reviewbot.web.dashboard.site import Site
 from reviewbot.web.dashboard.templating import Pages
@@ -59,7 +66,7 @@ def add_dashboard(
 
     for kind in (HTTPException, RequestValidationError, TransientError):
         dashboard.add_exception_handler(kind, refuse)
-    for page in (overview_page, jobs_page, job_page, experiments_page):
+    for page in (overview_page, jobs_page, job_page, live_page, findings_page, experiments_page):
         dashboard.include_router(page.router(site))
     dashboard.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
     for path in ("/", ROOT):
