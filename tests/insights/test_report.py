@@ -285,3 +285,13 @@ def test_a_fall_in_cache_hits_has_each_periods_own_rate(hits, expected):
         fall.recovery and fall.recovery.rate,
     )
     assert figures == expected
+
+
+def test_a_models_cost_a_review_leaves_out_other_kinds_of_job(world):
+    review(world)
+    review(world)
+    with world.db.write() as session:
+        session.execute(update(Job).where(Job.id == 2).values(kind="shadow"))
+    totals = report(world)
+    each = sum(row["cost_per_review"] for row in totals["by"]["model"])
+    assert each == approx(totals["cost_per_review"]) and each < totals["cost_usd"]

@@ -13,6 +13,7 @@ from reviewbot.core.verdict.verdicts import Verdict
 from reviewbot.store.ledger.reports import SPEND
 
 _SLOW_SECONDS = 300
+_PARTS = ("input_usd", "write_usd", "read_usd", "output_usd")
 
 
 class Figures(BaseModel):
@@ -82,6 +83,8 @@ class Tally:
         for name in SPEND:
             self.sums[name] += getattr(row, name)
         self.sums["run_calls"] += row.calls if row.runs else 0
+        if row.kind in REVIEWS:
+            self.sums["review_calls_usd"] += sum(getattr(row, name) for name in _PARTS)
 
     def add_jobs(self, row: Any) -> None:
         sums = self.sums
@@ -119,12 +122,8 @@ class Tally:
         """`mix` is the whole report's reviews by tier. A reviewer's or a model's row is not `of_jobs`."""
         sums = self.sums
         reviews = sum((self.reviews_by_tier if of_jobs else mix).values())
-        cost = (
-            sums["cost_usd"]
-            if of_jobs
-            else sum(sums[f"{kind}_usd"] for kind in ("input", "write", "read", "output"))
-        )
-        review_cost = sums["review_usd"] if of_jobs else cost
+        cost = sums["cost_usd"] if of_jobs else sum(sums[name] for name in _PARTS)
+        review_cost = sums["review_usd" if of_jobs else "review_calls_usd"]
         decided = sums["done"] + sums["failed"]
         gates = reviews * (len(REVIEWERS) if of_jobs else key in REVIEWERS)
         counts = (

@@ -50,7 +50,7 @@ def _date(day: int) -> str:
 # A row that lacks what a dimension needs, as a job lacks a model, gives None.
 _KEYS: dict[Dimension, Callable[[Any], str | None]] = {
     "day": lambda row: _date(row.day),
-    "week": lambda row: _date(row.day - (row.day + 3) % 7),  # Day 0 was a Thursday.
+    "week": lambda row: _date(row.monday),
     "month": lambda row: _date(row.day)[:7],
     "group": lambda row: project_label(row.forge, row.project).rpartition("/")[0] or "(local)",
     "project": lambda row: project_label(row.forge, row.project),
@@ -63,7 +63,12 @@ _KEYS: dict[Dimension, Callable[[Any], str | None]] = {
 
 def build_report(db: Database, window: Window, dimensions: Sequence[Dimension]) -> Report:
     asked = set(dimensions)
-    window = replace(window, by_day=bool(_PERIODS & asked), by_project=bool({"group", "project"} & asked))
+    window = replace(
+        window,
+        by_day=bool({"day", "month"} & asked),
+        by_week="week" in asked,
+        by_project=bool({"group", "project"} & asked),
+    )
     queries = Queries(db, window)
     with ThreadPoolExecutor(_QUERIES_AT_ONCE) as pool:
         pending_costs = pool.submit(queries.costs)

@@ -57,8 +57,9 @@ class Window:
     # A project, or a group with all that is under it.
     project: str | None = None
     tier: str | None = None
-    # Whether rows must be kept apart by day, and by project. Each makes many more of them.
+    # Whether rows must be kept apart by day, by week and by project. Each makes many more of them.
     by_day: bool = False
+    by_week: bool = False
     by_project: bool = False
     visible: Visible = None
 
@@ -240,9 +241,17 @@ class Queries:
     def _day(self, table: type[Job | Spend]) -> ColumnElement[int]:
         return self._floor(table.created_at / literal_column(f"{DAY}.0", Double)).label("day")
 
+    def _monday(self) -> ColumnElement[int]:
+        # Day 0 was a Thursday.
+        return ((self._day(Job) + 3) // 7 * 7 - 3).label("monday")
+
     def _keys(self) -> tuple[Any, ...]:
-        day = [self._day(Job)] if self._window.by_day else []
-        return (*day, Job.kind, Job.tier, *([Job.forge, Job.project] if self._window.by_project else []))
+        window = self._window
+        periods = [
+            *([self._day(Job)] if window.by_day else []),
+            *([self._monday()] if window.by_week else []),
+        ]
+        return (*periods, Job.kind, Job.tier, *([Job.forge, Job.project] if window.by_project else []))
 
     @contextmanager
     def _snapshot(self) -> Iterator[Connection]:
