@@ -17,7 +17,7 @@ demo: install
 test: install
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadgroup
 
-# Against LiteLLM, llama.cpp and actionlint themselves.
+# Against LiteLLM, llama.cpp, actionlint and Helm themselves.
 test-servers: install .servers/.installed
 	$(BIN)/pytest tests/real_servers
 

@@ -14,17 +14,29 @@ x-reviewing: &reviewing
   GITHUB_TOKEN:
   GITHUB_APP_ID:
   GITHUB_APP_KEY:
-  # A path in the container, so mount the file there.
-  GITHUB_APP_KEY_FILE:
   REVIEWBOT_FORGES:
   REVIEWBOT_GATE:
   REVIEWBOT_MODEL:
+  REVIEWBOT_SMALL_MODEL:
   REVIEWBOT_MODELS:
   REVIEWBOT_PROVIDERS:
   REVIEWBOT_APPROVE:
   REVIEWBOT_DAY_BUDGET_USD:
   REVIEWBOT_MONTH_BUDGET_USD:
   REVIEWBOT_MERGE_REQUEST_BUDGET_USD:
+  REVIEWBOT_NEVER_SEND:
+  REVIEWBOT_STANDARDS_URL:
+  REVIEWBOT_PUBLIC_URL:
+  HTTPS_PROXY:
+  HTTP_PROXY:
+  NO_PROXY:
+  # Paths in the container, where docker/files is /etc/reviewbot.
+  GITHUB_APP_KEY_FILE:
+  REVIEWBOT_CONFIG:
+  REVIEWBOT_STANDARDS_DIR:
+  SSL_CERT_FILE:
+  REQUESTS_CA_BUNDLE:
+  CURL_CA_BUNDLE:
 
 x-reviewbot: &reviewbot
   image: reviewbot:local
@@ -85,8 +97,17 @@ services:
       # One of the two must be set.
       REVIEWBOT_WEBHOOK_SECRET:
       REVIEWBOT_WEBHOOK_SIGNING_TOKEN:
-      # The dashboard is off until this is set.
+      # The dashboard is off until it has a login, or a forge to sign in with.
       REVIEWBOT_DASHBOARD_LOGIN:
+      REVIEWBOT_SIGN_IN:
+      REVIEWBOT_SIGN_IN__GITLAB__CLIENT_ID:
+      REVIEWBOT_SIGN_IN__GITLAB__CLIENT_SECRET:
+      REVIEWBOT_SIGN_IN__GITHUB__CLIENT_ID:
+      REVIEWBOT_SIGN_IN__GITHUB__CLIENT_SECRET:
+      REVIEWBOT_SESSION_SECRET:
+      REVIEWBOT_OPERATORS:
+      REVIEWBOT_METRICS_TOKEN:
+    volumes: &files ["./files:/etc/reviewbot:ro"]
     ports: ["${WEB_ADDRESS:-127.0.0.1:8000}:8000"]
     stop_grace_period: 330s
     healthcheck:
@@ -97,6 +118,7 @@ services:
     <<: *reviewbot
     command: [reviewbot, worker]
     deploy: {replicas: 2}
+    volumes: *files
     environment:
       <<: *reviewing
       # Set those of your provider. A worker whose model lacks its key says so, and does not start.
@@ -104,10 +126,12 @@ services:
       ANTHROPIC_BASE_URL:
       ANTHROPIC_CUSTOM_HEADERS:
       AWS_REGION:
+      AWS_DEFAULT_REGION:
       AWS_BEARER_TOKEN_BEDROCK:
       AWS_ACCESS_KEY_ID:
       AWS_SECRET_ACCESS_KEY:
       AWS_SESSION_TOKEN:
+      AWS_CA_BUNDLE:
       ANTHROPIC_BEDROCK_BASE_URL:
       CLOUD_ML_REGION:
       ANTHROPIC_VERTEX_PROJECT_ID:
@@ -129,17 +153,7 @@ services:
     stop_grace_period: 330s
     healthcheck:
       <<: *check
-      # A worker's name starts with its host's, and it shows in the database while it is alive.
-      test:
-        - CMD
-        - python
-        - -c
-        - |
-          import os, socket, sys
-          from reviewbot.store.database import Database
-          from reviewbot.store.scheduling.workers import alive
-          workers = alive(Database(os.environ["REVIEWBOT_DATABASE_URL"]))
-          sys.exit(not any(worker.name.startswith(socket.gethostname() + "-") for worker in workers))
+      test: [CMD, python, -m, reviewbot.worker.probe]
 
   flower:
     <<: *reviewbot

@@ -27,9 +27,9 @@ SECRETS = {
 class Container:
     """One process, with a folder, an environment and a port of its own."""
 
-    def __init__(self, fleet, name, folder, variables):
-        folder.mkdir()
-        self.folder, self.port, self._service = folder, free_port(), SERVICES[name]
+    def __init__(self, fleet, name, folder, variables, service=None):
+        folder.mkdir(exist_ok=True)
+        self.folder, self.port, self._service = folder, free_port(), service or SERVICES[name]
         self.url, self._log, self.process = f"http://{HOST}:{self.port}", folder / "log", None
         if name == "postgres":
             self.port = urlsplit(fleet.database).port

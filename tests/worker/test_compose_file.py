@@ -6,6 +6,7 @@ import pytest
 import yaml
 
 from reviewbot.core.models.providers import BUILT_IN
+from reviewbot.settings import Settings
 from tests.support.compose import FILE, SERVICES
 
 REQUIRED = ("POSTGRES_PASSWORD", "REDIS_PASSWORD", "FLOWER_PASSWORD")
@@ -59,6 +60,28 @@ def test_workers_get_the_model_and_each_providers_variables():
     wanted = {name for variables in BUILT_IN.values() for name in (variables.url, variables.key) if name}
 
     assert {"REVIEWBOT_MODEL", "REVIEWBOT_PROVIDERS", *wanted} <= set(SERVICES["worker"]["environment"])
+
+
+def test_workers_get_each_providers_headers():
+    assert {variables.headers for variables in BUILT_IN.values()} - {None} <= set(
+        SERVICES["worker"]["environment"]
+    )
+
+
+def test_certificates_a_proxy_and_the_operators_file_reach_the_service_and_the_workers(compose, tmp_path):
+    names = ["SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "HTTPS_PROXY", "NO_PROXY", "REVIEWBOT_CONFIG"]
+    services = yaml.safe_load(config(compose, tmp_path, [*REQUIRED, *names]).stdout)["services"]
+
+    for service in (services["web"], services["worker"]):
+        assert {service["environment"][name] for name in names} == {"dummy"}
+        assert str(FILE.parent / "files") in str(service["volumes"])
+
+
+def test_the_service_gets_the_dashboards_settings():
+    fields = {"dashboard_login", "public_url", "metrics_token", "sign_in", "session_secret", "operators"}
+
+    assert fields <= set(Settings.model_fields)
+    assert {f"REVIEWBOT_{name.upper()}" for name in fields} <= set(SERVICES["web"]["environment"])
 
 
 @pytest.mark.parametrize("name", REQUIRED)
