@@ -9,7 +9,7 @@ CODE = "quoted_code"
 # A new text column belongs in one of these two. What can quote code must be pruned.
 CAN_QUOTE_CODE = {
     "documents": "body",
-    "findings": "title explanation reason",
+    "findings": "title explanation reason dismissal_reason",
     "jobs": "detail request",
     "runs": "detail",
 }
@@ -87,6 +87,7 @@ def db(world):
                 )
             )
         session.execute(update(Job).values(finished_at=1))
+        session.execute(update(FindingRow).values(dismissal_reason=f"{CODE} is meant"))
     return world.db
 
 
