@@ -8,7 +8,7 @@ Taken = Literal["working tree", "index", "commits"]
 
 
 class LineOfWork(BaseModel):
-    # A hash of the clone, the branch, the base and the filter. No review is shared between two keys.
+    # A hash of the clone, its origin, the branch, the base and the filter. No review is shared between two keys.
     key: str
     taken: Taken
     # The head's tree.

@@ -15,7 +15,6 @@ from reviewbot.cli.exits import Exit
 from reviewbot.cli.review.review_options import Options
 from reviewbot.cli.shared_options import Port
 from reviewbot.core.job_states import JobState
-from reviewbot.core.notes.agent_prompt import without_agent_prompt
 from reviewbot.core.verdict.verdicts import Verdict
 
 
@@ -68,6 +67,7 @@ def _review_sample(kind: str | None) -> None:
     from reviewbot.cli.demo import demo_output
     from reviewbot.cli.review.review_run import run_target
     from reviewbot.cli.review.target import find_target
+    from reviewbot.core.notes.agent_prompt import without_agent_prompt
     from reviewbot.jobs.runner.receipt import receipt_of
     from reviewbot.jobs.services import Services
     from reviewbot.sandbox.demo.replay import Replay

@@ -102,7 +102,7 @@ def find_target(settings: Settings, options: Options, scratch: Path) -> Target:
 def _line_of(local: LocalChange, source: Source, options: Options) -> LineOfWork:
     # Without a branch, only the commit tells one line of work from another.
     branch = local.on_branch or local.commit
-    key = json.dumps([str(local.clone), branch, local.base, source.paths])
+    key = json.dumps([str(local.clone), local.origin, branch, local.base, source.paths])
     return LineOfWork(
         key=hashlib.sha256(key.encode()).hexdigest()[:32],
         taken="index" if options.staged else "working tree" if local.root else "commits",

@@ -29,7 +29,11 @@ FINDINGS = st.lists(
     ),
     min_size=20,
     max_size=40,
-).map(lambda given: ranked([each.changed(key=f"{number:02}") for number, each in enumerate(given)]))
+).map(
+    lambda given: ranked(
+        [each.rated(each.severity).changed(key=f"{number:02}") for number, each in enumerate(given)]
+    )
+)
 quick = settings(max_examples=25, deadline=None, derandomize=True)
 
 
