@@ -52,6 +52,9 @@ def stored(web):
 @pytest.fixture
 def web(monkeypatch, tmp_path):
     (rules := tmp_path / "rules.toml").write_text('[[projects]]\nmatch = "vault"\nmode = "off"\n')
+    monkeypatch.setenv("GITLAB_URL", "http://127.0.0.1:9")
+    monkeypatch.setenv("GITLAB_TOKEN", "dummy-token")
+    monkeypatch.delenv("GITHUB_URL")
     monkeypatch.setenv("REVIEWBOT_CONFIG", str(rules))
     monkeypatch.setenv("REVIEWBOT_WEBHOOK_SECRET", SECRET)
     monkeypatch.setenv("REVIEWBOT_WEBHOOK_SIGNING_TOKEN", f"whsec_{base64.b64encode(KEY).decode()}")
