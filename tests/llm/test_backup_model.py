@@ -4,11 +4,9 @@ import threading
 
 import pytest
 
-from reviewbot.core.config.review_config import ReviewConfig
 from reviewbot.core.job_kinds import Kind
 from reviewbot.core.job_requests import BaseRequest
-from reviewbot.core.plan import Assignment, JobPlan, Prefix, RunSpec
-from reviewbot.core.review_state import ReviewState
+from reviewbot.core.plan import Assignment, Prefix, RunSpec
 from reviewbot.jobs.kinds import KINDS
 from reviewbot.jobs.services import Services
 from reviewbot.llm.tools import definitions
@@ -16,6 +14,7 @@ from reviewbot.sandbox.messages import Status
 from reviewbot.settings import load_settings
 from reviewbot.store import jobs
 from reviewbot.worker.celery.embedded import embedded_worker, run_job
+from tests.support.plans import plan_with_no_files
 from tests.support.world import ref_of, submit
 
 SMALL = ["claude-haiku-5-5", "claude-haiku-4-5"]
@@ -34,17 +33,7 @@ class Cheap:
         self.job = job
 
     def plan(self):
-        change = self.services.change(self.job.ref)
-        plan = JobPlan(
-            source=change.source(change.snapshot()),
-            config=ReviewConfig(),
-            state=ReviewState(),
-            tier="trivial",
-            lines=0,
-            parts=[],
-            since={},
-            never_send=[],
-        )
+        plan = plan_with_no_files(self.services, self.job)
         prefix = Prefix(tools=definitions("submit_findings"), rules="Look. " * 900, guidance="-", change="-")
         team = [
             Assignment(reviewer=name, model=SMALL[0], backup_model=BACKUP[0], effort="low", brief=name)

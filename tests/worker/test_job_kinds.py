@@ -5,17 +5,16 @@ import threading
 import pytest
 from celery.app.task import Task
 
-from reviewbot.core.config.review_config import ReviewConfig
 from reviewbot.core.job_kinds import Kind
 from reviewbot.core.job_requests import BaseRequest, ReplyRequest, ReviewRequest, ShadowRequest
-from reviewbot.core.plan import Assignment, JobPlan, Prefix, RunSpec, StoredRunSpec
-from reviewbot.core.review_state import ReviewState
+from reviewbot.core.plan import Assignment, Prefix, RunSpec, StoredRunSpec
 from reviewbot.jobs.kinds import KINDS
 from reviewbot.jobs.services import Services
 from reviewbot.llm.tools import definitions
 from reviewbot.settings import load_settings
 from reviewbot.store import jobs
 from reviewbot.worker.celery.embedded import embedded_worker, run_job
+from tests.support.plans import plan_with_no_files
 from tests.support.world import finding, ref_of, role_of, submit
 
 
@@ -43,17 +42,7 @@ class Relay:
         self.job = job
 
     def plan(self):
-        change = self.services.change(self.job.ref)
-        plan = JobPlan(
-            source=change.source(change.snapshot()),
-            config=ReviewConfig(),
-            state=ReviewState(),
-            tier="trivial",
-            lines=0,
-            parts=[],
-            since={},
-            never_send=[],
-        )
+        plan = plan_with_no_files(self.services, self.job)
         jobs.save_plan(self.services.db, self.job, plan, [spec("first", 0, "Start.")])
 
     def next_runs(self, finished):
