@@ -1,6 +1,6 @@
 """Times the commands, on small and large inputs, with an instant scripted model. Prints JSON.
 
-python -m benchmarks.speed [cold] [commands] [reports] [growth] [repository]
+python -m benchmarks.speed [cold] [commands] [pages] [reports] [growth] [repository]
 """
 
 import compileall
@@ -12,17 +12,15 @@ import sys
 import time
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory, TemporaryFile, mkdtemp
 from typing import get_args
 from unittest.mock import patch
 
-from fastapi import FastAPI
-from fastapi.testclient import TestClient
-
 import reviewbot
-from benchmarks import big_ledger, big_repository
+from benchmarks import big_ledger, big_repository, page_times
 from benchmarks.big_repository import path_of, source
 from benchmarks.replay import added_lines, git, point_at
 from reviewbot.core.change.selection import Privacy
@@ -35,8 +33,6 @@ from reviewbot.jobs.services import Services
 from reviewbot.sandbox.gitlab import GitLabServer
 from reviewbot.sandbox.messages import MessagesServer, ScriptedModel
 from reviewbot.settings import load_settings
-from reviewbot.web.dashboard.pages import add_dashboard
-from reviewbot.web.dashboard.view import ROOT
 from tests.support.servers import Postgres
 
 REVIEWBOT = Path(sys.executable).with_name("reviewbot")
@@ -150,41 +146,33 @@ def commands(bench):
     return figures | {"doctor": timed([REVIEWBOT, "doctor"], environment, clone, ok=(0, 2))}
 
 
-def pages(environment, jobs):
-    """The median seconds of each page of the dashboard, for the operator, in this process."""
-    paths = (
-        *("/", "/?days=365", "/jobs", "/jobs?q=nobody&days=365", f"/jobs/{jobs // 2}"),
-        *("/live", "/findings", "/findings?title=nobody&days=365", "/experiments"),
-    )
-    with patch.dict(os.environ, environment, clear=True):
-        services, app = Services(load_settings()), FastAPI()
-        add_dashboard(app, services.db, "speed:test", services=services, naming=services.naming)
-        client = TestClient(app)
+def on_both_databases(bench, measure):
+    """`measure` gets the environment of a ledger with a million calls, and its number of jobs."""
 
-        def once(path):
-            started = time.monotonic()
-            client.get(ROOT + path, auth=("speed", "test")).raise_for_status()
-            return {"seconds": round(time.monotonic() - started, 2)}
+    def filled(database):
+        jobs = big_ledger.fill(database, CALLS)
+        return measure(bench.fresh() | {"REVIEWBOT_DATABASE_URL": database}, jobs)
 
-        return {f"page {path}": middle([once(path) for _ in range(ROUNDS)]) for path in paths}
+    folder = Path(mkdtemp(dir=bench.folder))
+    with Postgres(folder / "postgres") as server:
+        return {"sqlite": filled(f"sqlite:///{folder}/ledger.db"), "postgresql": filled(server.url)}
+
+
+def pages(bench):
+    return on_both_databases(bench, partial(page_times.measure, rounds=ROUNDS))
 
 
 def reports(bench):
-    """Each report and each page is of a ledger with a million calls."""
-
-    def measure(database):
-        jobs = big_ledger.fill(database, CALLS)
-        environment = bench.fresh() | {"REVIEWBOT_DATABASE_URL": database}
+    def measure(environment, _jobs):
         lines = ["report", *(f"report --by {name}" for name in get_args(Dimension))]
-        return pages(environment, jobs) | {
+        return {
             line: middle(
                 [timed([REVIEWBOT, *line.split()], environment, bench.folder) for _ in range(ROUNDS)]
             )
             for line in lines
         }
 
-    with Postgres(bench.folder / "postgres") as server:
-        return {"sqlite": measure(f"sqlite:///{bench.folder}/reports.db"), "postgresql": measure(server.url)}
+    return on_both_databases(bench, measure)
 
 
 def growth(bench):
@@ -230,7 +218,7 @@ def repository(bench):
 
 
 def main():
-    sections = {section.__name__: section for section in (cold, commands, reports, growth, repository)}
+    sections = {section.__name__: section for section in (cold, commands, pages, reports, growth, repository)}
     chosen = sys.argv[1:] or sections
     if not set(chosen) <= set(sections):
         sys.exit(__doc__)
