@@ -12,6 +12,7 @@ from sqlalchemy import (
     URL,
     Column,
     ColumnElement,
+    Connection,
     Double,
     MetaData,
     PrimaryKeyConstraint,
@@ -37,6 +38,11 @@ if TYPE_CHECKING:
 
 _SQLITE_NOW = "((julianday('now') - 2440587.5) * 86400.0)"
 _POSTGRES_NOW = "extract(epoch from clock_timestamp())::float8"
+# PostgreSQL expects a group for each timestamp, not each day. So it would sort on disk where a small hash
+# table will do, and take longer to compile a query than to run it.
+_POSTGRES_ANALYSIS = (
+    "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ; SET LOCAL jit = off; SET LOCAL enable_sort = off"
+)
 # As Alembic makes it.
 _VERSION = Table(
     "alembic_version",
@@ -80,6 +86,14 @@ class Database:
             raise TransientError(
                 f"The database cannot be used: {cause}. Check REVIEWBOT_DATABASE_URL."
             ) from None
+
+    @contextmanager
+    def analyse(self) -> Iterator[Connection]:
+        """For queries that sum many rows into few. They all see the database as it stood at one moment."""
+        with self.read() as session:
+            connection = session.connection()
+            connection.exec_driver_sql("BEGIN" if self.sqlite else _POSTGRES_ANALYSIS)
+            yield connection
 
     @contextmanager
     def write(self, exclusive: str | None = None) -> Iterator[Session]:

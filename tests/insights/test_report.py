@@ -12,8 +12,8 @@ from reviewbot.insights.reports.projects import by_group, by_project
 from reviewbot.insights.reports.summary import build_report
 from reviewbot.jobs.review import planning
 from reviewbot.store import job_search, jobs
-from reviewbot.store.ledger.reports import Queries, Window
-from reviewbot.store.schema import Call, FindingRow, Job, Observation, Run, SettingChange
+from reviewbot.store.ledger.reports import SPEND, Queries, Window
+from reviewbot.store.schema import Call, FindingRow, Job, Observation, Run, SettingChange, Spend
 from reviewbot.store.spend import sum_up
 from tests.support.fleet import postgres  # noqa: F401
 from tests.support.world import finding, numbered_lines, submit
@@ -221,6 +221,21 @@ def test_shadows_and_replies_are_no_part_of_a_tier(world):
     add(world, job(cost=4), job(cost=2, kind="shadow"), job(kind="reply", tier=None))
     tiers = {row["key"]: row["cost_usd"] for row in report(world)["by"]["tier"]}
     assert tiers == {"lite": 4, "(shadow)": 2, "(reply)": 1}
+
+
+def test_measuring_is_no_part_of_calls_a_run_or_the_retry_rate(world):
+    add(world, job(), job(kind="eval"))
+    zeros = dict.fromkeys(SPEND, 0) | {
+        "model": "m",
+        "prefix_hash": "",
+        "created_at": MONDAY,
+        "project": "a/b",
+    }
+    add(world, Spend(job_id=1, reviewer="security", **zeros | {"runs": 1, "calls": 4, "retries": 1}))
+    add(world, Spend(job_id=2, reviewer="eval", **zeros | {"runs": 6, "calls": 6, "retries": 3}))
+    built = build_report(world.db, Window(), ("model",))
+    for row in (built.totals, *built.by["model"]):
+        assert (row.calls, row.calls_per_run, row.retry_rate) == (10, 4, 0.25)
 
 
 def test_a_change_is_compared_at_one_mix_of_tiers(world, either):

@@ -6,10 +6,9 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from reviewbot.core.job_kinds import REVIEWS
+from reviewbot.core.job_kinds import MEASURING, REVIEWS
 from reviewbot.core.job_states import JobState
 from reviewbot.core.reviewers import REVIEWERS
-from reviewbot.core.verdict.verdicts import Verdict
 from reviewbot.store.ledger.reports import SPEND
 
 _SLOW_SECONDS = 300
@@ -82,7 +81,12 @@ class Tally:
     def add_spend(self, row: Any) -> None:
         for name in SPEND:
             self.sums[name] += getattr(row, name)
-        self.sums["run_calls"] += row.calls if row.runs else 0
+        # Measuring has calls and runs of other shapes, which would hide how the reviews behave.
+        if row.kind not in MEASURING:
+            self.sums["service_calls"] += row.calls
+            self.sums["service_retries"] += row.retries
+            self.sums["service_runs"] += row.runs
+            self.sums["run_calls"] += row.calls if row.runs else 0
         if row.kind in REVIEWS:
             self.sums["review_calls_usd"] += sum(getattr(row, name) for name in _PARTS)
 
@@ -90,17 +94,17 @@ class Tally:
         sums = self.sums
         sums["jobs"] += row.jobs
         sums["cost_usd"] += row.cost_usd
-        sums["glass"] += row.jobs * row.glass
+        sums["glass"] += row.glass
         if row.kind not in REVIEWS:
             return
         # What cancelled and failed jobs spent is part of what the reviews cost.
         sums["review_usd"] += row.cost_usd
         self._cost_by_tier[row.tier] += row.cost_usd
         sums[row.state] += row.jobs
-        sums["no_verdict"] += row.jobs * (row.verdict == Verdict.NO_VERDICT)
+        sums["no_verdict"] += row.no_verdict
         if row.state == JobState.DONE:
             self.reviews_by_tier[row.tier] += row.jobs
-            self._seconds[row.seconds or 0] += row.jobs
+            self._seconds.update(map(int, row.seconds.split()))
 
     def add_runs(self, row: Any) -> None:
         self.sums["time_outs"] += row.time_outs
@@ -149,7 +153,7 @@ class Tally:
                 },
                 "cost_per_review": share(review_cost, reviews),
                 "cost_per_review_fixed_mix": cost_at_mix(self._cost_by_tier, self.reviews_by_tier, mix),
-                "calls_per_run": share(sums["run_calls"], sums["runs"]),
+                "calls_per_run": share(sums["run_calls"], sums["service_runs"]),
                 "gate_skip_rate": share(gates - sums["gates_passed"], gates),
                 "first_call_hit_rate": share(sums["opening_hits"], sums["openings"]),
                 "shared_prefix_hit_rate": share(sums["shared_hits"], sums["shared"]),
@@ -158,7 +162,7 @@ class Tally:
                     sum(n for took, n in self._seconds.items() if took >= _SLOW_SECONDS), sums["done"]
                 ),
                 "no_verdict_rate": share(sums["no_verdict"], decided),
-                "retry_rate": share(sums["retries"], sums["calls"]),
+                "retry_rate": share(sums["service_retries"], sums["service_calls"]),
                 "time_out_rate": share(sums["time_outs"], sums["ran"]),
                 "cancel_rate": share(sums["cancelled"], decided + sums["cancelled"]),
                 "break_glass_rate": share(sums["glass"], decided),

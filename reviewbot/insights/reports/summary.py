@@ -22,7 +22,6 @@ from reviewbot.store.ledger.reports import Queries, Window
 Dimension = Literal["day", "week", "month", "group", "project", "tier", "reviewer", "model"]
 _PERIODS = {"day", "week", "month"}
 _DISMISSALS_LISTED = 10
-_QUERIES_AT_ONCE = 2
 
 
 class Dismissal(BaseModel):
@@ -70,9 +69,10 @@ def build_report(db: Database, window: Window, dimensions: Sequence[Dimension]) 
         by_project=bool({"group", "project"} & asked),
     )
     queries = Queries(db, window)
-    with ThreadPoolExecutor(_QUERIES_AT_ONCE) as pool:
+    # The costs take about as long as all the rest.
+    with ThreadPoolExecutor(1) as pool:
         pending_costs = pool.submit(queries.costs)
-        runs = pool.submit(queries.runs)
+        runs = queries.runs()
         findings = queries.findings()
         acted_on = queries.acted_on()
         openings = queries.openings()
@@ -81,7 +81,7 @@ def build_report(db: Database, window: Window, dimensions: Sequence[Dimension]) 
         dismissed = queries.most_dismissed(_DISMISSALS_LISTED)
     costs = pending_costs.result()
     sources = (
-        (Tally.add_runs, runs.result()),
+        (Tally.add_runs, runs),
         (Tally.add_spend, costs.spend),
         (Tally.add_jobs, costs.jobs),
         (Tally.add_findings, findings),

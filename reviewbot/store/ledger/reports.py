@@ -1,8 +1,7 @@
 """The queries behind reports. Each comes back summed as far as any report allows."""
 
 from collections import namedtuple
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -13,6 +12,7 @@ from sqlalchemy import (
     FromClause,
     Integer,
     Select,
+    Text,
     case,
     cast,
     func,
@@ -23,6 +23,7 @@ from sqlalchemy.orm import aliased
 
 from reviewbot.core.job_kinds import REVIEWS
 from reviewbot.core.job_states import ENDED, WAITING, EndReason, JobState
+from reviewbot.core.verdict.verdicts import Verdict
 from reviewbot.store.database import Database
 from reviewbot.store.job_search import in_project
 from reviewbot.store.pruning import PRUNED
@@ -111,13 +112,14 @@ class Queries:
     def costs(self) -> Costs:
         """Calls settle all the time, so sums that are read at different moments would differ."""
         # A job has its rows in `Spend` only once it has ended.
-        under_way = summed(Job.state.in_((*WAITING, JobState.RUNNING))).subquery()
-        with self._snapshot() as connection:
+        unfinished = Job.state.in_((*WAITING, JobState.RUNNING))
+        under_way = summed(unfinished).subquery()
+        with self._db.analyse() as connection:
             return Costs(
                 jobs=self._read(connection, self._jobs(), Job),
                 spend=[
                     *self._read(connection, self._spend(Spend.__table__).where(Job.state.in_(ENDED)), Job),
-                    *self._read(connection, self._spend(under_way), Job),
+                    *self._read(connection, self._spend(under_way).where(unfinished), Job),
                 ],
                 projects=self._read(connection, _review_costs(Job.forge, Job.project), Job),
             )
@@ -142,18 +144,16 @@ class Queries:
         return self._all(periods.group_by(self._day(Spend), Spend.prefix_hash).order_by(began), Spend)
 
     def _jobs(self) -> Query:
-        """Reviews are kept apart by whole seconds taken, which is what percentiles need."""
-        seconds = case((Job.state == JobState.DONE, self._floor(Job.finished_at - Job.started_at))).label(
-            "seconds"
+        """Percentiles need every job's whole seconds. One text of them is much quicker than a row for each."""
+        seconds = func.coalesce(self._floor(Job.finished_at - Job.started_at), 0)
+        keys = (*self._keys(), Job.state)
+        sums = (
+            func.count().label("jobs"),
+            func.sum(Job.cost_usd).label("cost_usd"),
+            func.count(case((Job.verdict == Verdict.NO_VERDICT, 1))).label("no_verdict"),
+            func.count(case((_first_with_its_override(), 1))).label("glass"),
+            func.aggregate_strings(cast(seconds, Text), " ").label("seconds"),
         )
-        keys = (
-            *self._keys(),
-            Job.state,
-            Job.verdict,
-            _first_with_its_override().label("glass"),
-            seconds,
-        )
-        sums = (func.count().label("jobs"), func.sum(Job.cost_usd).label("cost_usd"))
         return select(*keys, *sums).group_by(*keys)
 
     def runs(self) -> Rows:
@@ -253,18 +253,9 @@ class Queries:
         ]
         return (*periods, Job.kind, Job.tier, *([Job.forge, Job.project] if window.by_project else []))
 
-    @contextmanager
-    def _snapshot(self) -> Iterator[Connection]:
-        with self._db.read() as session:
-            connection = session.connection()
-            connection.exec_driver_sql(
-                "BEGIN" if self._db.sqlite else "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ"
-            )
-            yield connection
-
     def _all(self, query: Query, table: type[Job | Spend]) -> Rows:
-        with self._db.read() as session:
-            return self._read(session.connection(), query, table)
+        with self._db.analyse() as connection:
+            return self._read(connection, query, table)
 
     def _read(self, connection: Connection, query: Query, table: type[Job | Spend]) -> Rows:
         window = self._window
