@@ -14,8 +14,11 @@ install: .venv/.installed
 demo: install
 	@$(BIN)/reviewbot demo
 
+# Many tests start the command, which would compile itself each time under PYTHONDONTWRITEBYTECODE.
+# Many wait for a server or a time limit, so four processes pay even on two cores.
 test: install
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadgroup
+	@$(BIN)/python -m compileall -q reviewbot benchmarks
+	$(BIN)/pytest --numprocesses 4 --dist loadgroup
 
 # Against LiteLLM, llama.cpp, actionlint and Helm themselves.
 test-servers: install .servers/.installed

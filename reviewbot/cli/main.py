@@ -3,6 +3,8 @@
 import gc
 import os
 import sys
+from collections.abc import Callable
+from functools import cache
 from typing import Annotated
 
 import typer
@@ -65,10 +67,15 @@ def reviewbot(
     """Reviews merge requests, pull requests and local branches, and says what each review cost."""
 
 
+@cache
+def _command() -> Callable[..., object]:
+    return typer.main.get_command(app)
+
+
 def run(arguments: list[str] | None = None) -> int:
     """The exit status."""
     try:
-        app(arguments, prog_name="reviewbot")
+        _command()(arguments, prog_name="reviewbot")
     except SystemExit as ended:
         return int(ended.code or 0)
     except (SetupError, TransientError, Stopped) as error:

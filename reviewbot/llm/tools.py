@@ -1,6 +1,7 @@
 """The tools that models are offered. None of them writes."""
 
 from collections.abc import Mapping
+from functools import cache
 from typing import Any, Literal
 
 from pydantic import BaseModel, Field
@@ -67,6 +68,7 @@ def definitions(*names: str, issues: bool = False, remarks: bool = False) -> lis
     ]
 
 
+@cache
 def definition(
     name: str,
     shape: type[BaseModel],

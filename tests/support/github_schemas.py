@@ -63,18 +63,23 @@ def in_webhook(event, payload):
         yield f"webhook {name}: GitHub has no such event"
 
 
-def in_query(query, variables):
+@cache
+def _validated(query):
     try:
         document = graphql.parse(query)
     except graphql.GraphQLError as error:
-        yield f"GraphQL: {error.message}"
-        return
-    schema = _schema_for(query)
-    errors = graphql.validate(schema, document)
+        return None, [error]
+    return document, graphql.validate(_schema_for(query), document)
+
+
+def in_query(query, variables):
+    document, errors = _validated(query)
     for operation in [] if errors else document.definitions:
         if isinstance(operation, graphql.OperationDefinitionNode):
-            values = graphql.get_variable_values(schema, operation.variable_definitions or (), variables)
-            errors += values if isinstance(values, list) else []
+            values = graphql.get_variable_values(
+                _schema_for(query), operation.variable_definitions or (), variables
+            )
+            errors = errors + (values if isinstance(values, list) else [])
     yield from (f"GraphQL: {error.message}" for error in errors)
 
 

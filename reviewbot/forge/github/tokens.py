@@ -4,7 +4,8 @@ import threading
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
+from typing import Any
 
 from reviewbot.core.errors import SetupError
 from reviewbot.core.forge_config import ForgeConfig
@@ -51,7 +52,7 @@ class AppSignature:
         # Both leave a minute for a clock that is off.
         claims = {"iss": str(config.app_id), "iat": now - 60, "exp": now + 9 * 60}
         try:
-            return jwt.encode(claims, config.app_key.get_secret_value(), algorithm="RS256")
+            return jwt.encode(claims, _private_key(config.app_key.get_secret_value()), algorithm="RS256")
         except (jwt.PyJWTError, ValueError, TypeError, AttributeError):
             raise SetupError(
                 f"{config.setting('app_key')} is not an RSA private key. "
@@ -60,6 +61,14 @@ class AppSignature:
 
     def discard(self, token: str | None) -> bool:
         return False
+
+
+@cache
+def _private_key(pem: str) -> Any:
+    """Checking a key takes a twentieth of a second."""
+    import jwt
+
+    return jwt.get_algorithm_by_name("RS256").prepare_key(pem)
 
 
 class InstallationToken:

@@ -41,7 +41,7 @@ class Repository:
         self.git_dir = git_dir
         self._commits = 0
         self._diffs: dict[tuple[str, str], list[FileDiff]] = {}
-        self._descriptions: dict[str, tuple[str, list[str], str, str]] = {}
+        self._answers: dict[tuple[str, ...], str] = {}
         self._blobs: dict[tuple[str, str], bytes | None] = {}
         (git_dir / "refs").mkdir(parents=True)
         (git_dir / "HEAD").write_text("ref: refs/heads/main\n")
@@ -72,12 +72,20 @@ class Repository:
             raise RuntimeError(f"git {arguments[0]} failed: {done.stderr.decode(errors='replace')}")
         return done.stdout
 
+    def _ask(self, *arguments: str, accept: Sequence[int] = (0,)) -> str:
+        """For a question about objects, whose answer lasts until there is a new one or a ref moves."""
+        answers = self._answers
+        if not answers.get(arguments):
+            answers[arguments] = self.run(*arguments, accept=accept).decode(errors="replace")
+        return answers[arguments]
+
     def set_ref(self, name: str, sha: str) -> None:
         # Renamed into place, because a fetch may be reading it.
         target, pending = self.git_dir / name, self.git_dir / "pending-ref"
         target.parent.mkdir(parents=True, exist_ok=True)
         pending.write_text(f"{sha}\n")
         pending.replace(target)
+        self._answers = {}
 
     def commit(self, parents: Sequence[str], files: Files, message: str, tree: str | None = None) -> str:
         """Write a commit of `files` laid over `tree`, or over the first parent. No ref moves."""
@@ -95,27 +103,26 @@ class Repository:
             if content is not None:
                 stream += [b"M 100644 inline %s\n" % _quoted(path), _data(content)]
         stream.append(b"\nget-mark :1\nreset refs/scratch\n")
-        return self.run("fast-import", "--quiet", stdin=b"".join(stream)).decode().strip()
+        sha = self.run("fast-import", "--quiet", stdin=b"".join(stream)).decode().strip()
+        self._answers = {}
+        return sha
 
     def resolve(self, revision: str) -> str | None:
-        found = self.run("rev-parse", "--verify", "--quiet", "--end-of-options", revision, accept=(0, 1))
-        return found.decode().strip() or None
+        found = self._ask("rev-parse", "--verify", "--quiet", "--end-of-options", revision, accept=(0, 1))
+        return found.strip() or None
 
     def merge_base(self, one: str, other: str) -> str:
-        return self.run("merge-base", one, other).decode().strip()
+        return self._ask("merge-base", one, other).strip()
 
     def log(self, old: str, new: str) -> list[list[str]]:
         """The SHA, date and message of each commit after `old`, newest first."""
-        output = self.run("log", "-z", "--format=%H %cI %B", f"{old}..{new}").decode(errors="replace")
+        output = self._ask("log", "-z", "--format=%H %cI %B", f"{old}..{new}")
         return [entry.split(" ", 2) for entry in output.split("\0")[:-1]]
 
     def describe(self, sha: str) -> tuple[str, list[str], str, str]:
         """A commit's tree, parents, date and message."""
-        if sha not in self._descriptions:
-            output = self.run("log", "-1", "--format=%T%n%P%n%cI%n%B", sha).decode(errors="replace")
-            tree, parents, date, message = output.split("\n", 3)
-            self._descriptions[sha] = (tree, parents.split(), date, message.rstrip("\n"))
-        return self._descriptions[sha]
+        tree, parents, date, message = self._ask("log", "-1", "--format=%T%n%P%n%cI%n%B", sha).split("\n", 3)
+        return tree, parents.split(), date, message.rstrip("\n")
 
     def merge_trees(self, ours: str, theirs: str) -> tuple[str, set[str]]:
         """The merged tree, and the paths in it that hold conflicts."""

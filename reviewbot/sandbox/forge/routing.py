@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cache
 from typing import TypeVar
 from urllib.parse import unquote
 
@@ -44,7 +45,11 @@ def match(
     for verb, template, handler in routes:
         if verb != method:
             continue
-        pattern = re.sub(r"\*(\w+)", r"(?P<\1>.+)", re.sub(r":(\w+)", r"(?P<\1>[^/]+)", template))
-        if found := re.fullmatch(pattern, path):
+        if found := _pattern(template).fullmatch(path):
             return handler, {name: unquote(value) for name, value in found.groupdict().items()}
     raise Unsupported
+
+
+@cache
+def _pattern(template: str) -> re.Pattern[str]:
+    return re.compile(re.sub(r"\*(\w+)", r"(?P<\1>.+)", re.sub(r":(\w+)", r"(?P<\1>[^/]+)", template)))
