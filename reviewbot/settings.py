@@ -54,8 +54,10 @@ def _without_path(url: str) -> str:
 
 
 def _operator(name: str) -> str:
-    if not re.fullmatch(r"[^:\s]+:[^:\s@]+", name):
-        raise ValueError("give each as forge:user, such as gitlab:ann")
+    if not re.fullmatch(r"[^:\s]+:[1-9][0-9]*", name):
+        raise ValueError(
+            "give each as forge:id with the account's number, such as gitlab:42, since a name can change hands"
+        )
     return name
 
 
@@ -198,7 +200,7 @@ class Settings(BaseSettings, ReviewConfig):
         None, description="Signs the dashboard's sessions."
     )
     operators: list[Annotated[str, AfterValidator(_operator)]] = Field(
-        [], description="Those who see every project, each as `forge:user`."
+        [], description="Those who see every project, each as `forge:id`."
     )
     metrics_token: Annotated[Secret, AfterValidator(_long)] | None = Field(
         None, description="The bearer token for the metrics that name groups and projects."

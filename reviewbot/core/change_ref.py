@@ -23,6 +23,14 @@ class ChangeRef(NamedTuple):
         return f"{project}!{self.number}" if self.number else project
 
 
+class ForgeProject(NamedTuple):
+    """A project, under a path that it has or had. Only the id tells it from another that took the path."""
+
+    forge: str
+    path: str
+    id: int
+
+
 def local_project(name: str) -> ChangeRef:
     """A checkout, or any project whose forge is not known."""
     return ChangeRef(LOCAL, name, None)

@@ -33,6 +33,8 @@ class Snapshot(BaseModel):
     """A change request at one moment."""
 
     ref: ChangeRef
+    # The forge's id of the project that it is to be merged into.
+    project_id: int | None = None
     title: str
     description: str = ""
     state: ChangeState

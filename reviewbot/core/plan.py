@@ -29,6 +29,7 @@ class Source(BaseModel):
     target_branch: str
     # The commit that configuration and guidance are read from.
     trusted: str
+    project_id: int | None = None
     author: int | None = None
     title: str
     description: str = ""

@@ -9,6 +9,7 @@ import requests
 from authlib.integrations.base_client import OAuthError
 from authlib.integrations.requests_client import OAuth2Session
 
+from reviewbot.core.change_ref import ForgeProject
 from reviewbot.forge.http import PAGE_SIZE, TIMEOUT_SECONDS, USER_AGENT, Adapter
 from reviewbot.forge_settings import OAuthClient
 
@@ -24,6 +25,8 @@ class SignInFailed(Exception):
 
 @dataclass(frozen=True)
 class Person:
+    # Unlike the name, it never passes to someone else.
+    id: int
     name: str
     # Whether the forge keeps its internal projects from them.
     external: bool = False
@@ -73,10 +76,10 @@ class Accounts(Protocol):
 
     def person(self, api: PersonApi) -> Person: ...
 
-    def own_projects(self, api: PersonApi) -> Iterable[str]:
-        """Those whose code the person may read as a member."""
+    def own_projects(self, api: PersonApi) -> Iterable[int]:
+        """The ids of those whose code the person may read as a member."""
 
-    def may_read(self, api: PersonApi, person: Person, project: str) -> bool:
+    def may_read(self, api: PersonApi, person: Person, project: ForgeProject) -> bool:
         """For a project that is not among their own."""
 
 
@@ -92,9 +95,9 @@ class SignIn:
             return str(session.create_authorization_url(self._accounts.authorize_url, state, verifier)[0])
 
     def finish(
-        self, code: str, verifier: str, wanted: Callable[[str], Sequence[str]]
-    ) -> tuple[str, set[str]]:
-        """The person's name, and which they may read of the projects that `wanted` gives for that name."""
+        self, code: str, verifier: str, wanted: Callable[[Person], Sequence[ForgeProject]]
+    ) -> tuple[Person, set[ForgeProject]]:
+        """The person, and which they may read of the projects that `wanted` gives for them."""
         try:
             with self._session() as session:
                 session.fetch_token(
@@ -106,21 +109,23 @@ class SignIn:
                 )
                 api = PersonApi(session, self._accounts.api_url)
                 person = self._accounts.person(api)
-                return person.name, self._readable(api, person, wanted(person.name))
+                return person, self._readable(api, person, wanted(person))
         except OAuthError as error:
             raise SignInFailed(f"The forge answered {error.error!r}.") from None
         except (requests.RequestException, ValueError, KeyError, TypeError) as error:
             raise SignInFailed(f"The forge gave no usable answer ({type(error).__name__}).") from None
 
-    def _readable(self, api: PersonApi, person: Person, projects: Sequence[str]) -> set[str]:
+    def _readable(
+        self, api: PersonApi, person: Person, projects: Sequence[ForgeProject]
+    ) -> set[ForgeProject]:
         if not projects:
             return set()
-        own = {path.lower() for path in self._accounts.own_projects(api)}
-        others = [path for path in projects if path.lower() not in own][:_MOST_ASKED_SINGLY]
+        own = set(self._accounts.own_projects(api))
+        others = [each for each in projects if each.id not in own][:_MOST_ASKED_SINGLY]
         with ThreadPoolExecutor(_THREADS) as pool:
-            answers = pool.map(lambda path: self._accounts.may_read(api, person, path), others)
-            opened = {path for path, allowed in zip(others, answers, strict=True) if allowed}
-        return opened | {path for path in projects if path.lower() in own}
+            answers = pool.map(lambda each: self._accounts.may_read(api, person, each), others)
+            opened = {each for each, allowed in zip(others, answers, strict=True) if allowed}
+        return opened | {each for each in projects if each.id in own}
 
     def _session(self) -> Any:
         session = OAuth2Session(

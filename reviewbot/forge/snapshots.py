@@ -33,6 +33,7 @@ def source_of(snapshot: Snapshot, *, trusted: str, url: str, head_ref: str) -> S
         start=snapshot.target_commit or snapshot.version.base,
         target_branch=snapshot.target_branch,
         trusted=trusted,
+        project_id=snapshot.project_id,
         closed=snapshot.is_closed,
         author=snapshot.author.id,
         title=snapshot.title,

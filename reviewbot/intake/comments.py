@@ -192,7 +192,7 @@ class _CommentHandler:
                 f"I write at most {wording.count(most, 'description')} for one {self._terms.change}.", "limit"
             )
         else:
-            queue.enqueue(db, self.ref, Origin.COMMENT, request)
+            queue.enqueue(db, self.ref, Origin.COMMENT, request, project_id=self.snapshot.project_id)
 
     def _ask_for_review(self, verb: commands.Verb) -> None:
         db = self.services.db
@@ -271,4 +271,6 @@ class _CommentHandler:
             return
         if mentioned:
             self.change.react(ACKNOWLEDGED, note=self.note.id)
-        queue.enqueue(db, self.ref, Origin.COMMENT, ReplyRequest(question=question))
+        queue.enqueue(
+            db, self.ref, Origin.COMMENT, ReplyRequest(question=question), project_id=self.snapshot.project_id
+        )

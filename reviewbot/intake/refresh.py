@@ -61,7 +61,7 @@ def refresh(services: Services, ref: ChangeRef) -> None:
         for job in history:
             if job.state not in ENDED and job.head in (None, break_glass.head):
                 jobs.end(db, job.id, JobState.CANCELLED, "someone broke glass", by=break_glass.by)
-        feedback.record_break_glass(db, ref, posting.state)
+        feedback.record_break_glass(db, ref, snapshot.project_id, posting.state)
 
 
 def refresh_clearance(services: Services, ref: ChangeRef, event: ApprovalChange) -> None:

@@ -111,6 +111,8 @@ def requeue(services: Services, snapshot: Snapshot, depth: Depth | None) -> tupl
         same = (job.kind, job.target_branch) == (wanted.kind, snapshot.target_branch)
         if same and ReviewRequest.model_validate(job.request) == wanted and job.state != JobState.RUNNING:
             return job, False
-    job = queue.enqueue(services.db, ref, Origin.ADMIN, wanted, snapshot.target_branch)
+    job = queue.enqueue(
+        services.db, ref, Origin.ADMIN, wanted, snapshot.target_branch, project_id=snapshot.project_id
+    )
     schedule_gate(services, ref)
     return job, True

@@ -118,7 +118,15 @@ def _enqueue_or_skip(
             full=full,
             depth="thorough" if thorough else None,
         )
-        queue.enqueue(services.db, event.ref, origin, wanted, snapshot.target_branch, snapshot.base)
+        queue.enqueue(
+            services.db,
+            event.ref,
+            origin,
+            wanted,
+            snapshot.target_branch,
+            snapshot.base,
+            project_id=snapshot.project_id,
+        )
     return not skip
 
 

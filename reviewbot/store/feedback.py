@@ -51,12 +51,13 @@ def has_dismissal(db: Database, ref: ChangeRef) -> bool:
         return session.scalar(dismissed.limit(1)) is not None
 
 
-def record_break_glass(db: Database, ref: ChangeRef, state: ReviewState) -> None:
+def record_break_glass(db: Database, ref: ChangeRef, project_id: int | None, state: ReviewState) -> None:
     """A job of its own, with no calls."""
     assert state.break_glass
     break_glass = state.break_glass
     job = Job(
         **ref._asdict(),
+        project_id=project_id,
         kind=Kind.BREAK_GLASS,
         origin=Origin.COMMENT,
         state=JobState.DONE,

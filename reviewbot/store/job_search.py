@@ -63,11 +63,11 @@ def unfinished(db: Database, ref: ChangeRef) -> Sequence[Job]:
         return session.scalars(found.order_by(Job.id)).all()
 
 
-def around(db: Database, job: Job, each_way: int) -> list[Job]:
+def around(db: Database, job: Job, each_way: int, visible: Visible) -> list[Job]:
     """The jobs of its change that are nearest to it, itself included, oldest first."""
     if job.number is None:
         return [job]
-    same = select(Job).where(Job.is_for(job.ref)).limit(each_way)
+    same = select(Job).where(Job.is_for(job.ref), only(Job, visible)).limit(each_way)
     with db.read() as session:
         earlier = session.scalars(same.where(Job.id < job.id).order_by(Job.id.desc())).all()
         return [*reversed(earlier), job, *session.scalars(same.where(Job.id > job.id).order_by(Job.id))]

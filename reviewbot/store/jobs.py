@@ -93,6 +93,7 @@ def save_review_plan(
             request = ShadowRequest(full=job.request["full"], shadow=Shadow(experiment=experiment))
             shadow = _new_job(db, job.ref, job.origin, request, JobState.QUEUED)
             shadow.shadow_of = job.id
+            shadow.project_id = plan.source.project_id
             session.add(shadow)
             session.flush()
             documents.put(db, session, shadow.id, documents.STARTING, start)
@@ -104,6 +105,7 @@ def _put_plan(
     change(
         session,
         job,
+        project_id=plan.source.project_id,
         head=plan.source.version.head,
         title=mask(plan.source.title),
         target_branch=plan.source.target_branch,

@@ -2,13 +2,14 @@
 
 from sqlalchemy import func, select
 
-from reviewbot.core.change_ref import LOCAL
+from reviewbot.core.change_ref import ForgeProject
 from reviewbot.store.database import Database
 from reviewbot.store.schema import Job
 
 
-def on_forge(db: Database, forge: str) -> list[str]:
-    """In the order of their first jobs, so a new project comes last. Checkouts are on no forge."""
-    query = select(Job.project).where(Job.forge == forge, Job.forge != LOCAL).group_by(Job.project)
+def on_forge(db: Database, forge: str) -> list[ForgeProject]:
+    """In the order of their first jobs, so a new project comes last."""
+    keys = (Job.project, Job.project_id)
+    query = select(*keys).where(Job.forge == forge).group_by(*keys).order_by(func.min(Job.id))
     with db.read() as session:
-        return list(session.scalars(query.order_by(func.min(Job.id))))
+        return [ForgeProject(forge, path, key) for path, key in session.execute(query) if key is not None]

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from sqlalchemy import (
     JSON,
+    BigInteger,
     ColumnElement,
     Dialect,
     Double,
@@ -94,6 +95,8 @@ class Job(_OfChange, Base):
     id: Mapped[int] = mapped_column(primary_key=True)
     # None for a local change.
     number: Mapped[int | None]
+    # The forge's own, which decides who sees the job. None until the forge has been asked.
+    project_id: Mapped[int | None] = mapped_column(BigInteger)
     kind: Mapped[Kind] = mapped_column(default=Kind.REVIEW)
     shadow_of: Mapped[int | None] = mapped_column(ForeignKey("jobs.id"))
     origin: Mapped[Origin]
@@ -233,6 +236,7 @@ class Spend(Base):
     created_at: Mapped[float] = mapped_column(index=True)
     forge: Mapped[str] = mapped_column(server_default=GITLAB)
     project: Mapped[str]
+    project_id: Mapped[int | None] = mapped_column(BigInteger)
     tier: Mapped[str | None]
 
     runs: Mapped[int]

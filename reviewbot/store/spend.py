@@ -40,6 +40,7 @@ def summed(chosen: ColumnElement[bool]) -> Select[*tuple[Any, ...]]:
         Job.created_at,
         Job.forge,
         Job.project,
+        Job.project_id,
         Job.tier,
         Run.reviewer,
         Call.model,
@@ -61,7 +62,7 @@ def summed(chosen: ColumnElement[bool]) -> Select[*tuple[Any, ...]]:
     }
     reviewer = func.coalesce(Run.reviewer, WARM_UP).label("reviewer")
     return (
-        select(*keys[:5], reviewer, *keys[6:], *(total.label(name) for name, total in sums.items()))
+        select(*keys[:6], reviewer, *keys[7:], *(total.label(name) for name, total in sums.items()))
         .join(Job, Job.id == Call.job_id)
         .outerjoin(Run, Run.id == Call.run_id)
         .where(chosen)

@@ -2,18 +2,19 @@
 
 from sqlalchemy import ColumnElement, false, or_, true
 
-from reviewbot.store.schema import Event, Job, Pause, Spend
+from reviewbot.core.change_ref import ForgeProject
+from reviewbot.store.schema import Job, Spend
 
-# Each project with its forge. None is all of them.
-Visible = frozenset[tuple[str, str]] | None
+# None is all of them.
+Visible = frozenset[ForgeProject] | None
 
 
-def only(table: type[Job | Spend | Event | Pause], visible: Visible) -> ColumnElement[bool]:
+def only(table: type[Job | Spend], visible: Visible) -> ColumnElement[bool]:
     if visible is None:
         return true()
-    by_forge: dict[str, list[str]] = {}
-    for forge, project in sorted(visible):
-        by_forge.setdefault(forge, []).append(project)
+    by_forge: dict[str, list[int]] = {}
+    for project in sorted(visible):
+        by_forge.setdefault(project.forge, []).append(project.id)
     return or_(
-        false(), *((table.forge == forge) & table.project.in_(names) for forge, names in by_forge.items())
+        false(), *((table.forge == forge) & table.project_id.in_(ids) for forge, ids in by_forge.items())
     )

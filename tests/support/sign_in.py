@@ -25,6 +25,10 @@ def allow_sign_in(world, address=PUBLIC):
     )
 
 
+def add_operator(world, user):
+    world.set(REVIEWBOT_OPERATORS=f'["{world.forge.kind}:{world.forge.add_user(user).id}"]')
+
+
 def new_app():
     services = Services(load_settings())
     return build_web_app(services, Service(lambda: None, lambda: True), services.webhook_readers())

@@ -10,7 +10,7 @@ from sqlalchemy import delete, update
 from reviewbot.core import limits
 from reviewbot.llm.reply import Ending, Fault
 from reviewbot.sandbox.messages import Reply
-from reviewbot.store import job_search, pruning
+from reviewbot.store import job_search, projects, pruning
 from reviewbot.store.schema import Call, Document, Job
 from reviewbot.web.dashboard import jobs_page
 from reviewbot.web.dashboard.timeline import outcome_words
@@ -69,7 +69,7 @@ def test_jobs_are_found_filtered_and_paged(world, get, monkeypatch):
     page = get("jobs/1")
     assert listed(page) == [3] and f'href="{first.url}"' in page
 
-    visible = frozenset({(world.forge.kind, "acme/shop2")})
+    visible = frozenset(projects.on_forge(world.db, world.forge.kind)[1:2])
     assert [job.id for job in job_search.newest(world.db, job_search.JobFilter(visible=visible), 9)] == [2]
 
     monkeypatch.setattr(jobs_page, "PAGE_SIZE", 1)

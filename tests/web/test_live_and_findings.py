@@ -6,6 +6,7 @@ import re
 from fastapi import FastAPI
 from fastapi.testclient import TestClient
 
+from reviewbot.core.change_ref import ForgeProject
 from reviewbot.core.job_requests import ReviewRequest
 from reviewbot.intake import admission
 from reviewbot.jobs.services import Services
@@ -32,7 +33,7 @@ def page(address, only=None):
 
     @app.middleware("http")
     async def sign_in(request, call_next):
-        set_viewer(request, Viewer("ann", only and frozenset({(only.forge, only.project)})))
+        set_viewer(request, Viewer("ann", only and frozenset({ForgeProject(only.forge, only.project, 0)})))
         return await call_next(request)
 
     response = TestClient(app).get(f"{ROOT}/{address.removeprefix(ROOT + '/')}")
@@ -50,7 +51,7 @@ def test_the_live_page_says_why_jobs_wait_and_keeps_the_fleet_to_the_operator(wo
     workers.report_alive(db, "worker-one", 1, 60)
     breakers.record_fault(db, "shaky-model", 60)
     for change in (mine, ref("other/a", 1), ref("other/a", 1), ref("other/b", 1)):
-        queue.enqueue(db, change, "webhook", ReviewRequest(post=False))
+        queue.enqueue(db, change, "webhook", ReviewRequest(post=False), project_id=int(change != mine))
     admission.admit(Services(load_settings()), 1, 60)
 
     everything, own = page("live"), page("live", only=mine)

@@ -5,9 +5,11 @@ import time
 
 import pytest
 
+from reviewbot.core.change_ref import ForgeProject
 from reviewbot.core.errors import SetupError
+from reviewbot.forge.sign_in import Person
 from reviewbot.web.sign_in.sessions import MOST_PROJECTS, SESSION_SECONDS, Sessions
-from tests.support.sign_in import PUBLIC, allow_sign_in, consent, signed_in, visitor
+from tests.support.sign_in import PUBLIC, add_operator, allow_sign_in, consent, signed_in, visitor
 from tests.support.world import numbered_lines
 
 pytestmark = pytest.mark.both_forges
@@ -51,9 +53,35 @@ def test_a_person_follows_a_link_signs_in_and_signs_out(world, ann):
     client.post("/dashboard/sign-out")
     assert client.get("/dashboard/jobs/1").status_code == 401
 
-    world.set(REVIEWBOT_OPERATORS=f'["{world.forge.kind}:Boss"]')
-    world.forge.add_user("boss")
+    add_operator(world, "boss")
     assert seen(signed_in(world, "boss"), 3) == [1, 2, 3]
+
+    # Someone else takes the operator's name.
+    del world.forge.site.users["boss"]
+    world.forge.add_user("boss")
+    assert seen(signed_in(world, "boss"), 3) == []
+
+
+def test_jobs_stay_with_a_project_whose_path_another_takes(world, ann):
+    old = reviewed(world)
+    old.add_member(ann, 20)
+    projects, path = world.forge.site.projects, old.path
+    old.path = "acme/renamed"
+    projects[old.path] = projects.pop(path)
+    world.forge.folder /= "later"
+    world.forge.folder.mkdir()
+    new = world.forge.add_project(path, {"README.md": "Another shop.\n"})
+    new.add_member(world.forge.add_user("bob"), 20)
+    new.commit("feature", {"app.py": numbered_lines(4)})
+    world.review(new.open_merge_request("feature", title="Another change"))
+
+    bob = signed_in(world, "bob")
+    assert (seen(signed_in(world, "ann")), seen(bob)) == ([1], [2])
+    for page in ("jobs", "jobs/2"):
+        assert "/jobs/1" not in bob.get(f"/dashboard/{page}").text
+    new.public = True
+    world.forge.add_user("eve")
+    assert seen(signed_in(world, "eve")) == [2]
 
 
 def test_only_those_who_may_read_the_code_see_a_project(world, ann):
@@ -106,19 +134,21 @@ def test_the_shared_login_works_beside_it(world, ann):
     assert client.get("/dashboard/experiments", auth=("admin", "word")).status_code == 200
 
 
-def test_half_the_settings_are_refused(world, ann):
-    world.set(REVIEWBOT_SESSION_SECRET=None)
-    with pytest.raises(SetupError, match="REVIEWBOT_SESSION_SECRET"):
+@pytest.mark.either_forge
+@pytest.mark.parametrize(("name", "value"), [("SESSION_SECRET", None), ("OPERATORS", '["gitlab:ann"]')])
+def test_half_the_settings_or_an_operator_by_name_are_refused(world, ann, name, value):
+    world.set(**{f"REVIEWBOT_{name}": value})
+    with pytest.raises(SetupError, match=f"REVIEWBOT_{name}"):
         visitor()
 
 
 def test_a_cookie_is_small_signed_short_lived_and_for_one_list(monkeypatch):
-    listed = [f"group/project-{number}" for number in range(MOST_PROJECTS)]
+    listed = [ForgeProject("gitlab", f"group/project-{number}", number) for number in range(MOST_PROJECTS)]
     readable = set(random.Random(1).sample(listed, MOST_PROJECTS // 2))
     sessions = Sessions("secret", lambda forge: listed)
-    cookie = sessions.cookie("gitlab", "ann", listed, readable)
+    cookie = sessions.cookie("gitlab", Person(1, "ann"), listed, readable)
     assert len(cookie) < 3500
-    assert sessions.read(cookie).projects == {("gitlab", each) for each in readable}
+    assert sessions.read(cookie).projects == readable
     assert Sessions("another", lambda forge: listed).read(cookie) is None
     assert Sessions("secret", lambda forge: listed[::-1]).read(cookie) is None
     later = time.time() + SESSION_SECONDS + 2

@@ -5,7 +5,9 @@ import re
 import time
 from urllib.parse import quote, urlsplit
 
-from reviewbot.core.change_ref import GITHUB, ChangeRef
+import pytest
+
+from reviewbot.core.change_ref import GITHUB, GITLAB, ChangeRef
 from reviewbot.core.job_requests import ReviewRequest
 from reviewbot.intake import admission
 from reviewbot.jobs.services import Services
@@ -14,8 +16,8 @@ from reviewbot.settings import load_settings
 from reviewbot.store.scheduling import breakers, queue, workers
 from reviewbot.store.schema import Experiment, FindingRow, SettingChange
 from reviewbot.web.dashboard.view import ROOT
-from tests.support.sign_in import allow_sign_in, signed_in
-from tests.support.world import finding, numbered_lines, ref
+from tests.support.sign_in import add_operator, allow_sign_in, signed_in
+from tests.support.world import finding, numbered_lines
 
 MINE, HIDDEN = "acme/shop", "acme/shop-secret"
 
@@ -61,11 +63,19 @@ def review(world, path, title):
     return project
 
 
-def fill_the_fleet(db):
+def fill_the_fleet(world, mine, hidden):
+    db, forge = world.db, world.forge.kind
     workers.report_alive(db, "secret-worker", 1, 60)
     breakers.record_fault(db, "secret-model", 60)
-    for change in (ref(HIDDEN, 2), ref("secret/a", 1), ref("secret/b", 1), ChangeRef(GITHUB, MINE, 1)):
-        queue.enqueue(db, change, "webhook", ReviewRequest(post=False))
+    for change, project_id in (
+        (ChangeRef(forge, HIDDEN, 2), hidden.id),
+        (ChangeRef(forge, "secret/a", 1), 9001),
+        (ChangeRef(forge, "secret/b", 1), None),
+        # The viewer's path and id on another forge, and the path alone on their own.
+        (ChangeRef(GITHUB if forge == GITLAB else GITLAB, MINE, 1), mine.id),
+        (ChangeRef(forge, MINE, 1), 9002),
+    ):
+        queue.enqueue(db, change, "webhook", ReviewRequest(post=False), project_id=project_id)
     admission.admit(Services(load_settings()), 1, 60)
     with db.write() as session:
         now = time.time()
@@ -75,14 +85,15 @@ def fill_the_fleet(db):
 
 
 def guesses(world, keys):
-    projects = ("acme", "ACME/", HIDDEN, "secret", "github:", f"github:{MINE}", "%", "/")
+    names = ("acme", "ACME/", HIDDEN, "secret", "%", "/")
+    projects = (*names, "github:", f"github:{MINE}", f"github:{HIDDEN}", f"gitlab:{MINE}")
     searches = (
         HIDDEN,
         f"{HIDDEN}!1",
         "secret",
         "shop",
         "!1",
-        f"{world.forge.url}/{HIDDEN}/-/merge_requests/1",
+        f"{world.forge.url}/{HIDDEN}/{'pull' if world.forge.kind == GITHUB else '-/merge_requests'}/1",
     )
     return [
         *(f"/{page}?project={quote(name)}" for page in ("", "jobs", "findings", "live") for name in projects),
@@ -94,23 +105,26 @@ def guesses(world, keys):
     ]
 
 
-def test_a_viewer_sees_the_same_with_and_without_a_hidden_project(world, tmp_path):
+@pytest.mark.parametrize(
+    ("forge_kind", "database_url"), [(GITLAB, "sqlite"), (GITHUB, "postgresql")], indirect=["database_url"]
+)
+def test_a_viewer_sees_the_same_with_and_without_a_hidden_project(world, database_url, tmp_path):
     (rules := tmp_path / "rules.toml").write_text(
         '[[projects]]\nmatch = "acme"\nday_budget_usd = 50\nproject_month_budget_usd = 70\n'
     )
     world.set(REVIEWBOT_CONFIG=rules, REVIEWBOT_DAY_BUDGET_USD=400)
     allow_sign_in(world)
-    world.set(REVIEWBOT_OPERATORS='["gitlab:boss"]')
-    world.forge.add_user("boss")
-    review(world, MINE, "Open").add_member(world.forge.add_user("ann"), MAINTAINER)
+    add_operator(world, "boss")
+    assert world.cli("db", "upgrade").status == 0
+    mine = review(world, MINE, "Open")
+    mine.add_member(world.forge.add_user("ann"), MAINTAINER)
     viewer = signed_in(world, "ann")
     with world.db.read() as session:
         keys = {row.key for row in session.query(FindingRow)}
     crawled = crawl(viewer)
     guessed = {ROOT + address: read(viewer, ROOT + address) for address in guesses(world, keys)}
 
-    review(world, HIDDEN, "Secret")
-    fill_the_fleet(world.db)
+    fill_the_fleet(world, mine, review(world, HIDDEN, "Secret"))
     viewer, operator = signed_in(world, "ann"), signed_in(world, "boss")
 
     for address, before in (crawled | guessed).items():

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from reviewbot.core.change_ref import ForgeProject
 from reviewbot.forge.github.addresses import PROJECT, api_url
 from reviewbot.forge.sign_in import Person, PersonApi
 
@@ -17,14 +18,15 @@ class GitHubAccounts:
         self.api_url = api_url(url)
 
     def person(self, api: PersonApi) -> Person:
-        return Person(api.get("/user")["login"])
+        user = api.get("/user")
+        return Person(user["id"], user["login"])
 
-    def own_projects(self, api: PersonApi) -> Iterator[str]:
-        return (each["full_name"] for each in api.listed("/user/repos") if _is_readable(each))
+    def own_projects(self, api: PersonApi) -> Iterator[int]:
+        return (each["id"] for each in api.listed("/user/repos") if _is_readable(each))
 
-    def may_read(self, api: PersonApi, person: Person, project: str) -> bool:
-        found = PROJECT.fullmatch(project) and api.find(f"/repos/{project}")
-        return bool(found and _is_readable(found))
+    def may_read(self, api: PersonApi, person: Person, project: ForgeProject) -> bool:
+        found = PROJECT.fullmatch(project.path) and api.find(f"/repos/{project.path}")
+        return bool(found and found["id"] == project.id and _is_readable(found))
 
 
 def _is_readable(repository: dict[str, Any]) -> bool:

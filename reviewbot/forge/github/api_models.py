@@ -94,6 +94,7 @@ class PullRequest(Answer):
         ended = ChangeState.MERGED if self.merged_at else ChangeState.CLOSED
         return Snapshot(
             ref=ref,
+            project_id=self.base.repo.id if self.base.repo else None,
             title=self.title,
             description=self.body or "",
             state=ChangeState.OPEN if self.state == "open" else ended,

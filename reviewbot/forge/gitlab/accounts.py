@@ -1,8 +1,8 @@
 """Signing in with GitLab, and whose code a person may read there."""
 
 from collections.abc import Iterator
-from urllib.parse import quote
 
+from reviewbot.core.change_ref import ForgeProject
 from reviewbot.forge.sign_in import Person, PersonApi
 
 _REPORTER = 20
@@ -19,16 +19,16 @@ class GitLabAccounts:
 
     def person(self, api: PersonApi) -> Person:
         user = api.get("/user")
-        return Person(user["username"], external=user.get("external") is not False)
+        return Person(user["id"], user["username"], external=user.get("external") is not False)
 
-    def own_projects(self, api: PersonApi) -> Iterator[str]:
+    def own_projects(self, api: PersonApi) -> Iterator[int]:
         for project in api.listed("/projects", min_access_level=_REPORTER, simple="true"):
-            yield project["path_with_namespace"]
+            yield project["id"]
 
-    def may_read(self, api: PersonApi, person: Person, project: str) -> bool:
+    def may_read(self, api: PersonApi, person: Person, project: ForgeProject) -> bool:
         """A Guest is shown a private project, and anyone a public one whose code is for members only."""
-        found = api.find(f"/projects/{quote(project, safe='')}")
-        if not found or found["path_with_namespace"].lower() != project.lower():
+        found = api.find(f"/projects/{project.id}")
+        if not found:
             return False
         open_to_them = ("public",) if person.external else ("public", "internal")
         return found.get("visibility") in open_to_them and all(

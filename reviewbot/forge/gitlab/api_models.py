@@ -76,6 +76,7 @@ class DiffRefs(BaseModel):
 
 
 class MergeRequest(_Answer):
+    project_id: int | None = None
     title: str
     description: str | None = None
     state: str
@@ -97,6 +98,7 @@ class MergeRequest(_Answer):
         diff_refs = self.diff_refs or DiffRefs()
         return Snapshot(
             ref=ref,
+            project_id=self.project_id,
             title=self.title,
             description=self.description or "",
             state=_STATES.get(self.state, ChangeState.LOCKED),

@@ -7,8 +7,10 @@ from reviewbot.sandbox.gitlab.site import Site
 
 
 def answer(site: Site, application: OAuthApplication, request: Request) -> Reply | None:
-    """None for any other route. The token is the user's own, so its scope is not modelled."""
+    """None for any other route. The application has one scope, which does not limit the token."""
     if (request.method, request.path) == ("GET", "/oauth/authorize"):
+        if request.params.get("scope") != "read_api":
+            raise ApiError(400, "invalid_scope", "error")
         return application.authorize(request.params)
     if (request.method, request.path) != ("POST", "/oauth/token"):
         return None

@@ -32,9 +32,12 @@ def enqueue(
     request: JobRequest,
     target_branch: str | None = None,
     base: str | None = None,
+    *,
+    project_id: int | None = None,
 ) -> Job:
     job = Job(
         **ref._asdict(),
+        project_id=project_id,
         kind=request.kind,
         origin=origin,
         request=request.model_dump(),

@@ -26,11 +26,10 @@ def router(site: Site) -> APIRouter:
     @routes.get("/jobs/{number}")
     def one_job(number: int, view: CurrentView) -> HTMLResponse:
         job = jobs.get(db, number) if 0 < number < 2**31 else None
-        if job is None or not view.may_see(job.forge, job.project):
+        if job is None or not view.may_see(job):
             raise HTTPException(404, f"There is no job {number}.")
         calls = call_rows.calls_of(db, number)
-        # The jobs of one change are in one project, so whoever sees this one may see them all.
-        related = standings(db, job_search.around(db, job, _NEIGHBOURS_EACH_WAY), view)
+        related = standings(db, job_search.around(db, job, _NEIGHBOURS_EACH_WAY, view.visible), view)
         return site.pages.render(
             "job",
             view=view,

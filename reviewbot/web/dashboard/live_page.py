@@ -83,7 +83,9 @@ def _stored_reason(job: Job, view: View) -> str:
 
 def _balances(conditions: Conditions, active: set[ChangeRef], view: View) -> list[_Balance]:
     """The overall budgets first, and then the most used."""
-    projects = [ref for ref in {*conditions.spent("month"), *active} if view.may_see(ref.forge, ref.project)]
+    projects = {*conditions.spent("month"), *active}
+    if view.visible is not None:
+        projects &= {ChangeRef(each.forge, each.path, None) for each in view.visible}
     balances = [
         _Balance(budget, budget.spent(conditions.spent(budget.period)))
         for budget in conditions.budgets(projects)

@@ -33,8 +33,8 @@ def require_login(dashboard: FastAPI, site: Site, login: str | None) -> None:
     def signed_in(request: Request) -> Viewer | None:
         if not (forges and (session := forges.session_of(request))):
             return None
-        everything = forges.is_operator(session.forge, session.user)
-        return Viewer(session.user, None if everything else session.projects, signed_in=True)
+        everything = forges.is_operator(session.forge, session.person)
+        return Viewer(session.person.name, None if everything else session.projects, signed_in=True)
 
     @dashboard.middleware("http")
     async def check(request: Request, call_next: Callable[[Request], Awaitable[Response]]) -> Response:

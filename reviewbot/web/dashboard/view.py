@@ -9,6 +9,7 @@ from urllib.parse import urlencode
 from fastapi import Depends, HTTPException, Query, Request
 
 from reviewbot.store import project_search
+from reviewbot.store.schema import Job
 from reviewbot.store.visibility import Visible
 
 ROOT = "/dashboard"
@@ -62,8 +63,10 @@ class View:
     def is_operator(self) -> bool:
         return self.visible is None
 
-    def may_see(self, forge: str, project: str) -> bool:
-        return self.visible is None or (forge, project) in self.visible
+    def may_see(self, job: Job) -> bool:
+        return self.visible is None or any(
+            (each.forge, each.id) == (job.forge, job.project_id) for each in self.visible
+        )
 
     def link(self, path: str, **changes: object) -> str:
         """The address of a page, such as "/jobs", with these filters. None or "" takes a filter away."""

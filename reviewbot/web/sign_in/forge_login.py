@@ -12,7 +12,7 @@ from itsdangerous import BadData
 
 from reviewbot.core.errors import SetupError
 from reviewbot.forge.forges import build_sign_in
-from reviewbot.forge.sign_in import SignIn, SignInFailed
+from reviewbot.forge.sign_in import Person, SignIn, SignInFailed
 from reviewbot.settings import Settings
 from reviewbot.store import projects
 from reviewbot.store.database import Database
@@ -34,7 +34,7 @@ class ForgeLogin:
             name: build_sign_in(name, settings, f"{self._address}/sign-in/{name}/callback")
             for name in settings.sign_in
         }
-        self._operators = {each.lower() for each in settings.operators}
+        self._operators = set(settings.operators)
         for operator in settings.operators:
             if operator.partition(":")[0] not in self._forges:
                 raise SetupError(
@@ -49,8 +49,8 @@ class ForgeLogin:
         session = self._sessions.read(request.cookies.get(_SESSION, ""))
         return session if session and session.forge in self._forges else None
 
-    def is_operator(self, forge: str, user: str) -> bool:
-        return f"{forge}:{user}".lower() in self._operators
+    def is_operator(self, forge: str, person: Person) -> bool:
+        return f"{forge}:{person.id}" in self._operators
 
     def links(self, target: str) -> dict[str, str]:
         """By forge. They are on the public address, where the forge sends the person back to."""
@@ -93,14 +93,14 @@ class ForgeLogin:
             raise HTTPException(403, f"You were not signed in, because {forge} gave no consent.")
         listed = self._projects_of(forge)[:MOST_PROJECTS]
         try:
-            user, readable = self._forge(forge).finish(
-                code, verifier, lambda user: [] if self.is_operator(forge, user) else listed[::-1]
+            person, readable = self._forge(forge).finish(
+                code, verifier, lambda person: [] if self.is_operator(forge, person) else listed[::-1]
             )
         except SignInFailed as error:
             log.warning("A sign-in with %s failed. %s", forge, error)
             raise HTTPException(502, f"Signing in with {forge} failed. The service's log says why.") from None
         response = RedirectResponse(target, 303)
-        self._set(response, _SESSION, self._sessions.cookie(forge, user, listed, readable), SESSION_SECONDS)
+        self._set(response, _SESSION, self._sessions.cookie(forge, person, listed, readable), SESSION_SECONDS)
         self._set(response, _ATTEMPT, "", 0)
         return response
 

@@ -4,10 +4,13 @@ import hashlib
 import hmac
 import json
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from functools import lru_cache
 
 from itsdangerous import BadData, URLSafeTimedSerializer
+
+from reviewbot.core.change_ref import ForgeProject
+from reviewbot.forge.sign_in import Person
 
 SESSION_SECONDS = 3600
 # A bit for each, which a cookie has room for whatever their pattern.
@@ -17,8 +20,8 @@ MOST_PROJECTS = 16_000
 @dataclass(frozen=True)
 class Session:
     forge: str
-    user: str
-    projects: frozenset[tuple[str, str]]
+    person: Person
+    projects: frozenset[ForgeProject]
 
 
 def signer(secret: str, purpose: str) -> URLSafeTimedSerializer:
@@ -32,33 +35,35 @@ class _ListChanged(Exception):
 class Sessions:
     """A cookie names no project: it has a bit for each that `projects_of` gives for its forge."""
 
-    def __init__(self, secret: str, projects_of: Callable[[str], Sequence[str]]) -> None:
+    def __init__(self, secret: str, projects_of: Callable[[str], Sequence[ForgeProject]]) -> None:
         self._secret, self._projects_of = secret, projects_of
         self._signer = signer(secret, "session")
         self._listed = lru_cache(32)(self._list_with)
 
-    def cookie(self, forge: str, user: str, listed: Sequence[str], readable: Collection[str]) -> str:
+    def cookie(
+        self, forge: str, person: Person, listed: Sequence[ForgeProject], readable: Collection[ForgeProject]
+    ) -> str:
         """`listed` is the start of what `projects_of` gives."""
         bits = sum(1 << place for place, project in enumerate(listed) if project in readable)
-        return self._signer.dumps([forge, user, len(listed), self._digest(listed), f"{bits:x}"])
+        return self._signer.dumps([forge, astuple(person), len(listed), self._digest(listed), f"{bits:x}"])
 
     def read(self, cookie: str) -> Session | None:
         try:
-            forge, user, count, digest, digits = self._signer.loads(cookie, SESSION_SECONDS)
+            forge, person, count, digest, digits = self._signer.loads(cookie, SESSION_SECONDS)
             listed = self._listed(forge, count, digest)
         except (BadData, _ListChanged):
             return None
         bits = int(digits, 16)
         return Session(
-            forge, user, frozenset((forge, each) for place, each in enumerate(listed) if bits >> place & 1)
+            forge, Person(*person), frozenset(each for place, each in enumerate(listed) if bits >> place & 1)
         )
 
-    def _list_with(self, forge: str, count: int, digest: str) -> Sequence[str]:
+    def _list_with(self, forge: str, count: int, digest: str) -> Sequence[ForgeProject]:
         listed = self._projects_of(forge)[:count]
         if self._digest(listed) != digest:
             raise _ListChanged
         return listed
 
-    def _digest(self, listed: Sequence[str]) -> str:
+    def _digest(self, listed: Sequence[ForgeProject]) -> str:
         # Keyed, or its holder could test guesses at the names.
         return hmac.new(self._secret.encode(), json.dumps(listed).encode(), "sha256").hexdigest()[:32]

@@ -46,10 +46,11 @@ def list_projects(call: Call) -> Reply:
 
 
 def get_project(call: Call) -> Reply:
-    project = call.site.projects.get(call.names["project"])
-    if not (project and (project.public or (project.internal and not call.user.external))):
-        project = call.project
-    return reply(entities.project(project, call.user))
+    for project in call.site.projects.values():
+        is_open = project.public or (project.internal and not call.user.external)
+        if is_open and call.names["project"] in (project.path, str(project.id)):
+            return reply(entities.project(project, call.user))
+    return reply(entities.project(call.project, call.user))
 
 
 def get_member(call: Call) -> Reply:
