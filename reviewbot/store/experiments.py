@@ -129,8 +129,8 @@ def arm_jobs(db: Database, experiment: Experiment) -> list[ArmJob]:
         .join(Job, Job.id == Enrolment.job_id)
         .where(Enrolment.experiment_id == experiment.id, Job.state.in_((JobState.DONE, JobState.FAILED)), ran)
     )
-    with db.read() as session:
-        return [ArmJob._make(row) for row in session.execute(rows)]
+    with db.analyse() as connection:
+        return [ArmJob._make(row) for row in connection.execute(rows)]
 
 
 def shadow_pairs(db: Database, experiment: Experiment) -> Sequence[Row[*tuple[Any, ...]]]:

@@ -9,7 +9,6 @@ from sqlalchemy import (
     ColumnElement,
     Connection,
     Double,
-    FromClause,
     Integer,
     Select,
     Text,
@@ -111,15 +110,12 @@ class Queries:
 
     def costs(self) -> Costs:
         """Calls settle all the time, so sums that are read at different moments would differ."""
-        # A job has its rows in `Spend` only once it has ended.
-        unfinished = Job.state.in_((*WAITING, JobState.RUNNING))
-        under_way = summed(unfinished).subquery()
         with self._db.analyse() as connection:
             return Costs(
                 jobs=self._read(connection, self._jobs(), Job),
                 spend=[
-                    *self._read(connection, self._spend(Spend.__table__).where(Job.state.in_(ENDED)), Job),
-                    *self._read(connection, self._spend(under_way).where(unfinished), Job),
+                    *self._read(connection, self._spend(), Job),
+                    *self._read(connection, self._spend_under_way(), Job),
                 ],
                 projects=self._read(connection, _review_costs(Job.forge, Job.project), Job),
             )
@@ -131,10 +127,15 @@ class Queries:
         ended = Job.kind.in_(REVIEWS) & Job.state.in_(ENDED)
         return self._all(_review_costs(period, Job.tier).where(ended), Job)
 
-    def _spend(self, source: FromClause) -> Query:
-        keys = (*self._keys(), source.c.reviewer, source.c.model)
-        sums = (func.sum(source.c[name]).label(name) for name in SPEND)
-        return select(*keys, *sums).join_from(Job, source, Job.id == source.c.job_id).group_by(*keys)
+    def _spend(self) -> Query:
+        keys = (*self._keys(), Spend.reviewer, Spend.model)
+        sums = (func.sum(getattr(Spend, name)).label(name) for name in SPEND)
+        return select(*keys, *sums).join_from(Job, Spend).where(Job.state.in_(ENDED)).group_by(*keys)
+
+    def _spend_under_way(self) -> Query:
+        """A job has its rows in `Spend` only once it has ended. The others are few, so each keeps its own."""
+        rows = summed(Job.state.in_((*WAITING, JobState.RUNNING)))
+        return rows.add_columns(self._day(Job), self._monday(), Job.kind).group_by(Job.kind)
 
     def openings(self) -> Rows:
         """First calls and their hits, for each day and prefix hash, oldest first."""
