@@ -142,6 +142,7 @@ def _jobs(count, now):
             lines = 1 + int(chance.lognormvariate(4, 1.5))
         yield {
             "project": path_of(project),
+            "project_id": project,
             "number": iid,
             "kind": "shadow" if shadows_previous else "review",
             # Ids start at 1.

@@ -12,6 +12,7 @@ from fastapi.testclient import TestClient
 
 from benchmarks.big_ledger import PROJECTS, path_of
 from reviewbot.core.change_ref import GITLAB
+from reviewbot.forge.sign_in import Person
 from reviewbot.jobs.services import Services
 from reviewbot.settings import load_settings
 from reviewbot.store import projects
@@ -25,7 +26,7 @@ _SETTINGS = {
     "REVIEWBOT_SESSION_SECRET": _SECRET,
     "REVIEWBOT_SIGN_IN__GITLAB__CLIENT_ID": "speed",
     "REVIEWBOT_SIGN_IN__GITLAB__CLIENT_SECRET": "test",
-    "REVIEWBOT_OPERATORS": '["gitlab:operator"]',
+    "REVIEWBOT_OPERATORS": '["gitlab:1"]',
 }
 # The last project has the fewest jobs, so its lists read furthest to fill a page.
 _READABLE = {
@@ -53,7 +54,8 @@ def measure(environment, jobs, rounds):
 
 def _session(db, user, readable):
     sessions = Sessions(_SECRET, partial(projects.on_forge, db))
-    cookie = sessions.cookie(GITLAB, user, projects.on_forge(db, GITLAB), set(map(path_of, readable)))
+    person, listed = Person(1 if user == "operator" else 2, user), projects.on_forge(db, GITLAB)
+    cookie = sessions.cookie(GITLAB, person, listed, {each for each in listed if each.id in readable})
     return {"reviewbot_session": cookie}
 
 

@@ -7,6 +7,7 @@ import pytest
 from pytest import approx
 from sqlalchemy import true, update
 
+from reviewbot.core.change_ref import ForgeProject
 from reviewbot.insights.reports.caching import caching
 from reviewbot.insights.reports.projects import by_group, by_project
 from reviewbot.insights.reports.summary import build_report
@@ -267,11 +268,13 @@ def test_a_report_holds_only_what_is_visible(world):
     add(
         world,
         job(project="secret/plan", release="secret"),
-        job(1, 2),
+        job(1, 2, project_id=7),
         found("warning", "dismissed", "secret"),
     )
     add(world, SettingChange(key="model", value="secret", changed_by="ann", changed_at=MONDAY))
-    built = build_report(world.db, Window(visible=frozenset({("gitlab", "a/b")})), ("project",))
+    built = build_report(
+        world.db, Window(visible=frozenset({ForgeProject("gitlab", "a/b", 7)})), ("project",)
+    )
     assert built.totals.cost_usd == 2
     assert "secret" not in repr(built)
 
