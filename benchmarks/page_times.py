@@ -61,10 +61,12 @@ def _session(db, user, readable):
 
 def _paths(client, jobs):
     project = path_of(PROJECTS - 1)
+    group = project.partition("/")[0]
     listed = client.get(f"{ROOT}/jobs", params={"project": project, "state": "done"}).raise_for_status()
     job = re.search(r"/jobs/\d+", listed.text)[0]
     return [
-        *("/", "/?days=45", "/?days=365", f"/?days=365&project={project.partition('/')[0]}"),
+        *("/", "/?days=45", "/?days=365", f"/?days=365&project={project}"),
+        *(f"{page}?days=365&project={group}" for page in ("/", "/jobs", "/live", "/findings")),
         *("/jobs", "/jobs?days=365&q=nobody", "/jobs?days=365&q=nobody!7", "/jobs?days=365&kind=reply"),
         *(f"/jobs?days=365&before={jobs // 50}", job, "/live"),
         *("/findings", "/findings?days=365&title=nobody", f"/findings?days=365&before={jobs // 50}"),
