@@ -75,8 +75,8 @@ def test_a_merge_request_has_one_job_at_a_time(world):
 @pytest.mark.parametrize(
     ("key", "reason"),
     [
-        ("day_budget_usd", "a day is spent. The review goes on at midnight UTC"),
-        ("month_budget_usd", "a month is spent. The review goes on next month"),
+        ("day_budget_usd", "The overall budget for the day is spent. The review goes on at midnight UTC"),
+        ("month_budget_usd", "The overall budget for the month is spent. The review goes on next month"),
         ("merge_request_budget_usd", "This {change}'s budget"),
     ],
 )
@@ -93,6 +93,8 @@ def test_a_spent_budget_holds_a_job_until_it_is_raised(world, start, key, reason
     assert "The review is waiting" in note.body
     assert reason.format(change=world.terms.change) in note.body
     assert (service.jobs[1].state, mr.emoji) == ("held", [])
+    # Its project's members can see it on the dashboard while it waits.
+    assert service.jobs[1].project_id == mr.project.id
 
     setting_changes.override(service.db, key, None, "ana")
     wait_until(lambda: service.jobs[1].state == "done")

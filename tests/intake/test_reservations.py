@@ -34,7 +34,7 @@ def test_a_burst_of_dear_jobs_passes_the_budget_by_less_than_one_job(world, star
 
     assert 0.5 <= world.api.bill < 0.5 + max(job.cost_usd for job in service.jobs)
     assert sorted(job.state for job in service.jobs) == ["done"] * 3 + ["held"] * 5
-    assert sum("a day is spent" in mr.bot_notes[0].body for mr in requests) == 5
+    assert sum("day is spent" in mr.bot_notes[0].body for mr in requests) == 5
 
 
 def test_jobs_that_wait_for_reservations_all_run_and_are_told_nothing(world, start):

@@ -112,7 +112,7 @@ def test_a_job_starts_in_the_round_after_a_reservation_shrinks_or_ends(world, db
     spend(db, third, 0.5)
     assert admit_on(1) == []
     [(state, reason)] = waiting(db)
-    assert (state, "$1.00 a day is spent" in reason) == ("held", True)
+    assert (state, "budget for the day is spent" in reason) == ("held", True)
 
 
 def test_a_call_in_flight_does_not_make_a_budget_spent(world, db):

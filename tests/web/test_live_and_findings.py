@@ -59,7 +59,7 @@ def test_the_live_page_says_why_jobs_wait_and_keeps_the_fleet_to_the_operator(wo
     assert "Reading the change." in everything
     assert "Waits for another job" in everything
     assert "Waits for a worker with free threads." in everything
-    for fleet in ("acme/shop1", "other/", "Group acme", "budget of $", "$431", "worker-one", "shaky-model"):
+    for fleet in ("acme/shop1", "other/", "Group acme", "$431", "worker-one", "shaky-model"):
         assert fleet in everything
         assert fleet not in own
     assert "A budget is spent." in own

@@ -56,10 +56,11 @@ class Budget:
     def reason(self) -> str:
         whose = "This project's" if self.project else "This group's" if self.rule else "The overall"
         when = "at midnight UTC" if self.period == "day" else "next month"
-        amount = f"{wording.dollars(self.usd)} a {self.period}"
-        return (
-            f"{whose} budget of {amount} is spent. The review goes on {when}, or when the budget is raised."
+        # Anyone who sees the change reads this, so it gives no amount that other projects share.
+        which = (
+            f"of {wording.dollars(self.usd)} a {self.period}" if self.project else f"for the {self.period}"
         )
+        return f"{whose} budget {which} is spent. The review goes on {when}, or when the budget is raised."
 
 
 def budgets_of(project: ChangeRef, policy: Policy, limits: Limits) -> Iterator[Budget]:
