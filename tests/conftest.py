@@ -3,9 +3,10 @@ import os
 import pytest
 from hypothesis import settings
 
-from reviewbot.sandbox.credentials import NO_CREDENTIAL_SEARCH, NO_REAL_GITHUB, USERS_OWN_PREFIXES
+from reviewbot.sandbox.credentials import NO_CREDENTIAL_SEARCH
 from reviewbot.sandbox.forges import FORGE_STAND_INS
 from reviewbot.sandbox.messages import MessagesServer
+from tests.support.isolation import isolate
 from tests.support.world import Script, World
 
 pytest_plugins = [
@@ -28,17 +29,7 @@ os.environ.update(NO_CREDENTIAL_SEARCH)
 
 @pytest.fixture(autouse=True)
 def clean_environment(monkeypatch, tmp_path_factory):
-    """No test can reach a real service, or touch the user's own data."""
-    for name in [name for name in os.environ if name.startswith(USERS_OWN_PREFIXES)]:
-        monkeypatch.delenv(name)
-    home = tmp_path_factory.mktemp("home")
-    for name, value in (NO_CREDENTIAL_SEARCH | NO_REAL_GITHUB).items():
-        monkeypatch.setenv(name, value)
-    monkeypatch.setenv("HOME", str(home))
-    monkeypatch.setenv("ANTHROPIC_BASE_URL", "http://127.0.0.1:9")
-    monkeypatch.setenv("ANTHROPIC_API_KEY", "dummy-key")
-    monkeypatch.setenv("REVIEWBOT_DATA_DIR", str(home / "data"))
-    monkeypatch.setenv("REVIEWBOT_CACHE_DIR", str(home / "cache"))
+    isolate(monkeypatch, tmp_path_factory.mktemp("home"))
 
 
 @pytest.fixture
