@@ -36,7 +36,7 @@ def handle_gate(services: Services, ref: ChangeRef, event: GateEvent) -> None:
         # An expired token gets mended.
         if refusal.status == 401:
             raise
-        log.warning("The gate of %s was not set. %s", ref, refusal)
+        log.warning("The gate of %s was not set. %s", services.naming.label(ref), refusal)
 
 
 def handle_rerun(services: Services, ref: ChangeRef, event: RerunEvent) -> None:

@@ -100,7 +100,9 @@ class Inbox:
                 show_status(services, event.ref)
         except Exception as error:
             expected = isinstance(error, SetupError | TransientError)
-            log.warning("An event of %s failed: %s", event.ref, error, exc_info=not expected)
+            log.warning(
+                "An event of %s failed: %s", services.naming.label(event.ref), error, exc_info=not expected
+            )
             if event.attempts < _ATTEMPTS and not is_gone(error):
                 wait = min(
                     services.settings.backoff_seconds * 2 ** (event.attempts - 1), _LONGEST_WAIT_SECONDS

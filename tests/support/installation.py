@@ -2,7 +2,6 @@
 
 import threading
 from contextlib import ExitStack, contextmanager
-from dataclasses import replace
 from datetime import UTC, datetime, time, timedelta
 
 import pytest
@@ -99,7 +98,9 @@ class Installation:
 
     def review_today(self):
         api, script = self.world.api, self.world.script
-        _command("experiment", "start", "next", "--shadow", "model=claude-sonnet-5-6", "--project", "shop/cart")
+        _command(
+            "experiment", "start", "next", "--shadow", "model=claude-sonnet-5-6", "--project", "shop/cart"
+        )
         _command("experiment", "start", "cheap", "--reviewer", "generalist", "--arm", "low:effort=low")
         script.findings = [_bug(2, "Drops the last item")]
         self._open("gitlab", "shop/cart", "Keep the cart")
@@ -188,7 +189,9 @@ def installation(folder, database_url):
         stack.enter_context(serving(build_web_app(services, service, services.webhook_readers()), listener))
         released = threading.Event()
         stack.callback(released.set)
-        made = Installation(world, forges, Running(services, service), Web(services, listener.getsockname()[1]))
+        made = Installation(
+            world, forges, Running(services, service), Web(services, listener.getsockname()[1])
+        )
         made.review_last_week()
         made.review_today()
         made.keep_busy(released)

@@ -1,16 +1,13 @@
 """The dashboard, in a real browser."""
 
 import re
-import shutil
 import subprocess
 import sys
 import time
-from contextlib import ExitStack
 from urllib.parse import quote
 
 import pytest
 from fastapi.testclient import TestClient
-from playwright.sync_api import sync_playwright
 
 from reviewbot.cli.daemon import listen
 from reviewbot.core.errors import SetupError
@@ -25,6 +22,8 @@ from reviewbot.worker.process import Service
 MARKUP = '"></script><img src=x onerror=alert(1)><b id=planted>'
 LOGIN = ("ann", "pass:word")
 PATHS = ["/", "/jobs", "/jobs/1", "/live", "/findings", "/experiments", "/static/dashboard.js"]
+TOO_WIDE = """[document.documentElement, ...document.querySelectorAll(".scroll")]
+    .filter(box => box.scrollWidth > box.clientWidth).map(box => box.innerText.slice(0, 40))"""
 
 
 def web_app():
@@ -162,8 +161,11 @@ def test_the_demo_shows_every_page_with_sample_data(visit):
                     chart.getDatasetMeta(0).data.some(point => point.y < chart.chartArea.bottom))"""
             )
             assert drawn == [True] * 6
+            assert re.search(r"Fixed by the merge\s+\d+%", page.inner_text("main"))
             assert "release" in page.inner_text(".marks")
             assert "Merge requests" in follow(page, "nav >> text=Experiments")
+            page.set_viewport_size({"width": 390, "height": 800})
+            assert not page.evaluate(TOO_WIDE)
             follow(page, "nav >> text=Jobs")
             page.select_option("[name=verdict]", "minor_issues")
             follow(page, "button")

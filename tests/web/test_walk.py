@@ -7,12 +7,10 @@ import pytest
 
 from reviewbot.web.dashboard import jobs_page
 from tests.support.installation import LOGIN, UNPRICED, installation
-from tests.web.test_dashboard import follow
+from tests.web.test_dashboard import TOO_WIDE, follow
 
 pytestmark = pytest.mark.xdist_group("walk")
 LAST_WEEK = ("recovered", "cold", "repeated", "first")
-_TOO_WIDE = """[document.documentElement, ...document.querySelectorAll(".scroll")]
-    .filter(box => box.scrollWidth > box.clientWidth).map(box => box.innerText.slice(0, 40))"""
 
 
 @pytest.fixture(scope="module", params=["sqlite", "postgresql"])
@@ -28,7 +26,9 @@ def site(request, tmp_path_factory):
 @pytest.fixture(scope="module")
 def tab(browser):
     """One for all the tests, since a new one costs more than most of them."""
-    with browser.new_context(http_credentials=dict(zip(("username", "password"), LOGIN, strict=True))) as context:
+    with browser.new_context(
+        http_credentials=dict(zip(("username", "password"), LOGIN, strict=True))
+    ) as context:
         context.set_default_timeout(10_000)
         yield context.new_page()
 
@@ -152,7 +152,9 @@ def test_a_missing_verdict_has_its_cause_and_a_failed_reply_is_found(site, page,
 
 def test_a_verdict_has_the_same_words_in_the_filter_and_the_list(page, go):
     go("jobs?verdict=approved")
-    assert set(page.locator(".outcome .badge").all_inner_texts()) == {page.inner_text("[name=verdict] :checked")}
+    assert set(page.locator(".outcome .badge").all_inner_texts()) == {
+        page.inner_text("[name=verdict] :checked")
+    }
 
 
 def test_a_dismissed_title_and_a_repeated_key_lead_to_who_and_why(page, go):
@@ -169,7 +171,9 @@ def test_a_dismissed_title_and_a_repeated_key_lead_to_who_and_why(page, go):
 def test_close_setting_changes_each_show_the_cost_before_and_after(site, page, go):
     go("")
     cost = {name: site.service.jobs[site.jobs[name] - 1].cost_usd for name in LAST_WEEK}
-    sides = [f"${(cost[one] + cost[other]) / 2:.3f}\n2 reviews" for one, other in (LAST_WEEK[2:], LAST_WEEK[:2])]
+    sides = [
+        f"${(cost[one] + cost[other]) / 2:.3f}\n2 reviews" for one, other in (LAST_WEEK[2:], LAST_WEEK[:2])
+    ]
     changes = [row for row in rows(page, ".marks") if "budget_usd" in row[0]]
     assert [row[1:] for row in changes] == [sides, sides]
     drawn = "markLabels(Chart.instances[0].ctx, marks.map(mark => mark.place * 100)).map(label => label.text)"
@@ -217,8 +221,8 @@ def test_a_narrow_window_hides_no_column(page, go):
     for path in ("", "live", "findings", "experiments", "repeated", "eventful", "jobs"):
         go(path)
         page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
-        too_wide[path] = page.evaluate(_TOO_WIDE)
-    assert too_wide == dict.fromkeys(too_wide, [])
+        too_wide[path] = page.evaluate(TOO_WIDE)
+    assert too_wide == {path: [] for path in too_wide}
     assert page.is_visible(".outcome >> nth=0") and page.is_visible(".cost >> nth=0")
 
 
@@ -226,7 +230,10 @@ def test_the_keyboard_alone_reaches_a_charts_values(site, page, go):
     go(f"?since={site.last_monday}&until={site.last_monday + timedelta(3)}")
     for _ in range(50):
         page.keyboard.press("Tab")
-        if page.evaluate("document.activeElement.ariaLabel") == "Cache hits on first calls: values as a table":
+        if (
+            page.evaluate("document.activeElement.ariaLabel")
+            == "Cache hits on first calls: values as a table"
+        ):
             break
     page.keyboard.press("Enter")
     assert [row[1] for row in rows(page, "details[open]")] == ["0%", "100%", "0%", "100%"]

@@ -29,7 +29,7 @@ def turned_away(services: Services, target: Target) -> bool:
     snapshot = change.snapshot()
     if may_spend(change, snapshot, target.asker):
         return False
-    print(f"No review of {ref}: {BY_A_STRANGER}.", file=sys.stderr)
+    print(f"No review of {services.naming.label(ref)}: {BY_A_STRANGER}.", file=sys.stderr)
     if target.request.post and snapshot.is_open:
         earlier = read_notes(change).state or ReviewState()
         approves = services.policy(ref).mode == "approve" or earlier.cast == "approval"

@@ -96,12 +96,16 @@ def run_label(reviewer: str, part: int, parts: Iterable[int]) -> str:
 
 
 def dollars(amount: float) -> str:
+    if amount < 0:
+        return f"-{dollars(-amount)}"
     return f"${amount:,.2f}" if amount >= 1 or amount == 0 else f"${amount:.3f}"
 
 
 def duration(seconds: float) -> str:
     if seconds < 59.5:
         return f"{seconds:.1f} s" if seconds < 10 else f"{seconds:.0f} s"
+    if seconds >= 3599.5:
+        return "{} h {:02} min".format(*divmod(round(seconds / 60), 60))
     return "{} min {:02} s".format(*divmod(round(seconds), 60))
 
 

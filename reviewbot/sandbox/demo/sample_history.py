@@ -41,6 +41,8 @@ _DATED = 12
 _FIXED = 5
 _EXPERIMENT_BEGAN = 30
 _SHADOW_BEGAN = 10
+# In days since the last push.
+_MERGED_AFTER = 1
 _SETTINGS = ((38, "day_budget_usd", "40"), (21, "merge_request_budget_usd", "3"))
 
 
@@ -85,6 +87,14 @@ class _History:
                 job.update(started_at=job["created_at"], finished_at=job["created_at"])
             else:
                 self._live(job, fails=number % 110 == 50, cancelled=number % 45 == 20)
+        for number, last_push in {push["number"]: push for push in pushes}.items():
+            if self._age(last_push) > _MERGED_AFTER:
+                self._merge(number)
+
+    def _merge(self, number: int) -> None:
+        for row in self._open.get(number, []):
+            if row["severity"] != "suggestion":
+                row["fixed_at_merge"] = row["status"] == "fixed"
 
     def _add_experiment(self, name: str, days: int, **row: object) -> Row:
         at = self._now - days * DAY

@@ -35,11 +35,14 @@ def router(site: Site) -> APIRouter:
         verdict: Verdict | Literal[""] = "",
         before: Annotated[int | None, Query(ge=1, lt=2**31)] = None,
     ) -> HTMLResponse:
+        searched = _searched(site, q.strip())
+        # Whoever has a change's label or address does not know when it was reviewed.
+        one_change = searched.change is not None or searched.number is not None
         wanted = replace(
-            _searched(site, q.strip()),
+            searched,
             project=view.project or None,
-            since=view.since,
-            until=view.until,
+            since=None if one_change else view.since,
+            until=None if one_change else view.until,
             visible=view.visible,
             state=state,
             kind=kind,
@@ -53,6 +56,7 @@ def router(site: Site) -> APIRouter:
             rows=standings(site.db, found[:PAGE_SIZE], view),
             more=len(found) > PAGE_SIZE,
             before=before,
+            one_change=one_change,
             chosen={"q": q, "state": state, "kind": kind, "verdict": verdict},
             states=list(JobState),
             kinds=list(Kind),

@@ -149,7 +149,7 @@ class Canvas:
         job = leases.claim_job(self._db, job_id, epoch, stage, self._lease)
         if job is None:
             raise Stopped("the message is stale")
-        log.info("%s %s", stage, job.ref, extra={"job": job.id})
+        log.info("%s %s", stage, self.services.naming.label(job.ref), extra={"job": job.id})
         with self._guarded(job) as stop:
             yield job, stop
 
