@@ -18,7 +18,7 @@ class ChangeRef(NamedTuple):
     number: int | None
 
     def __str__(self) -> str:
-        """For logs. People get `Naming.label`, which has the forge's own sign."""
+        """The same sign on every forge. People and logs get `Naming.label`, which has the forge's own."""
         project = project_label(self.forge, self.project)
         return f"{project}!{self.number}" if self.number else project
 

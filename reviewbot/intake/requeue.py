@@ -55,7 +55,7 @@ def select_open(services: Services, wanted: job_search.JobFilter) -> tuple[list[
             why = "its author has no write access. Name its address to review it."
         except SetupError as error:
             why = str(error)
-        left_out.append(f"Left out {snapshot.ref}: {why}")
+        left_out.append(f"Left out {services.naming.label(snapshot.ref)}: {why}")
         return False
 
     def still_open(place: ChangeRef) -> list[Snapshot]:

@@ -110,7 +110,7 @@ def _enqueue_or_skip(
         if policy.mode != "silent":
             say_how_to_ask(change)
     if skip:
-        log.info("No review of %s: %s.", event.ref, skip)
+        log.info("No review of %s: %s.", services.naming.label(event.ref), skip)
     else:
         wanted = ReviewRequest(
             post=policy.mode != "silent",

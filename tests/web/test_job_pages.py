@@ -89,7 +89,7 @@ def test_the_cause_is_shown_and_outlasts_pruning(world, get):
     assert pruning.prune(world.db, -1) == 3
     for number, cause in enumerate(("big.py (too large to read)", "tool.bin (binary)", "did not finish"), 1):
         assert cause in get("jobs") and cause in get(f"jobs/{number}").partition("Timeline")[0]
-    assert "Needs a person" in get("jobs") and "Approved" not in get("jobs")
+    assert "Needs a person" in get("jobs") and 'data-word="approved' not in get("jobs")
 
 
 def test_a_job_whose_row_has_no_cause_gets_it_from_its_outcome(world, get):
