@@ -62,7 +62,7 @@ def test_the_live_page_says_why_jobs_wait_and_keeps_the_fleet_to_the_operator(wo
     for fleet in ("acme/shop1", "other/", "Group acme", "$431", "worker-one", "shaky-model"):
         assert fleet in everything
         assert fleet not in own
-    assert "A budget is spent." in own
+    assert "budget for the day is spent." in own
     assert "$77.00 left" in own
 
 

@@ -8,12 +8,10 @@ from reviewbot.core.job_states import JobState
 from reviewbot.core.review_state import ReviewState
 from reviewbot.core.verdict.cause import cause_of
 from reviewbot.core.verdict.verdicts import APPROVING_VERDICTS, Verdict
-from reviewbot.jobs.runner.availability import OUTAGE
 from reviewbot.store import documents
 from reviewbot.store.database import Database
 from reviewbot.store.pruning import PRUNED
 from reviewbot.store.schema import Job
-from reviewbot.web.dashboard.view import View
 
 
 class Standing(NamedTuple):
@@ -23,19 +21,14 @@ class Standing(NamedTuple):
     cause: str
 
 
-def standings(db: Database, jobs: Sequence[Job], view: View) -> list[Standing]:
+def standings(db: Database, jobs: Sequence[Job]) -> list[Standing]:
     # Release 0.1 kept no cause in the row.
     silent = [job.id for job in jobs if _concluded(job) and not job.detail]
     states = documents.of_jobs(db, silent, documents.OUTCOME, ReviewState)
-    return [
-        _standing(job, cause_of(states[job.id]) if job.id in states else detail_of(job, view)) for job in jobs
-    ]
+    return [_standing(job, cause_of(states[job.id]) if job.id in states else detail_of(job)) for job in jobs]
 
 
-def detail_of(job: Job, view: View) -> str:
-    if job.state == JobState.HELD and job.detail != OUTAGE and not view.is_operator:
-        # The stored reason may give the amount of a budget that other projects share.
-        return "A budget is spent. The job goes on when it is renewed or raised."
+def detail_of(job: Job) -> str:
     if job.state == JobState.CANCELLED and job.detail:
         return f"It was cancelled: {job.detail.rstrip('.')}."
     if job.detail == PRUNED:

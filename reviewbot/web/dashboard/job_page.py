@@ -29,7 +29,7 @@ def router(site: Site) -> APIRouter:
         if job is None or not view.may_see(job):
             raise HTTPException(404, f"There is no job {number}.")
         calls = call_rows.calls_of(db, number)
-        related = standings(db, job_search.around(db, job, _NEIGHBOURS_EACH_WAY, view.visible), view)
+        related = standings(db, job_search.around(db, job, _NEIGHBOURS_EACH_WAY, view.visible))
         return site.pages.render(
             "job",
             view=view,

@@ -53,7 +53,7 @@ def router(site: Site) -> APIRouter:
         return site.pages.render(
             "jobs",
             view=view,
-            rows=standings(site.db, found[:PAGE_SIZE], view),
+            rows=standings(site.db, found[:PAGE_SIZE]),
             more=len(found) > PAGE_SIZE,
             before=before,
             one_change=one_change,

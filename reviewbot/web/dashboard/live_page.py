@@ -50,7 +50,7 @@ def router(site: Site) -> APIRouter:
             for state in (JobState.HELD, JobState.RUNNING, JobState.QUEUED)
         }
         listed = [job for each in states.values() for job in each.oldest]
-        reasons = {job.id: _stored_reason(job, view) for job in listed}
+        reasons = {job.id: _stored_reason(job) for job in listed}
         balances = []
         fault = ""
         if services := site.services:
@@ -77,8 +77,8 @@ def router(site: Site) -> APIRouter:
     return routes
 
 
-def _stored_reason(job: Job, view: View) -> str:
-    return detail_of(job, view) or (_STAGES[job.stage] if job.state == JobState.RUNNING else "")
+def _stored_reason(job: Job) -> str:
+    return detail_of(job) or (_STAGES[job.stage] if job.state == JobState.RUNNING else "")
 
 
 def _balances(conditions: Conditions, active: set[ChangeRef], view: View) -> list[_Balance]:
