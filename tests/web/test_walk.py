@@ -126,7 +126,7 @@ def test_a_past_week_is_in_the_link_and_follows_to_the_jobs(site, page, go):
 def test_the_live_page_gives_reasons_budgets_workers_and_breakers(page, go):
     go("live")
     for section, pattern in {
-        "held": r"frozen/site!1.*budget of \$0.00 a day is spent",
+        "held": r"frozen/site!1.*budget for the day is spent",
         "running": r"Index the tags.*Ruling on the findings.*\$0.00\d so far",
         "queued": r"shop/search!1.*Waits for another job",
         "budgets": r"Overall.*\$39.\d\d left.*Group shop.*\$49.\d\d left",
