@@ -16,6 +16,7 @@ pytest_plugins = [
     "tests.support.talk",
     "tests.support.fleet",
     "tests.support.providers",
+    "tests.support.shared_work",
 ]
 # These need programs that only "make test-servers" installs.
 collect_ignore = ["real_servers"]
