@@ -1,4 +1,6 @@
 import os
+from pathlib import Path
+from tempfile import mkdtemp
 
 import pytest
 from hypothesis import settings
@@ -30,7 +32,8 @@ os.environ.update(NO_CREDENTIAL_SEARCH)
 
 @pytest.fixture(autouse=True)
 def clean_environment(monkeypatch, tmp_path_factory):
-    isolate(monkeypatch, tmp_path_factory.mktemp("home"))
+    # mktemp would list all the earlier tests' folders.
+    isolate(monkeypatch, Path(mkdtemp(prefix="home", dir=tmp_path_factory.getbasetemp())))
 
 
 @pytest.fixture

@@ -19,7 +19,7 @@ from reviewbot.web.dashboard import experiments_page, findings_page, live_page
 from reviewbot.web.dashboard.site import Site
 from reviewbot.web.dashboard.templating import Pages
 from reviewbot.web.dashboard.view import ROOT, Viewer, set_viewer
-from tests.support.world import finding, numbered_lines, ref, ref_of
+from tests.support.world import finding, numbered_lines, ref
 
 SMALL = {"app.py": numbered_lines(3)}
 
@@ -33,7 +33,7 @@ def page(address, only=None):
 
     @app.middleware("http")
     async def sign_in(request, call_next):
-        set_viewer(request, Viewer("ann", only and frozenset({ForgeProject(only.forge, only.project, 0)})))
+        set_viewer(request, Viewer("ann", only and frozenset({only})))
         return await call_next(request)
 
     response = TestClient(app).get(f"{ROOT}/{address.removeprefix(ROOT + '/')}")
@@ -54,7 +54,7 @@ def test_the_live_page_says_why_jobs_wait_and_keeps_the_fleet_to_the_operator(wo
         queue.enqueue(db, change, "webhook", ReviewRequest(post=False), project_id=int(change != mine))
     admission.admit(Services(load_settings()), 1, 60)
 
-    everything, own = page("live"), page("live", only=mine)
+    everything, own = page("live"), page("live", only=ForgeProject(mine.forge, mine.project, 0))
 
     assert "Reading the change." in everything
     assert "Waits for another job" in everything
@@ -74,14 +74,15 @@ def test_findings_say_who_dismissed_them_and_why_until_they_are_pruned(world):
     mr.comment("dev", "@reviewbot dismiss <b>on purpose", mr.threads[0])
     world.review(mr)
 
-    dismissed = page("findings?status=dismissed&title=by+100%25", only=ref_of(mr))
+    own = ForgeProject(world.forge.kind, mr.project.path, mr.project.id)
+    dismissed = page("findings?status=dismissed&title=by+100%25", only=own)
 
     assert re.search(r"Dismissed by \w+: .*&lt;b&gt;on purpose", dismissed)
     [key] = re.findall(r"<code>(\w{8})</code>", dismissed)
     assert "app.py:2" in page(f"findings?key={key}&until=2020-01-01")
     for other in ("status=open", "status=voted_down", "title=O%25y", "key=0", "until=2020-01-01"):
         assert "No findings match" in page(f"findings?{other}")
-    assert "No findings match" in page(f"findings?key={key}", only=ref("acme/other", 1))
+    assert "No findings match" in page(f"findings?key={key}", only=own._replace(id=own.id + 1))
     pruning.prune(world.db, -1)
     assert "on purpose" not in page("findings")
 
