@@ -11,6 +11,11 @@ on:
     types: [opened, reopened, synchronize, ready_for_review, edited]
   issue_comment:
     types: [created]
+  # These update the verdict and call no model. For a fork they have no secrets and cannot write, so they are skipped.
+  pull_request_review:
+    types: [submitted, dismissed]
+  pull_request_review_comment:
+    types: [created, edited, deleted]
   merge_group:
     types: [checks_requested]
 
@@ -24,6 +29,11 @@ jobs:
       || (github.event_name == 'pull_request_target'
         && !github.event.pull_request.draft
         && (github.event.action != 'edited' || github.event.changes.base))
+      || (startsWith(github.event_name, 'pull_request_review')
+        && github.event.pull_request.head.repo.id == github.event.repository.id
+        && github.event.pull_request.state == 'open'
+        && !github.event.pull_request.draft
+        && github.event.sender.type != 'Bot')
       || (github.event_name == 'issue_comment'
         && github.event.issue.pull_request
         && github.event.sender.type != 'Bot'
@@ -38,10 +48,10 @@ jobs:
       # The names and logs of failed jobs.
       actions: read
       statuses: read
-    # A push cancels the run of the push before it. A comment's run is in a group of its own, so it cancels
+    # A push cancels the run of the push before it. Any other run is in a group of its own, so it cancels
     # nothing, and it stops by itself after a push. On the job, so that a skipped run cancels nothing either.
     concurrency:
-      group: reviewbot-${{ github.event.pull_request.number || format('run-{0}', github.run_id) }}
+      group: reviewbot-${{ github.event_name == 'pull_request_target' && github.event.pull_request.number || format('run-{0}', github.run_id) }}
       cancel-in-progress: true
     steps:
       # Your copy of reviewbot, at a full commit id.

@@ -124,6 +124,9 @@ class Settings(BaseSettings, ReviewConfig):
     named_forges: NamedForges = Field(
         {}, validation_alias="REVIEWBOT_FORGES", description="More GitLab and GitHub servers, by name."
     )
+    signing_key: Annotated[Secret, AfterValidator(_long)] | None = Field(
+        None, description="Signs the bot's notes. Default: the forge's secret, or in Actions the model's key."
+    )
     approve: bool = Field(False, description="Turn verdicts into approvals and change requests.")
     gate: bool | None = Field(
         None, description="Report the verdict as a check that can be required. Default: the forge's own."

@@ -78,6 +78,8 @@ class CiRun(NamedTuple):
     takes_comments: bool = False
     comment: int | None = None
     merge_group: MergeGroupEvent | None = None
+    # Someone voted or wrote in a thread, which can change the verdict and asks for no review.
+    refresh: bool = False
 
 
 class NoOpenChange(Exception):
@@ -203,7 +205,7 @@ class ChangeRequest(Protocol):
         """Raises unless the bot can post here."""
 
     def discussions(self) -> list[Discussion]:
-        """Within a discussion, notes come in order and their ids rise."""
+        """Within a discussion, notes come in order and their ids rise. The bot's markers have been checked."""
 
     def was_edited(self, note: Note) -> bool:
         """True also where the forge does not say."""

@@ -11,6 +11,7 @@ from reviewbot.core.verdict.validity import describes, standing_break_glass
 from reviewbot.core.verdict.voting import vote_of
 from reviewbot.intake.gates import schedule_gate
 from reviewbot.jobs.job_history import left_files_unread
+from reviewbot.jobs.memory import remembered_notes
 from reviewbot.jobs.posting.break_glass import find_break_glass
 from reviewbot.jobs.posting.clearance import find_clearer
 from reviewbot.jobs.posting.lookups import read_notes
@@ -30,7 +31,7 @@ def refresh(services: Services, ref: ChangeRef) -> None:
         return
     _require_no_posting(history)
     schedule_gate(services, ref)
-    bot_notes = read_notes(change)
+    bot_notes = remembered_notes(services, ref, change)
     snapshot = change.snapshot()
     state = recall(bot_notes, snapshot.head)
     break_glass = find_break_glass(change, bot_notes, snapshot, explain=True)

@@ -7,9 +7,9 @@ from reviewbot.core.job_states import JobState
 from reviewbot.core.verdict.gate import Gate, GateState, Progress, gate_of, shared_gate
 from reviewbot.core.verdict.validity import describes
 from reviewbot.jobs.job_history import is_current
+from reviewbot.jobs.memory import remembered_notes
 from reviewbot.jobs.posting.break_glass import find_break_glass
 from reviewbot.jobs.posting.clearance import find_clearer
-from reviewbot.jobs.posting.lookups import read_notes
 from reviewbot.jobs.services import Services
 from reviewbot.jobs.starting import posted_state
 from reviewbot.jobs.strangers import BY_A_STRANGER, may_spend
@@ -80,7 +80,7 @@ def gate_of_change(services: Services, snapshot: Snapshot, own_job: Job | None =
     """What people did is read afresh, as the summary may not show it yet."""
     ref = snapshot.ref
     change = services.change(ref)
-    bot_notes = read_notes(change)
+    bot_notes = remembered_notes(services, ref, change)
     state = posted_state(change, bot_notes, snapshot)
     state.break_glass = find_break_glass(change, bot_notes, snapshot)
     state.cleared_by = find_clearer(change, bot_notes, snapshot, state)

@@ -10,7 +10,7 @@ import pytest
 
 from reviewbot.core import limits
 from reviewbot.core.findings.finding import Finding
-from reviewbot.core.notes.markers import Continuation, has_marker, read_marker
+from reviewbot.core.notes.markers import BLANK, Continuation, has_marker, read_marker, with_signature
 from reviewbot.core.notes.summary_layout import SPARE
 from reviewbot.core.review_state import OutstandingFiles, ReviewState, Version
 from reviewbot.core.verdict.outcome import earns_approval
@@ -145,7 +145,7 @@ def test_comments_are_reused_and_go_when_the_summary_fits_again(mr, note_bytes):
     write(change, state_with(40, 3))
     assert [note.id for note in mr.bot_notes] == ids
     assert read_notes(change).state.findings == state_with(40, 3).findings
-    assert sum(note.body == SPARE for note in mr.bot_notes) == len(ids) // 2
+    assert sum(with_signature(note.body, BLANK) == SPARE for note in mr.bot_notes) == len(ids) // 2
 
     write(change, state_with(2, 4))
     (summary,) = mr.bot_notes

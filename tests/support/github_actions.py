@@ -51,6 +51,7 @@ class Runner:
             GITHUB_TOKEN=self.token,
             GITHUB_ACTIONS="true",
             GITHUB_SERVER_URL=world.forge.url,
+            GITHUB_API_URL=f"{world.forge.url}/api/v3",
             GITHUB_SHA=project.branches["main"],
             GITHUB_RUN_ATTEMPT=1,
             GITHUB_EVENT_PATH=folder / "event.json",

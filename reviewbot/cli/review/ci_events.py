@@ -1,7 +1,8 @@
-"""CI jobs that a comment or a merge queue started, and which so may have nothing to review."""
+"""CI jobs that a comment, a vote or a merge queue started, and which so may have nothing to review."""
 
 from dataclasses import replace
 
+from reviewbot.cli.review.gating import show_gate
 from reviewbot.cli.review.target import Target
 from reviewbot.cli.terminal import say
 from reviewbot.jobs.services import Services
@@ -17,6 +18,16 @@ def follow_event(services: Services, target: Target, *, dry_run: bool) -> Target
         if request.post:
             answer_merge_group(services, target.ref, run.merge_group)
         say("A merge queue needs no review: its check follows those of the changes in it.")
+        return None
+    if run and run.refresh:
+        from reviewbot.intake.refresh import refresh
+
+        if request.post:
+            try:
+                refresh(services, target.ref)
+            finally:
+                show_gate(services, target.ref)
+        say("A vote or a reply needs no review: the verdict only follows what people did.")
         return None
     if run and run.comment:
         from reviewbot.intake.ci_comments import read_request

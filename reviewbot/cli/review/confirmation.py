@@ -10,7 +10,7 @@ from reviewbot.core.review_state import ReviewState
 from reviewbot.core.verdict.voting import Vote, vote_of
 from reviewbot.jobs.posting.publish import publish
 from reviewbot.jobs.services import Services
-from reviewbot.store import documents
+from reviewbot.store import documents, posted_reviews
 from reviewbot.store.schema import Job
 
 _VOTING = {"approval": "approve it", "change_request": "request changes"}
@@ -43,6 +43,7 @@ def post_if_wanted(services: Services, job: Job, state: ReviewState) -> bool:
         publish(services, job, plan, state, check_vote)
     except JobObsolete as error:
         raise JobObsolete(f"This review is out of date: {error}. Run it again.") from None
+    posted_reviews.mark_as_posted(services.db, job)
     show_gate(services, job.ref, job)
     return True
 

@@ -5,15 +5,18 @@ from dataclasses import dataclass
 
 from reviewbot.core.change_request import Discussion, Note
 from reviewbot.core.findings.finding import Finding, change_in
+from reviewbot.core.notes.finding_notes import thread_heading
 from reviewbot.core.notes.markers import (
     Continuation,
     Raised,
     SplitState,
     Update,
     has_marker,
+    is_verified,
     marker_digest,
     read_marker,
 )
+from reviewbot.core.notes.unverified import unverified_finding, unverified_state
 from reviewbot.core.review_state import ReviewState
 
 
@@ -38,10 +41,20 @@ class Thread:
     def latest_note(self) -> int:
         return max(self.updates, default=self.opening.id)
 
+    def closes_at(self, head: str | None) -> bool:
+        """For a thread whose last update says that the finding is gone: whether to take its word."""
+        note = next(note for note in self.discussion.notes if note.id == self.latest_note)
+        holds = self.latest.status == "withdrawn" or self.updates[note.id].head == head
+        return holds and is_verified(note.body)
+
     def is_behind(self, finding: Finding) -> bool:
         """Whether the reply that raised it again is gone. On some forges the author can delete or edit one."""
         news = change_in(self.latest, finding)
-        return news == "worse" or (news == "back" and self.latest_note <= finding.raised_after)
+        # A later note can hold a copy of an earlier reply's marker.
+        is_earlier = (
+            self.latest_note <= finding.raised_after or self.latest.raised_after < finding.raised_after
+        )
+        return news == "worse" or (news == "back" and is_earlier)
 
 
 @dataclass(frozen=True)
@@ -64,7 +77,7 @@ class BotNotes:
 def read_bot_notes(discussions: Sequence[Discussion], bot: int) -> BotNotes:
     summaries = []
     continuations = []
-    threads = {}
+    threads: dict[str, Thread] = {}
     for discussion in discussions:
         if not discussion.notes or (opening := discussion.notes[0]).author.id != bot:
             continue
@@ -72,15 +85,51 @@ def read_bot_notes(discussions: Sequence[Discussion], bot: int) -> BotNotes:
             summaries.append(discussion)
         elif has_marker(opening.body, Continuation):
             continuations.append(discussion)
-        elif raised := read_marker(opening.body, Raised):
-            own = (note for note in discussion.notes[1:] if note.author.id == bot)
-            updates = {note.id: update for note in own if (update := read_marker(note.body, Update))}
-            threads[raised.finding.key] = Thread(discussion, raised, updates)
-    summaries.sort(key=lambda summary: summary.notes[0].id)
+        elif thread := _thread(discussion, bot):
+            earlier = threads.get(key := thread.raised.finding.key)
+            if not earlier or is_verified(opening.body):
+                threads[key] = thread
+    verified = [summary for summary in summaries if is_verified(summary.notes[0].body)]
+    summaries = sorted(verified or summaries, key=lambda summary: summary.notes[0].id)
     first = read_marker(summaries[0].notes[0].body, SplitState) if summaries else None
     state = first and _joined(first, [discussion.notes[0].body for discussion in continuations])
+    if state and not verified:
+        state = unverified_state(state)
+        state.findings = [each for each in state.findings if not _yields(each, threads.get(each.key))]
     needed = frozenset(expected.digest for expected in (first.continuations if first else ()))
     return BotNotes(discussions, summaries, state, threads, continuations, needed)
+
+
+def _yields(unverified: Finding, thread: Thread | None) -> bool:
+    """Whether its thread counts in its place: the graver of the two does, or else the verified one."""
+    if thread is None:
+        return False
+    difference = change_in(thread.latest, unverified)
+    if difference in ("back", "worse"):
+        return False
+    return is_verified(thread.opening.body) or change_in(unverified, thread.latest) is not None
+
+
+def _thread(discussion: Discussion, bot: int) -> Thread | None:
+    opening, *replies = discussion.notes
+    if not (raised := read_marker(opening.body, Raised)):
+        return None
+    verified = is_verified(opening.body)
+    if not verified:
+        # Whoever resolves it dismisses the finding, so it must show as one.
+        if not opening.body.startswith(thread_heading(raised.finding.severity)):
+            return None
+        raised.finding = unverified_finding(raised.finding)
+    updates = {}
+    for note in replies:
+        update = read_marker(note.body, Update) if note.author.id == bot else None
+        if not update or update.finding.key != raised.finding.key:
+            continue
+        if is_verified(note.body):
+            updates[note.id] = update
+        elif not verified:
+            updates[note.id] = update.model_copy(update={"finding": unverified_finding(update.finding)})
+    return Thread(discussion, raised, updates)
 
 
 def _joined(first: SplitState, bodies: Sequence[str]) -> ReviewState:
@@ -122,7 +171,7 @@ def with_unlisted_findings(
             continue
         if finding is None or latest.standing:
             known[key] = latest.changed(event=None, needs_check=True, from_thread_only=True)
-        elif latest.status == "withdrawn" or thread.updates[thread.latest_note].head == head:
+        elif thread.closes_at(head):
             known[key] = finding.changed(status=latest.status, thread_outdated=True)
         else:
             # A later push may have undone the fix, and no diff from the summary's head would show it.

@@ -27,6 +27,10 @@ def thread_note(finding: Finding, version: Version, markup: Markup) -> str:
     )
 
 
+def thread_heading(severity: Severity) -> str:
+    return f"{_SEVERITY_ICONS[severity]} **{severity.capitalize()}:** "
+
+
 def range_fix(finding: Finding, version: Version, markup: Markup) -> RangeFix | None:
     """The same note with a one-click fix, where the forge applies that to the lines of the comment."""
     hunk = finding.position and finding.position.hunk
@@ -95,10 +99,9 @@ def _one_click(finding: Finding, markup: Markup) -> str | None:
 def _thread_note(
     finding: Finding, version: Version, markup: Markup, one_click: bool, prompt: bool = True
 ) -> str:
-    heading = f"{_SEVERITY_ICONS[finding.severity]} **{finding.severity.capitalize()}:** "
     on_whole_file = finding.position and not (finding.position.old_line or finding.position.new_line)
     text = sections(
-        heading + markup.inline(finding.title),
+        thread_heading(finding.severity) + markup.inline(finding.title),
         f"At {markdown.code(finding.place)}." if on_whole_file else "",
         explanation_text(finding, markup),
         (one_click and _one_click(finding, markup)) or fix_text(finding, markup),

@@ -1,7 +1,8 @@
 """Hidden, versioned data at the end of the bot's notes.
 
 Every note of the bot's ends in a marker and only the last line counts, so text that the note quotes
-cannot pass for one.
+cannot pass for one. A marker's data is followed by room for a signature, which `forge/signatures.py` fills
+on the way to the forge, and empties again on the way back if it is right.
 """
 
 import base64
@@ -20,6 +21,9 @@ from reviewbot.core.review_state import OutstandingFiles, ReviewState, Version
 # Format 2 is a summary with continuations, which a reader of format 1 would take for the whole.
 FORMAT = 2
 _MARKER = re.compile(r"<!-- reviewbot:([a-z]+) v(\d{1,6}) ([A-Za-z0-9+/=]+) -->")
+# It follows the compressed data, where release 0.1 does not look.
+_SIGNATURE_TAG = b"signed"
+BLANK = bytes(24)
 UNPACKED_BYTES = 16_000_000
 _CONTINUATION_UNPACKED_BYTES = 2_000_000
 
@@ -88,7 +92,8 @@ def packed(data: bytes) -> str:
 
 def marked(text: str, data: BaseModel) -> str:
     version = 2 if isinstance(data, SplitState | Continuation) else 1
-    return f"{text}\n\n<!-- reviewbot:{_KINDS[type(data)]} v{version} {packed(_json(data))} -->"
+    content = zlib.compress(_json(data)) + _SIGNATURE_TAG + BLANK
+    return f"{text}\n\n{_marker(_KINDS[type(data)], str(version), content)}"
 
 
 def marked_within(text: str, data: BaseModel, most_bytes: int) -> str | None:
@@ -101,7 +106,45 @@ def marked_within(text: str, data: BaseModel, most_bytes: int) -> str | None:
 
 def marker_digest(body: str) -> str:
     """The same for notes that carry the same data, whatever they show."""
-    return hashlib.sha256(_last_line(body).encode()).hexdigest()[:24]
+    return hashlib.sha256(blank_marker(body).encode()).hexdigest()[:24]
+
+
+def signature_of(body: str) -> bytes | None:
+    """None if it has no marker, or one with no room for a signature."""
+    found = _closing_marker(body)
+    content = _content(found) if found else b""
+    return content[-len(BLANK) :] if content[: -len(BLANK)].endswith(_SIGNATURE_TAG) else None
+
+
+def with_signature(body: str, signature: bytes) -> str:
+    found = _closing_marker(body)
+    if not found or signature_of(body) is None:
+        return body
+    content = _content(found)[: -len(BLANK)] + signature
+    return body.rstrip().removesuffix(found[0]) + _marker(found[1], found[2], content)
+
+
+def blank_marker(body: str) -> str:
+    return _last_line(with_signature(body, BLANK))
+
+
+def without_marker(body: str) -> str:
+    """With a last line that is none either, whatever stood before the marker."""
+    return body.rstrip().removesuffix(_last_line(body)) + "<!-- -->"
+
+
+def is_verified(body: str) -> bool:
+    """For a note of the bot's account from `ChangeRequest.discussions`, where only a right signature is blank."""
+    return signature_of(body) == BLANK
+
+
+def is_part_of_summary(body: str) -> bool:
+    return has_marker(body, ReviewState) or has_marker(body, Continuation)
+
+
+def is_newer(body: str) -> bool:
+    found = _closing_marker(body)
+    return found is not None and int(found[2]) > FORMAT
 
 
 def is_ours(body: str) -> bool:
@@ -118,13 +161,24 @@ def read_marker(body: str, shape: type[M]) -> M | None:
     found = _find(body, shape)
     if not found:
         return None
-    if int(found[2]) > FORMAT:
+    if is_newer(body):
         raise SetupError("A newer reviewbot has reviewed this change. Upgrade this installation.")
     try:
-        data = zlib.decompressobj().decompress(base64.b64decode(found[3]), _unpacked_bytes(shape))
+        data = zlib.decompressobj().decompress(_content(found), _unpacked_bytes(shape))
         return shape.model_validate_json(data)
     except (ValueError, zlib.error):
         return None
+
+
+def _marker(kind: str, version: str, content: bytes) -> str:
+    return f"<!-- reviewbot:{kind} v{version} {base64.b64encode(content).decode()} -->"
+
+
+def _content(marker: re.Match[str]) -> bytes:
+    try:
+        return base64.b64decode(marker[3])
+    except ValueError:
+        return b""
 
 
 def _find(body: str, shape: type[BaseModel]) -> re.Match[str] | None:

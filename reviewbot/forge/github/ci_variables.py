@@ -13,7 +13,8 @@ from reviewbot.core.inbox_events import MergeGroupEvent
 from reviewbot.forge.base import CiRun
 from reviewbot.forge.github.note_ids import Kind, note_id
 
-_EVENTS = ("pull_request", "pull_request_target", "issue_comment", "merge_group")
+_REVIEW_EVENTS = ("pull_request_review", "pull_request_review_comment")
+_EVENTS = ("pull_request", "pull_request_target", "issue_comment", "merge_group", *_REVIEW_EVENTS)
 _QUEUE_BRANCH = re.compile(r"/pr-(\d+)-[0-9a-f]+$")
 
 
@@ -57,5 +58,7 @@ def _read(forge: str, name: str, event: dict[str, Any]) -> CiRun | None:
         comment = note_id(Kind.COMMENT, int(event["comment"]["id"]))
         return CiRun(ref(event["issue"]["number"]), None, takes_comments=True, comment=comment)
     pull = event["pull_request"]
+    if name in _REVIEW_EVENTS:
+        return CiRun(ref(pull["number"]), None, takes_comments=True, refresh=True)
     # GITHUB_SHA is a test merge, or the default branch's tip.
     return CiRun(ref(pull["number"]), pull["head"]["sha"], takes_comments=True)

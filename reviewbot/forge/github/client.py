@@ -12,6 +12,7 @@ from reviewbot.forge.github.api_models import BOT_SUFFIX, Account
 from reviewbot.forge.github.tokens import App, GivenToken
 from reviewbot.forge.github.transport import Api, Json, Transport
 from reviewbot.forge.http import unless_missing, unless_refused
+from reviewbot.forge.signatures import signing_key
 from reviewbot.settings import Settings
 
 _ACTIONS = "github-actions[bot]"
@@ -20,6 +21,7 @@ _ACTIONS = "github-actions[bot]"
 class GitHub:
     def __init__(self, config: ForgeConfig, settings: Settings) -> None:
         self.config = config
+        self._settings = settings
         self.url = config.url
         self.transport = Transport(config, settings)
         self.api_url = self.transport.api_url
@@ -102,6 +104,16 @@ class GitHub:
     def is_installation(self) -> bool:
         """An App, or a token that was made for one, as that of Actions is."""
         return self.is_app or self.login.endswith(BOT_SUFFIX)
+
+    @property
+    def has_job_token(self) -> bool:
+        """One that ends within hours, of an account that other workflows may post as."""
+        return self.is_installation and not self.is_app
+
+    @cached_property
+    def signing_key(self) -> str:
+        own = self.config.app_key if self.is_app else self.config.token
+        return signing_key(self._settings, None if self.has_job_token else own)
 
     @property
     def bot(self) -> User:

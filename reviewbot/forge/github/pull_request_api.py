@@ -25,6 +25,7 @@ from reviewbot.forge.github.intent import GitHubIntent
 from reviewbot.forge.github.reviews import Reviews
 from reviewbot.forge.github.votes import CANNOT_DISMISS, Votes
 from reviewbot.forge.http import accepted, unless_missing
+from reviewbot.forge.signatures import Signatures
 
 _CANNOT_RESOLVE = (
     "GitHub does not let the bot resolve or reopen threads, which takes write access to the repository's "
@@ -47,6 +48,7 @@ class GitHubPullRequest:
         self.intent = GitHubIntent(self._api, client.url, lambda: self._repository, ref.number)
         self._reviews = Reviews(self._api, ref.number, lambda: client.bot.id)
         self._votes = Votes(self._api, self._reviews, lambda: self._pull().head.sha)
+        self._signatures = Signatures(lambda: client.signing_key, lambda: self._repository.id, ref.number)
         # None before any try.
         self._may_resolve: bool | None = None
 
@@ -109,9 +111,12 @@ class GitHubPullRequest:
 
     def require_posting(self) -> None:
         access.require_posting(self._client, self._api, self._repository)
+        self._signatures.require_key()
 
     def discussions(self) -> list[Discussion]:
-        return read_discussions(self._api, self._ref.project, self._number, self._client.bot.id)
+        bot = self._client.bot.id
+        found = read_discussions(self._api, self._ref.project, self._number, bot)
+        return self._signatures.checked(found, bot, shared_account=self._client.has_job_token)
 
     def was_edited(self, note: Note) -> bool:
         return note.updated_at is not None
@@ -127,12 +132,13 @@ class GitHubPullRequest:
         self._api.patch(f"pulls/{self._number}", body=text)
 
     def add_comment(self, body: str) -> None:
-        self._api.post(f"issues/{self._number}/comments", body=body)
+        self._api.post(f"issues/{self._number}/comments", body=self._signatures.signed(body))
 
     def replace_comment(self, discussion: Discussion, body: str) -> None:
         note = discussion.notes[0]
         route = note_ids.route(note.id)
-        if note.body != body and not (route and unless_missing(lambda: self._api.patch(route, body=body))):
+        signed = self._signatures.signed(body)
+        if note.body != body and not (route and unless_missing(lambda: self._api.patch(route, body=signed))):
             self.add_comment(body)
 
     def delete_note(self, note: int) -> None:
@@ -141,11 +147,11 @@ class GitHubPullRequest:
                 self._api.delete(route)
 
     def open_thread(self, thread: NewThread, source: Source) -> bool:
-        return self._reviews.open_thread(thread, source.version.head)
+        return self._reviews.open_thread(self._signatures.signed_note(thread), source.version.head)
 
     def reply(self, discussion: str, body: str) -> bool:
         if is_thread(discussion):
-            return self._reviews.reply(discussion, body)
+            return self._reviews.reply(discussion, self._signatures.signed(body))
         return accepted(lambda: self.add_comment(body))
 
     def answer(self, discussion: Discussion, body: str) -> bool:
@@ -178,8 +184,8 @@ class GitHubPullRequest:
 
     def write_batch(self, notes: Sequence[NewNote], source: Source, still_wanted: Callable[[], None]) -> None:
         """A plain comment cannot be a part of a review, and notifies by itself."""
-        threads = [note for note in notes if isinstance(note, NewThread)]
-        replies = [note for note in notes if isinstance(note, NewReply)]
+        threads = [self._signatures.signed_note(note) for note in notes if isinstance(note, NewThread)]
+        replies = [self._signatures.signed_note(note) for note in notes if isinstance(note, NewReply)]
         if threads or replies:
             for reply in self._reviews.publish(threads, replies, source.version.head, still_wanted):
                 if reply.resolved:

@@ -20,12 +20,13 @@ from reviewbot.forge.gitlab.intent import GitLabIntent
 from reviewbot.forge.gitlab.statuses import Statuses
 from reviewbot.forge.gitlab.votes import Votes
 from reviewbot.forge.http import accepted, unless_missing
+from reviewbot.forge.signatures import Signatures
 
 
 class GitLabMergeRequest:
     advisory_reason = "This GitLab does not enforce a request for changes, which takes the Premium tier"
 
-    def __init__(self, forge: Forge, client: GitLab, ref: ChangeRef) -> None:
+    def __init__(self, forge: Forge, client: GitLab, ref: ChangeRef, key: Callable[[], str]) -> None:
         assert ref.number is not None, "a local change has no merge request"
         self.forge = forge
         self._client = client
@@ -37,6 +38,7 @@ class GitLabMergeRequest:
         self.checks = Statuses(client, ref.project, self._iid)
         self.ci = GitLabCi(client, ref.project, self._iid)
         self.intent = GitLabIntent(client, lambda: self._project, self._iid)
+        self._signatures = Signatures(key, lambda: self._project.id, self._iid)
         self._drafts = Drafts(self._handle)
         self._votes = Votes(client, ref.project, self._iid, lambda: self._project.path_with_namespace)
 
@@ -99,7 +101,8 @@ class GitLabMergeRequest:
 
     def discussions(self) -> list[Discussion]:
         found = self._handle.discussions.list()
-        return [api_models.Discussion.model_validate(each.asdict()).to_neutral() for each in found]
+        read = [api_models.Discussion.model_validate(each.asdict()).to_neutral() for each in found]
+        return self._signatures.checked(read, self._client.bot.id, shared_account=False)
 
     def was_edited(self, note: Note) -> bool:
         if note.created_at and note.updated_at == note.created_at:
@@ -121,12 +124,13 @@ class GitLabMergeRequest:
         self._project_handle.mergerequests.update(self._iid, {"description": text})
 
     def add_comment(self, body: str) -> None:
-        self._handle.notes.create({"body": body})
+        self._handle.notes.create({"body": self._signatures.signed(body)})
 
     def replace_comment(self, discussion: Discussion, body: str) -> None:
         note, *replies = discussion.notes
         changed = note.body != body
-        if changed and unless_missing(lambda: self._handle.notes.update(note.id, {"body": body})) is None:
+        fields = {"body": self._signatures.signed(body)}
+        if changed and unless_missing(lambda: self._handle.notes.update(note.id, fields)) is None:
             self.add_comment(body)
         # Published as a draft, it is a thread, which would block the merge. One with replies is a person's.
         if not replies and note.resolved is False:
@@ -139,7 +143,9 @@ class GitLabMergeRequest:
     def open_thread(self, thread: NewThread, source: Source) -> bool:
         position = position_fields(thread.position, source)
         try:
-            self._handle.discussions.create({"body": thread.body, "position": position})
+            self._handle.discussions.create(
+                {"body": self._signatures.signed(thread.body), "position": position}
+            )
         except Refused as refusal:
             if refusal.status in (400, 422):
                 return False
@@ -148,7 +154,7 @@ class GitLabMergeRequest:
 
     def reply(self, discussion: str, body: str) -> bool:
         notes = self._handle.discussions.get(discussion, lazy=True).notes
-        return accepted(lambda: notes.create({"body": body}))
+        return accepted(lambda: notes.create({"body": self._signatures.signed(body)}))
 
     def answer(self, discussion: Discussion, body: str) -> bool:
         """A reply turns a plain comment into a thread, so that is resolved."""
@@ -175,7 +181,7 @@ class GitLabMergeRequest:
         return self._drafts.discard_leftovers()
 
     def write_batch(self, notes: Sequence[NewNote], source: Source, still_wanted: Callable[[], None]) -> None:
-        self._drafts.publish(notes, source, still_wanted)
+        self._drafts.publish([self._signatures.signed_note(note) for note in notes], source, still_wanted)
 
     def react(self, emoji: str, *, present: bool = True, note: int | None = None) -> bool:
         awards = self._handle.notes.get(note, lazy=True).awardemojis if note else self._handle.awardemojis

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Mapping
 from datetime import UTC, datetime
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 from reviewbot.core.change_ref import ChangeRef
@@ -15,6 +15,7 @@ from reviewbot.forge.base import ChangeRequest, CiRun
 from reviewbot.forge.deliveries import WebhookReader
 from reviewbot.forge.gitlab import addresses, ci_variables
 from reviewbot.forge.gitlab.flavored_markdown import MARKUP
+from reviewbot.forge.signatures import signing_key
 from reviewbot.settings import Settings
 
 if TYPE_CHECKING:
@@ -119,4 +120,6 @@ class GitLabForge:
     def change(self, ref: ChangeRef) -> ChangeRequest:
         from reviewbot.forge.gitlab.merge_request_api import GitLabMergeRequest
 
-        return GitLabMergeRequest(self, self.client, ref)
+        return GitLabMergeRequest(
+            self, self.client, ref, partial(signing_key, self._settings, self._config.token)
+        )

@@ -17,9 +17,9 @@ from reviewbot.jobs.cancellation import closed_reason
 from reviewbot.jobs.change.ci_results import with_ci
 from reviewbot.jobs.change.scope import Scope
 from reviewbot.jobs.enrolment import Placement, place
+from reviewbot.jobs.memory import remembered_notes
 from reviewbot.jobs.posting.break_glass import find_break_glass
 from reviewbot.jobs.posting.clearance import find_clearer
-from reviewbot.jobs.posting.lookups import read_notes
 from reviewbot.jobs.review.intent import with_intent
 from reviewbot.jobs.review.local_history import plan_on_earlier, rules_hash
 from reviewbot.jobs.review.planning import Planned, plan_change
@@ -38,7 +38,7 @@ def plan_request(services: Services, ref: ChangeRef, request: ReviewRequest) -> 
     if policy.mode == "off":
         raise SetupError(f"Reviews of {ref.project} are turned off in the operator's file.")
     change = services.change(ref)
-    bot_notes = read_notes(change)
+    bot_notes = remembered_notes(services, ref, change)
     earlier = bot_notes.state or ReviewState()
     may_unapprove = request.post and (policy.mode == "approve" or earlier.cast == "approval")
     # The first look comes before any wait for the forge's diff, so that a stale approval goes first of all.

@@ -5,6 +5,7 @@ import pytest
 from reviewbot.core.notes.markers import marked, read_marker
 from reviewbot.core.review_state import BreakGlass, ReviewState
 from reviewbot.sandbox.gitlab import DEVELOPER, MAINTAINER
+from tests.support.notes import unsigned
 from tests.support.story import Story
 from tests.support.talk import GUEST
 from tests.support.talk import parsed as parsed
@@ -30,6 +31,8 @@ def rewrite_marker(story, change):
     state = read_marker(note.body, ReviewState)
     change(state)
     note.body = marked(story.summary, state)
+    for each in story.mr.bot_notes:
+        each.body = unsigned(each.body)
 
 
 @pytest.mark.parametrize("text", [*PROSE, "won't fix", "Acknowledged"])

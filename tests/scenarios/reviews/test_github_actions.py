@@ -1,11 +1,14 @@
 """`reviewbot review` as a job of GitHub Actions, and the action that runs it."""
 
+import hashlib
 import re
 import signal
 import subprocess
 
 import pytest
 
+from reviewbot.core.notes import markers
+from reviewbot.core.review_state import ReviewState
 from reviewbot.core.verdict.gate import GATE_NAME
 from reviewbot.sandbox.github import TRIAGE, WRITE
 from tests.support.github_actions import ACTION, JOB, JOB_ID, WORKFLOW, Runner
@@ -233,13 +236,82 @@ def test_a_cancelled_run_closes_its_call_and_passes_nothing(world, mr, runner, l
         ({"GITHUB_EVENT_NAME": "push"}, {}, "runs on pull_request_target"),
         ({}, {"extra": "dev"}, "must be bedrock, vertex or azure"),
         ({}, {"python": "false"}, "Python 3.11 or later"),
-        ({"PIP_STATUS": "1"}, {}, "pip got"),
         ({}, {"token": ""}, "input token"),
     ],
 )
 def test_a_bad_set_up_fails_the_action(world, runner, variables, inputs, said):
     ended = runner.run_action(variables, **inputs)
     assert (ended.status > 0, said in ended.log, world.forge.requests) == (True, True, []), ended.log
+
+
+def test_a_new_base_takes_the_pass_away_even_if_the_install_fails(world, mr, runner):
+    world.cli("review")
+    mr.project.commit("release", {"other.py": "other = 1\n"})
+    mr.retarget("release")
+    assert gate(mr) == "pass"
+    ended = runner.run_action({"PIP_STATUS": "1"})
+    assert (ended.status, "pip got" in ended.log, gate(mr)) == (1, True, "pending"), ended.log
+
+
+def test_a_vote_or_a_reply_updates_the_check_and_calls_no_model(world, mr, runner, writer):
+    def after(event):
+        runner.receive(event, mr.hook("open"))
+        assert world.cli("review").status == 0
+        return gate(mr)
+
+    world.script.findings = [CRITICAL]
+    world.cli("review")
+    calls = len(world.api.calls)
+    reply = mr.comment(writer, "@reviewbot dismiss it is never zero", mr.threads[0])
+    assert after("pull_request_review_comment") == "pass"
+    mr.delete(reply)
+    assert after("pull_request_review_comment") == "fail"
+    mr.push({"more.py": "more = 1\n"})
+    assert (after("pull_request_review"), len(world.api.calls)) == ("pending", calls)
+
+
+@pytest.mark.parametrize("source", ["made up", "another pull request's", "altered"])
+def test_a_summary_that_another_workflow_repeats_passes_nothing(world, mr, runner, source):
+    """The twin has the same commits, so its summary would be right for this one too."""
+    mr.project.set_branch("twin", mr.head)
+    twin = mr.project.open_merge_request("twin")
+    runner.receive("pull_request_target", twin.hook("open"))
+    world.cli("review")
+    (summary,) = twin.bot_notes
+    text = summary.body
+    if source != "another pull request's":
+        text = markers.marked("", markers.read_marker(text, ReviewState))
+    if source == "altered":
+        change = hashlib.sha256(f"{mr.project.id} {mr.iid}".encode()).digest()
+        text = markers.with_signature(text, change[: len(markers.BLANK)])
+    mr.comment(summary.author, f"Test output:\n{text}")
+
+    runner.receive("pull_request_review", mr.hook("open"))
+    world.cli("review")
+    assert gate(mr) == "pending"
+    world.script.findings = [CRITICAL]
+    runner.receive("pull_request_target", mr.hook("open"))
+    assert (world.cli("review").status, gate(mr)) == (1, "fail")
+
+
+def test_a_new_key_loses_no_finding(world, mr, runner, writer):
+    world.script.findings = [CRITICAL]
+    world.cli("review")
+    world.script.findings = []
+    world.set(REVIEWBOT_SIGNING_KEY="k" * 32)
+    runner.receive("pull_request_target", mr.hook("open"))
+    assert (world.cli("review").status, gate(mr)) == (1, "fail")
+    _, renewed = mr.threads
+    mr.resolve(writer, renewed)
+    runner.receive("pull_request_review", mr.hook("open"))
+    world.cli("review")
+    assert gate(mr) == "pass"
+
+
+def test_with_nothing_to_sign_with_no_model_is_called(world, mr, runner):
+    world.set(ANTHROPIC_API_KEY="none")
+    ran = world.cli("review")
+    assert (ran.status, "REVIEWBOT_SIGNING_KEY" in ran.err, world.api.calls) == (2, True, [])
 
 
 def test_no_script_holds_an_expression_and_nothing_is_checked_out():

@@ -7,6 +7,7 @@ from reviewbot.intake.admission import OUTAGE
 from reviewbot.intake.refresh import refresh
 from reviewbot.sandbox.gitlab import MAINTAINER
 from reviewbot.store import setting_changes
+from tests.support.notes import unsigned
 from tests.support.service import wait_until
 from tests.support.talk import answers_to, merge_request_with_people, summary_of
 from tests.support.world import ref_of
@@ -124,7 +125,7 @@ def test_an_override_that_lapses_gives_way_to_the_review_that_it_replaced(talkin
     [summary] = talk.mr.bot_notes
     state = read_marker(summary.body, ReviewState)
     state.break_glass.note = None
-    summary.body = marked(talk.summary, state)
+    summary.body = unsigned(marked(talk.summary, state))
     talk.note.body = "Break glass is not justified."
     refresh(talk.service.services, ref_of(talk.mr))
     assert not talk.mr.approvals

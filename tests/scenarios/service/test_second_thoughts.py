@@ -6,6 +6,7 @@ from reviewbot.intake.refresh import refresh
 from reviewbot.intake.sweep import sweep
 from reviewbot.jobs.review import review_job
 from tests.scenarios.service.test_disputes import dispute
+from tests.support.notes import unsigned
 from tests.support.talk import BUG
 from tests.support.world import ref_of
 
@@ -89,7 +90,7 @@ def test_a_lapsed_override_of_the_first_release_gets_the_review_that_it_skipped(
     [summary] = [each for each in talk.mr.bot_notes if read_marker(each.body, ReviewState)]
     state = read_marker(summary.body, ReviewState)
     state.break_glass.note = state.break_glass.base = None
-    summary.body = marked("Approved by break glass", state)
+    summary.body = unsigned(marked("Approved by break glass", state))
     refreshed(talk)
     assert (talk.mr.approvals, len(talk.mr.threads)) == ([], 1)
 

@@ -1,0 +1,32 @@
+"""What may be taken from a marker that the bot cannot show to be its own: only what holds a merge back.
+
+Release 0.1 signed nothing and keys change, so to ignore such a marker would lose findings.
+"""
+
+from reviewbot.core.findings.finding import Finding
+from reviewbot.core.review_state import Overflow, ReviewState
+
+
+def unverified_finding(finding: Finding) -> Finding:
+    """A dismissal is read from the thread again. A closed one counts as fixed, which a new report reopens."""
+    if not finding.standing:
+        return finding.changed(status="fixed")
+    return reopened(finding).changed(thread_outdated=False, raised_after=0, said=None)
+
+
+def reopened(finding: Finding) -> Finding:
+    """If its thread is gone, it gets a new one, where it can be dismissed."""
+    return finding.changed(status="open", dismissal_reason="", waiting=finding.serious)
+
+
+def unverified_state(state: ReviewState) -> ReviewState:
+    """It names no version, so the next review reads the whole change."""
+    return ReviewState(
+        findings=[unverified_finding(finding) for finding in state.findings],
+        earlier_cost_usd=state.earlier_cost_usd + state.receipt.cost_usd,
+        hidden=state.hidden,
+        overflow=Overflow(hidden=state.overflow.hidden, findings=max(state.overflow.findings, 0)),
+        # Without its note, it counts only if a person's comment still asks for it.
+        break_glass=state.break_glass and state.break_glass.model_copy(update={"note": None}),
+        cast=state.cast,
+    )
