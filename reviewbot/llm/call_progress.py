@@ -2,9 +2,12 @@
 
 import time
 from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
 
 from reviewbot.core.models.catalogue import CHARS_PER_TOKEN, Usage
 from reviewbot.llm.reply import Fault, Reply
+from reviewbot.llm.turns import Turn
 
 _TYPICAL_TOKENS_PER_SECOND = 80
 _SLOWEST_TOKENS_PER_SECOND = 70
@@ -17,7 +20,8 @@ class CallProgress:
         self._started = time.monotonic()
         self._last_event_at = self._started
         self._thinking = False
-        # The provider sets these four.
+        # The provider sets these five.
+        self.said_so_far: Callable[[], Turn] = lambda: Turn(role="assistant")
         self.prompt_usage: Usage | None = None
         self.shown_chars = 0
         # Whether the model may have put out more than the stream has shown.
@@ -62,4 +66,8 @@ class CallProgress:
             output = self._max_tokens
         tokens = min(round(output), self._max_tokens)
         usage = self.prompt_usage and self.prompt_usage._replace(output_tokens=tokens)
-        return Reply(usage, estimated=True, guessed_output_tokens=tokens, fault=fault, detail=detail)
+        reply = Reply(usage, estimated=True, guessed_output_tokens=tokens, fault=fault, detail=detail)
+        # This also runs when the provider has failed on a garbled stream, which it may do again here.
+        with suppress(LookupError, TypeError, ValueError, AttributeError):
+            return replace(reply, turn=self.said_so_far())
+        return reply

@@ -7,6 +7,7 @@ from pydantic import AliasChoices, BaseModel, ConfigDict, Field, field_validator
 
 from reviewbot.core.job_states import EndReason
 from reviewbot.core.masking.secrets import mask_json
+from reviewbot.core.quoting import sections
 from reviewbot.llm.anthropic.blocks import turn_of
 from reviewbot.llm.held_findings import Held
 from reviewbot.llm.reply import PromptCount, Reply
@@ -57,6 +58,10 @@ class Conversation(BaseModel):
     truncated: bool = False
     # The findings of replies that were not accepted. They outlast a fresh start.
     held: list[Held] = []
+    # The text of those replies, which may describe a defect.
+    prose: list[str] = []
+    # Earlier `prose` that no finding followed. The run started again, with this in its brief.
+    handed_over: str = ""
     # What a server that may cut prompts counted for the last reply.
     last_count: PromptCount | None = None
     cut_short: Limit | Literal[""] = ""
@@ -112,6 +117,16 @@ class Conversation(BaseModel):
             self.truncated = False
             self.told_in_brief = bool(self.cut_short)
         self.drop_thinking()
+
+    def hand_over(self, text: str) -> None:
+        self.handed_over = text
+        self.prose = []
+        self.switch_to(self.model, afresh=True)
+
+    def brief_from(self, assigned: str) -> str:
+        return sections(
+            assigned, self.handed_over, prompt("addenda/submit_now") if self.told_in_brief else ""
+        )
 
     def drop_thinking(self) -> None:
         """Thinking is signed for one model and for all that came before it."""

@@ -7,6 +7,7 @@ one token of each. So their number is a lower bound that follows the text, as no
 import hashlib
 import json
 import re
+from dataclasses import replace
 from functools import lru_cache
 
 from reviewbot.core.models.catalogue import CHARS_PER_TOKEN, Model
@@ -48,7 +49,7 @@ def discarded(reply: Reply, sign: str, model: Model) -> Reply:
         "(for Ollama, set OLLAMA_CONTEXT_LENGTH), "
         f"or set `context_tokens` of {model.provider} in REVIEWBOT_PROVIDERS to the window that it has."
     )
-    return Reply(reply.usage, estimated=reply.estimated, fault=Fault.PROMPT_CUT, detail=detail)
+    return replace(reply, ending=None, other_ending="", fault=Fault.PROMPT_CUT, detail=detail)
 
 
 def text_bytes(request: Request) -> int:

@@ -51,7 +51,7 @@ class Fallbacks:
         size = self.size
         firsts = filter(None, (self.assignment.model, self.assignment.backup_model))
         names = dict.fromkeys(name for first in firsts for name in size.settings.catalogue.chain(first))
-        brief_bytes = window.size(self.assignment.brief)
+        brief_bytes = window.size(size.brief)
         return [
             name
             for name in names

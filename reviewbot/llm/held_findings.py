@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
-from reviewbot.core.findings.submissions import Reported
+from reviewbot.core.findings.submissions import Reported, Review
 from reviewbot.core.masking.secrets import mask
 from reviewbot.llm.turns import Text, ToolCall, Turn
 
@@ -57,6 +57,19 @@ def not_repeated(held: list[Held], later: list[Held]) -> list[Held]:
     return left
 
 
+def require_findings_in_place(calls: list[ToolCall]) -> None:
+    """A field that the tool does not have is ignored, and with it any finding that it holds."""
+    for call in calls:
+        if call.name == SUBMIT_FINDINGS and _severities_beside_the_list(call):
+            raise ValueError("Every finding must be in the list `findings`.")
+
+
+def _severities_beside_the_list(call: ToolCall) -> int:
+    fields = call.arguments if isinstance(call.arguments, dict) else {}
+    others = {key: value for key, value in fields.items() if key not in Review.model_fields}
+    return len(_SEVERITY_KEY.findall(json.dumps(others)))
+
+
 def with_findings_of(turn: Turn, held: list[Held], reading_tools: list[str]) -> list[Held]:
     """Adds those of a reply that is not accepted. Findings in the wrong place are counted by their severities."""
     least = sum(part.text.count('"severity"') for part in turn.parts if isinstance(part, Text))
@@ -67,6 +80,7 @@ def with_findings_of(turn: Turn, held: list[Held], reading_tools: list[str]) -> 
         if listed and isinstance(listed, list):
             found = [_held(item, call) for item in listed]
             held = not_repeated(held, found) + found
+            least = max(least, len(found) + _severities_beside_the_list(call))
         else:
             # Broken JSON may hold anything.
             misplaced = len(_SEVERITY_KEY.findall(json.dumps(call.arguments)))

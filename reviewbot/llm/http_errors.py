@@ -8,6 +8,24 @@ from reviewbot.llm.reply import Fault
 # LiteLLM serves several formats, and these errors of its can be told from others only by their words.
 GATEWAY_NO_MONEY = ("budget_exceeded", "budget has been exceeded", "exceededbudget", "crossed budget")
 GATEWAY_UNKNOWN_MODEL = ("invalid model name",)
+# Servers word this alike in every format that they speak, and few give it a code.
+OVERFLOW_WORDS = (
+    # Anthropic and Bedrock
+    "prompt is too long",
+    "input is too long",
+    "exceed context limit",
+    # OpenAI, Azure, OpenRouter and vLLM
+    "maximum context length",
+    "exceeds the context window",
+    "input tokens exceed the configured limit",
+    # Ollama
+    "longer than the context length",
+    "exceeds the context length",
+    # llama.cpp
+    "exceeds the available context size",
+    # LiteLLM
+    "contextwindowexceedederror",
+)
 
 
 @dataclass(frozen=True)

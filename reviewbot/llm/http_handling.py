@@ -4,9 +4,10 @@ import math
 import socket
 import ssl
 import time
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from email.utils import parsedate_to_datetime
+from functools import partial
 
 import httpx2
 
@@ -17,7 +18,17 @@ from reviewbot.llm.reply import Fault, Reply
 TIMEOUT = httpx2.Timeout(180, connect=10)
 
 
-def hang_up(response: httpx2.Response) -> None:
+@contextmanager
+def reading(response: httpx2.Response, progress: CallProgress) -> Iterator[None]:
+    """Lets the caller hang up. Afterwards the connection may serve another call, so it must not."""
+    progress.hang_up = partial(_hang_up, response)
+    try:
+        yield
+    finally:
+        progress.hang_up = None
+
+
+def _hang_up(response: httpx2.Response) -> None:
     if network := response.extensions.get("network_stream"):
         with suppress(OSError):
             network.get_extra_info("socket").shutdown(socket.SHUT_RDWR)

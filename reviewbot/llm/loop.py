@@ -3,7 +3,7 @@
 import threading
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, Protocol
 
 from reviewbot.core.cost.job_budget import OverBudget
@@ -20,7 +20,6 @@ from reviewbot.llm.reply import Ending, Fault, Reply
 from reviewbot.llm.request_size import RequestSize
 from reviewbot.llm.waits import backoff_seconds
 from reviewbot.llm.window_proof import WindowProof
-from reviewbot.resources import prompt
 from reviewbot.settings import Settings
 
 # Shares of a run's time. At the first it is told to submit; at the second a call is broken off to tell it.
@@ -55,7 +54,8 @@ class AgentLoop:
 
     @property
     def _size(self) -> RequestSize:
-        return RequestSize(self.client, self.settings, self.prefix, self.assignment.brief, self.conversation)
+        brief = self.conversation.brief_from(self.assignment.brief)
+        return RequestSize(self.client, self.settings, self.prefix, brief, self.conversation)
 
     @property
     def _fallbacks(self) -> Fallbacks:
@@ -81,9 +81,8 @@ class AgentLoop:
         count = self.conversation.last_count
         if result.state != "done" or not count:
             return result
-        request = self._request()
         proof = WindowProof(self.client, self.settings, self.meter, self.stop)
-        doubt = proof.doubt(replace(request, turns=request.turns[:-1]), count)
+        doubt = proof.doubt(self.conversation.model, count)
         return result.incomplete(doubt) if doubt else result
 
     def _advance(self) -> None:
@@ -203,11 +202,10 @@ class AgentLoop:
 
     def _request(self) -> Request:
         conversation = self.conversation
-        brief = self.assignment.brief
         return Request(
             model=conversation.model,
             prefix=self.prefix,
-            brief=f"{brief}\n\n{prompt('addenda/submit_now')}" if conversation.told_in_brief else brief,
+            brief=conversation.brief_from(self.assignment.brief),
             effort=self.assignment.effort,
             turns=tuple(conversation.turns),
             per_message_effort=conversation.per_message_effort,

@@ -7,9 +7,13 @@ from typing import Protocol
 
 from reviewbot.core.models.catalogue import Effort
 from reviewbot.core.plan import Prefix
+from reviewbot.core.quoting import sections
 from reviewbot.llm.call_progress import CallProgress
 from reviewbot.llm.reply import Reply
 from reviewbot.llm.turns import Turn
+
+# The effort at the top level of requests that set their own by message.
+SHARED_EFFORT: Effort = "high"
 
 
 class Caching(Enum):
@@ -34,6 +38,15 @@ class Request:
     caching: Caching = Caching.USE
     # Whether effort may be set after the prefix, where the model can do that, so that all efforts share a cache.
     per_message_effort: bool = True
+
+    @property
+    def opening(self) -> str:
+        """All that stands between the rules and the turns, as one text."""
+        return sections(self.prefix.guidance, self.prefix.change, self.brief)
+
+    def worth_caching(self, turns: int) -> bool:
+        """Caching up to that many turns pays only if another call follows. Early on at low effort few do."""
+        return self.caching is Caching.USE and (self.effort != "low" or turns > 2)
 
 
 class Provider(Protocol):

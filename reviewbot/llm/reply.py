@@ -62,6 +62,7 @@ class Reply:
     estimated: bool = False
     # For a call that broke off. `usage`, if there is one, includes them.
     guessed_output_tokens: int = 0
+    # With a fault, it is what came before the fault, and must not be taken for an answer.
     turn: Turn = field(default_factory=lambda: Turn(role="assistant"))
     ending: Ending | None = None
     # The provider's own word, if the ending is OTHER.

@@ -1,8 +1,10 @@
 """What is said in a conversation, in no provider's format."""
 
 import json
+from contextlib import suppress
 from typing import Annotated, Any, Literal, Self
 
+import pydantic_core
 from pydantic import BaseModel, Field
 
 
@@ -34,15 +36,35 @@ class ToolCall(BaseModel):
     opaque: dict[str, Any] = {}
 
     @classmethod
-    def from_json(cls, id: str, name: str, arguments: str, opaque: dict[str, Any] | None = None) -> Self:
-        """For a provider that gives the arguments as text."""
+    def from_json(
+        cls,
+        id: str,
+        name: str,
+        arguments: str,
+        opaque: dict[str, Any] | None = None,
+        *,
+        cut_off: bool = False,
+    ) -> Self:
+        """A call that was `cut_off` is never accepted, so its arguments are read as far as they go."""
         call = cls(id=id, name=name, arguments={}, opaque=opaque or {})
+        if cut_off:
+            with suppress(ValueError):
+                call.arguments = pydantic_core.from_json(arguments.strip() or "{}", allow_partial=True)
+                return call
         try:
-            call.arguments = json.loads(arguments)
+            call.arguments = json.loads(arguments, object_pairs_hook=_without_conflicts)
         except (ValueError, RecursionError) as error:
             call.syntax_error = str(error)
             call.unread_severities = arguments.count('"severity"')
         return call
+
+
+def _without_conflicts(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """Of two lists of findings under one key, the later would silently replace the earlier."""
+    fields = dict(pairs)
+    if any(fields[key] is not value and fields[key] != value for key, value in pairs):
+        raise ValueError("a key is given twice")
+    return fields
 
 
 class ToolResult(BaseModel):

@@ -198,7 +198,7 @@ def test_an_empty_submission_to_a_cut_prompt_is_a_fault(connect, lists_models, n
     reply = api.send()
 
     assert whole.ending is Ending.TOOL_CALLS
-    assert (reply.fault, reply.turn.parts) == (Fault.PROMPT_CUT, [])
+    assert (reply.fault, reply.ending) == (Fault.PROMPT_CUT, None)
     assert "OLLAMA_CONTEXT_LENGTH" in reply.detail
     assert "context_tokens" in reply.detail
     assert api.cost(reply) > 0
@@ -256,6 +256,12 @@ def piece(arguments, name=None, **fields):
 )
 def test_calls_are_put_together_however_they_are_split(pieces):
     assert [call.arguments for call in assembled(*pieces).turn([]).calls] == [{"a": 1}, {}]
+
+
+def test_a_closing_stop_does_not_undo_a_cut():
+    chunks = ({"choices": [{"finish_reason": reason}]} for reason in ("length", "stop"))
+
+    assert assembled(*chunks).finish_reason == "length"
 
 
 def test_usage_of_zero_is_no_usage():

@@ -113,11 +113,22 @@ def test_an_http_error_is_a_free_fault_and_is_not_retried(api, status, fault):
 
 
 @pytest.mark.parametrize("injected", [StreamError(), ConnectionCut(), EndsEarly()], ids=repr)
-def test_a_broken_stream_gives_no_turn_and_an_estimate(api, injected):
+def test_a_broken_stream_gives_no_answer_and_an_estimate(api, injected):
     api.server.inject(injected)
     reply = api.send()
-    assert (reply.fault, reply.turn.parts, reply.estimated) == (Fault.PROVIDER, [], True)
+    assert (reply.fault, reply.ending, reply.estimated) == (Fault.PROVIDER, None, True)
     assert reply.guessed_output_tokens > 0
+
+
+def test_each_servers_words_for_a_long_prompt_are_an_overflow_in_every_format(api):
+    for words in (
+        "prompt is too long: 9 tokens > 8 maximum",
+        "This model's maximum context length is 8 tokens.",
+        "Input tokens exceed the configured limit of 8 tokens.",
+        "the input length exceeds the context length",
+    ):
+        api.server.inject(Status(400, message=words))
+        assert api.send().fault is Fault.OVERFLOW, words
 
 
 def test_a_long_wait_that_was_asked_for_bars_the_next_call(api):

@@ -7,7 +7,15 @@ import pytest
 
 from reviewbot.llm.held_findings import with_findings_of
 from reviewbot.llm.turns import ToolCall, Turn
-from reviewbot.sandbox.messages import MaxTokens, Prose
+from reviewbot.sandbox.messages import (
+    Arguments,
+    ConnectionCut,
+    EndsEarly,
+    MaxTokens,
+    Prose,
+    Reply,
+    StreamError,
+)
 from reviewbot.sandbox.providers import STAND_INS
 from tests.support.world import finding, numbered_lines, role_of, submit
 
@@ -85,7 +93,47 @@ def test_an_empty_list_does_not_approve_after_findings_were_cut_off(world, api):
     assert review(world, submit(FIRST), submit())[0] == "no_verdict"
 
 
-def test_an_empty_list_after_prose_approves(world):
-    world.api.inject(Prose(), when=by_the_lead)
+@pytest.mark.parametrize("api", ["anthropic", "openai", "openai-compatible"], indirect=True)
+@pytest.mark.parametrize("fault", [StreamError(), ConnectionCut(), EndsEarly()], ids=repr)
+def test_a_finding_in_a_stream_that_broke_is_put_back(world, api, fault):
+    api.inject(fault, when=by_the_lead)
 
-    assert review(world, submit(), submit()) == ("approved", [])
+    assert review(world, submit(FIRST, summary="Words. " * 200), submit()) == ("approved_with_comments", [1])
+
+
+def test_half_a_finding_in_a_stream_that_broke_stops_approval_and_an_empty_list_does_not():
+    def held(arguments):
+        call = ToolCall.from_json("1", "submit_findings", arguments, cut_off=True)
+        return len(with_findings_of(Turn(role="assistant", parts=[call]), [], []))
+
+    assert [held(text) for text in ("", '{"fi', '{"findings": [], "su', '{"findings": [{"pa')] == [0, 0, 0, 1]
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        '{"findings": [',
+        f'{{"findings": [{json.dumps(FIRST)}], "findings": []}}',
+        str({"findings": [FIRST]}),
+        json.dumps({"findings": [], "issues": [FIRST]}),
+    ],
+    ids=["unfinished", "given twice", "not JSON", "in another field"],
+)
+def test_arguments_that_hide_a_finding_are_not_taken_for_an_empty_list(world, arguments):
+    world.api.inject(Arguments(arguments), when=by_the_lead)
+
+    assert review(world, submit(), submit()) == ("no_verdict", [])
+
+
+@pytest.mark.parametrize(
+    ("afresh", "expected"),
+    [
+        ([submit(FIRST)], ("approved_with_comments", [1])),
+        ([submit()], ("approved", [])),
+        ([Reply(text=DEFECT), submit()], ("no_verdict", [])),
+    ],
+)
+def test_text_that_an_empty_list_follows_goes_to_a_fresh_reviewer(world, afresh, expected):
+    assert review(world, Reply(text=DEFECT), submit(), *afresh) == expected
+    third = [call.request for call in world.api.calls if by_the_lead(call.request)][2]
+    assert (third.turn, f"> {DEFECT}" in third.brief) == (0, True)

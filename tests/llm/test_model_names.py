@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from reviewbot.core.models.catalogue import Catalogue
 from tests.support.providers import OURS, SONNET
 
 CHANGE = {"app.py": "value = 1\n"}
@@ -48,3 +49,17 @@ def test_a_missing_key_names_the_model(world):
     world.set(ANTHROPIC_API_KEY=None)
 
     assert SONNET in world.review(world.merge_request(CHANGE)).err
+
+
+@pytest.mark.parametrize(
+    ("name", "effort"),
+    [
+        ("claude-sonnet-4-5-20250929", None),
+        ("bedrock/us.anthropic.claude-opus-4-1-20250805-v1:0", None),
+        ("vertex/claude-opus-4-5@20251101", "high"),
+        ("claude-sonnet-4-6", "high"),
+        ("claude-opus-4-8", "xhigh"),
+    ],
+)
+def test_an_older_claude_is_sent_only_an_effort_that_it_takes(name, effort):
+    assert Catalogue({})[name].effort_for("xhigh") == effort

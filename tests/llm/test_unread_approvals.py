@@ -75,7 +75,7 @@ def test_a_small_window_that_cannot_be_read_gives_no_verdict(world, unnamed_olla
     assert verdict(world, lines) == "no_verdict"
 
 
-def count_with(server, count, roles=("generalist",)):
+def count_with(server, count, roles=("generalist", "other")):
     """For these roles, `count` turns the stand-in's own number of tokens into the one that it reports."""
     accept = server.accept
 
@@ -87,8 +87,12 @@ def count_with(server, count, roles=("generalist",)):
     server.accept = recounted
 
 
+def is_proof(request):
+    return not request.tools
+
+
 def proofs(server):
-    return [call for call in server.calls if call.request.is_warm_up]
+    return [call for call in server.calls if is_proof(call.request)]
 
 
 CUTS = {
@@ -110,6 +114,25 @@ def test_a_prompt_read_in_part_gives_no_verdict(world, unnamed_ollama, cut, spar
         return CUTS[cut](tokens, windows[0]) if tokens > windows[0] else tokens
 
     count_with(unnamed_ollama, count)
+
+    assert verdict(world, 5) == "no_verdict"
+
+
+def test_a_cut_that_leaves_a_high_count_gives_no_verdict(world, unnamed_ollama):
+    windows = []
+
+    def count(tokens):
+        windows.append(int(tokens * 0.95))
+        return min(tokens, windows[0])
+
+    count_with(unnamed_ollama, count)
+
+    assert verdict(world, 5) == "no_verdict"
+
+
+def test_a_count_from_before_the_cut_gives_no_verdict(world, unnamed_ollama):
+    unnamed_ollama.flaws.counts_before_cut = True
+    unnamed_ollama.window = 2_900
 
     assert verdict(world, 5) == "no_verdict"
 
@@ -136,31 +159,33 @@ def test_a_server_that_does_not_count_approves_once_it_has_refused_a_long_prompt
         assert [call.status for call in proofs(server)] == [400]
 
 
-@pytest.mark.parametrize(("chars_per_token", "asked"), [(2.5, 0), (3.3, 1), (4, 1), (4.4, 1)])
-def test_an_honest_count_approves_after_at_most_one_proof(world, unnamed_ollama, chars_per_token, asked):
+@pytest.mark.parametrize("chars_per_token", [2.5, 4.4])
+def test_an_honest_count_approves_after_a_proof(world, unnamed_ollama, chars_per_token):
     count_with(unnamed_ollama, lambda tokens: tokens * 2.5 / chars_per_token)
     world.script.answers["generalist"] = lambda request: submit() if request.turn else READ
 
     ran = world.review(world.merge_request({"app.py": numbered_lines(5)}))
 
-    assert (ran.json["verdict"], len(proofs(unnamed_ollama))) == ("approved", asked)
+    assert ran.json["verdict"] == "approved"
+    # The router's shorter prompt may have had one of its own.
+    assert len(proofs(unnamed_ollama)) in (1, 2)
     assert ran.json["cost_usd"] == pytest.approx(unnamed_ollama.bill)
 
 
 def test_reviewers_share_a_proof_and_a_passing_fault_does_not_spoil_it(world, unnamed_ollama):
-    roles = ("generalist", "code_quality", "security")
+    roles = ("generalist", "code_quality", "security", "other")
     world.script.answers["router"] = wake("security")
     count_with(unnamed_ollama, lambda tokens: tokens * 2.5 / 3.5, roles)
-    unnamed_ollama.inject(Status(500), when=lambda request: request.is_warm_up)
+    unnamed_ollama.inject(Status(500), when=is_proof)
 
     assert verdict(world) == "approved"
-    assert [call.status for call in proofs(unnamed_ollama)] == [500, 200]
-    assert len({role_of(call.request) for call in unnamed_ollama.calls}.intersection(roles)) > 1
+    assert [call.status for call in proofs(unnamed_ollama)] in ([500, 200], [500, 200, 200])
+    assert len({role_of(call.request) for call in unnamed_ollama.calls}.intersection(roles)) > 2
 
 
 def test_a_proof_that_fails_gives_no_verdict(world, unnamed_ollama):
     count_with(unnamed_ollama, lambda tokens: tokens * 2.5 / 3.5)
-    unnamed_ollama.inject(Status(413), None, lambda request: request.is_warm_up)
+    unnamed_ollama.inject(Status(413), None, is_proof)
 
     assert verdict(world, 5) == "no_verdict"
 

@@ -10,10 +10,12 @@ from reviewbot.core.models.price_list import listed, seller_at
 COMPATIBLE = "openai-compatible"
 _DATE = re.compile(r"([-@]\d{8}|-\d{4}-\d\d-\d\d)$")
 _BEDROCK_ID = re.compile(r"(?P<profile>[a-z-]+\.)?anthropic\.(?P<model>claude-[a-z0-9-]+?)(-v\d+(:\d+)?)?")
+_CLAUDE_VERSION = re.compile(r"-(\d)(?:-(\d))?(?!\d)")
 _GPT_VERSION = re.compile(r"gpt-(\d)(?:\.(\d+))?(?!\d)")
 # The clouds know these by a dated id alone.
 _RELEASE_DATES = {"claude-haiku-4-5": "20251001"}
 _PER_MESSAGE_EFFORT_ON_BEDROCK = {"claude-opus-5-5"}
+_OLDER_CLAUDE_OUTPUT_TOKENS = 32_000
 _GPT_OUTPUT_TOKENS = 128_000
 _OLDER_GPT_OUTPUT_TOKENS = 16_384
 
@@ -85,7 +87,19 @@ def _claude_name(name: str) -> str:
 def _claude(name: str) -> Model | None:
     if known := KNOWN_MODELS.get(undated(name)):
         return known
-    return listed("anthropic", undated(name)) if name.startswith("claude-") else None
+    model = listed("anthropic", undated(name)) if name.startswith("claude-") else None
+    numbers = _CLAUDE_VERSION.search(undated(name))
+    if model is None or numbers is None:
+        return model
+    version = (int(numbers[1]), int(numbers[2] or 0))
+    update: dict[str, object] = {}
+    if version < (4, 7):
+        # These refuse `xhigh`.
+        update["highest_effort"] = "high"
+    if version < (4, 6):
+        update["takes_effort"] = name.startswith("claude-opus-4-5")
+        update["max_output_tokens"] = _OLDER_CLAUDE_OUTPUT_TOKENS
+    return model.model_copy(update=update)
 
 
 def _on_bedrock(name: str) -> Model | None:

@@ -17,7 +17,7 @@ def message_of(turn: Turn) -> Message:
 
 
 def turn_of(message: Message) -> Turn:
-    return Turn(role=message["role"], parts=[_part_of(block) for block in message["content"]])
+    return Turn(role=message["role"], parts=[part_of(block) for block in message["content"]])
 
 
 def _block_of(part: Part) -> Block:
@@ -38,7 +38,7 @@ def _block_of(part: Part) -> Block:
             return part.opaque | {"thinking": part.text} if "thinking" in part.opaque else part.opaque
 
 
-def _part_of(block: Block) -> Part:
+def part_of(block: Block) -> Part:
     match block["type"]:
         case "text":
             return Text(text=block["text"], opaque=_emptied(block, "text"))

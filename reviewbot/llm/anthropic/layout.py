@@ -5,12 +5,11 @@ from typing import Any
 
 from reviewbot.core.models.catalogue import Effort, Model
 from reviewbot.llm.anthropic.blocks import Message, message_of, text_block
-from reviewbot.llm.provider import Caching, Request
+from reviewbot.llm.provider import SHARED_EFFORT, Caching, Request
 
 _EFFORT_BETA = "mid-conversation-output-config-2026-07-01"
 # LiteLLM adds this beta to the requests that set effort by message, which then miss the others' cache.
 _GATEWAY_BETAS = f"{_EFFORT_BETA},per-turn-control-2026-07-01"
-_SHARED_EFFORT: Effort = "high"
 _BREAKPOINT = {"cache_control": {"type": "ephemeral"}}
 
 
@@ -24,7 +23,7 @@ class CacheKey:
 
 def cache_key_of(model: Model, effort: Effort | None, *, per_message_effort: bool = True) -> CacheKey:
     if model.per_message_effort and per_message_effort:
-        return CacheKey(model.effort_for(_SHARED_EFFORT), per_message_effort=True)
+        return CacheKey(model.effort_for(SHARED_EFFORT), per_message_effort=True)
     return CacheKey(effort and model.effort_for(effort), per_message_effort=False)
 
 
@@ -57,24 +56,19 @@ def arguments_of(request: Request, model: Model, *, gateway: bool = False) -> di
 
 
 def _plain_prompt(request: Request) -> dict[str, Any]:
-    prefix = request.prefix
-    opening = "\n\n".join(text for text in (prefix.guidance, prefix.change, request.brief) if text)
-    messages = [{"role": "user", "content": opening}, *map(message_of, request.turns)]
-    return {"system": prefix.rules, "messages": messages}
+    messages = [{"role": "user", "content": request.opening}, *map(message_of, request.turns)]
+    return {"system": request.prefix.rules, "messages": messages}
 
 
 def _cached_prompt(request: Request, model: Model) -> dict[str, Any]:
     prefix = request.prefix
-    warming = request.caching is Caching.WARM
     # The rules and the guidance serve later jobs too; the change serves only this one.
     lasting = {"cache_control": {"type": "ephemeral", "ttl": prefix.rules_ttl}}
     blocks = ((prefix.guidance, lasting), (prefix.change, _BREAKPOINT))
     shared = [text_block(text) | lifetime for text, lifetime in blocks if text]
     opening: Message = {"role": "user", "content": [*shared, text_block(request.brief)]}
     turns = [message_of(turn) for turn in request.turns]
-    # The moving breakpoint pays only if over a quarter of such calls have another after them. Early on at low
-    # effort few do, and after a warm-up none does.
-    if not warming and (request.effort != "low" or len(turns) > 2):
+    if request.worth_caching(len(turns)):
         latest = turns[-1] if turns else opening
         latest["content"][-1] = latest["content"][-1] | _BREAKPOINT
     messages = [opening]

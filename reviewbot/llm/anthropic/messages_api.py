@@ -6,15 +6,15 @@ from functools import partial
 from typing import Any
 
 import anthropic
-from anthropic.lib.streaming import MessageStream
-from anthropic.types import Message
+from anthropic.types import RawMessageStreamEvent
 
 from reviewbot.certificates import tls_context
 from reviewbot.core.models.catalogue import Effort, Usage
 from reviewbot.core.models.providers import BuiltInProvider, ProviderConfig
 from reviewbot.llm import http_handling
-from reviewbot.llm.anthropic.blocks import message_of, turn_of
+from reviewbot.llm.anthropic.blocks import message_of
 from reviewbot.llm.anthropic.layout import CacheKey, arguments_of, cache_key_of, sets_effort_by_message
+from reviewbot.llm.anthropic.message_stream import StreamedMessage
 from reviewbot.llm.anthropic.status_errors import fault_in_stream, fault_of
 from reviewbot.llm.call_progress import CallProgress
 from reviewbot.llm.http_errors import Advice
@@ -111,11 +111,13 @@ class AnthropicProvider:
     def _call(self, request: Request, max_tokens: int, progress: CallProgress) -> Reply:
         gateway = self._config.kind == "anthropic" and self._config.base_url not in (None, _ANTHROPIC_URL)
         arguments = arguments_of(request, self._settings.catalogue[request.model], gateway=gateway)
+        message = StreamedMessage(progress)
         try:
             if request.caching is Caching.WARM:
-                return _whole_reply(self._sdk.messages.create(**arguments, max_tokens=max_tokens))
-            with self._sdk.messages.stream(**arguments, max_tokens=max_tokens) as stream:
-                return _read(stream, progress)
+                message.start(self._sdk.messages.create(**arguments, max_tokens=max_tokens).to_dict())
+                return _whole_reply(message, max_tokens)
+            with self._sdk.messages.create(**arguments, max_tokens=max_tokens, stream=True) as stream:
+                _read(stream, message, progress)
         except CredentialsError as error:
             return Reply(Usage(), fault=error.fault, detail=str(error))
         except anthropic.APIStatusError as error:
@@ -126,6 +128,10 @@ class AnthropicProvider:
         except anthropic.APIConnectionError as error:
             url = str(self._sdk.base_url).rstrip("/")
             return http_handling.reply_to_connection_error(error, progress, url, self._advice.url_setting)
+        # The SDK raises nothing when a body ends early.
+        if not message.stopped:
+            return progress.broken(Fault.PROVIDER, "the stream ended early")
+        return _whole_reply(message, max_tokens)
 
 
 def client_options(url: str) -> dict[str, Any]:
@@ -140,54 +146,32 @@ def client_options(url: str) -> dict[str, Any]:
     }
 
 
-def _read(stream: MessageStream[Any], progress: CallProgress) -> Reply:
-    progress.hang_up = partial(http_handling.hang_up, stream.response)
-    ended = False
-    # The SDK drops pings.
-    for event in stream:
-        if progress.abandoned:
-            break
-        progress.record_event()
-        if event.type == "message_start":
-            progress.prompt_usage = _usage(event.message)
-        elif event.type == "content_block_start":
-            progress.start_part(thinking=event.content_block.type.endswith("thinking"))
-        elif event.type == "input_json":
-            progress.shown_chars += len(event.partial_json)
-        elif event.type == "text":
-            progress.shown_chars += len(event.text)
-        elif event.type == "message_stop":
-            ended = event.message.stop_reason is not None
-    progress.hang_up = None
+def _read(
+    stream: anthropic.Stream[RawMessageStreamEvent], message: StreamedMessage, progress: CallProgress
+) -> None:
+    progress.said_so_far = partial(message.turn, cut_off=True)
+    with http_handling.reading(stream.response, progress):
+        # The SDK drops pings.
+        for event in stream:
+            if progress.abandoned:
+                break
+            progress.record_event()
+            message.add(event.to_dict(warnings=False))
     # A body that the SDK could not read may have held a whole reply.
     progress.hidden_output |= progress.prompt_usage is None
-    # The SDK raises nothing when a body ends early.
-    if not ended:
-        return progress.broken(Fault.PROVIDER, "the stream ended early")
-    return _whole_reply(stream.get_final_message())
 
 
-def _usage(message: Message) -> Usage:
+def _whole_reply(message: StreamedMessage, max_tokens: int) -> Reply:
+    ending = _ENDINGS.get(message.stop_reason, Ending.OTHER)
     usage = message.usage
-    for_an_hour = usage.cache_creation.ephemeral_1h_input_tokens if usage.cache_creation else 0
-    return Usage(
-        usage.input_tokens or 0,
-        (usage.cache_creation_input_tokens or 0) - for_an_hour,
-        for_an_hour,
-        usage.cache_read_input_tokens or 0,
-        usage.output_tokens or 0,
-    )
-
-
-def _whole_reply(message: Message) -> Reply:
-    reason = message.stop_reason or ""
-    ending = _ENDINGS.get(reason, Ending.OTHER)
-    category = message.stop_details and message.stop_details.category
-    free = ending is Ending.REFUSAL and not message.content and category not in _BILLED_REFUSALS
-    blocks = [block.to_dict() for block in message.content if block.type != "text" or block.text.strip()]
+    # A gateway may close the brackets of a call that ran out of tokens, and report it as whole.
+    if ending is Ending.TOOL_CALLS and usage.output_tokens >= max_tokens:
+        ending = Ending.LENGTH
+    turn = message.turn(cut_off=ending not in (Ending.TOOL_CALLS, Ending.TEXT))
+    free = ending is Ending.REFUSAL and not turn.parts and message.refusal_category not in _BILLED_REFUSALS
     return Reply(
-        Usage() if free else _usage(message),
-        turn=turn_of({"role": "assistant", "content": blocks}),
+        Usage() if free else usage,
+        turn=turn,
         ending=ending,
-        other_ending=reason if ending is Ending.OTHER else "",
+        other_ending=message.stop_reason if ending is Ending.OTHER else "",
     )

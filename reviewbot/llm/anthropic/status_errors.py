@@ -22,7 +22,7 @@ _UNKNOWN_MODEL = (
     # Foundry
     "unknown_model",
 )
-_OVERFLOW = ("prompt is too long", "input is too long", "exceed_context_size_error")
+_OVERFLOW = (*http_errors.OVERFLOW_WORDS, "exceed_context_size_error")
 _REFUSED_BETA = ("anthropic-beta", "anthropic_beta", "invalid beta flag")
 _NEEDS_PROFILE = "on-demand throughput"
 # Bedrock gives 424 when the model fails, and a 400 with this name when a quota is used up for now.
@@ -56,6 +56,8 @@ def fault_of(error: anthropic.APIStatusError, model: str, advice: Advice) -> tup
 
 def fault_in_stream(error: anthropic.APIStatusError) -> tuple[Fault, str]:
     """Bedrock may find a request invalid only after it has answered 200."""
+    if _has(str(error.body).lower(), _OVERFLOW):
+        return Fault.OVERFLOW, f"the API rejected the request: {_message_in(error.body)}"
     if str(error.type) != "validationException":
         return Fault.PROVIDER, f"the stream failed with {error.type}"
     return Fault.REJECTED, f"the API rejected the request: {_message_in(error.body)}"

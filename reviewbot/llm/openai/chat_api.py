@@ -8,12 +8,13 @@ from urllib.parse import urlsplit
 import openai
 
 from reviewbot.core.models.catalogue import CHARS_PER_TOKEN, DENSEST_CHARS_PER_TOKEN, Effort, Model, Usage
+from reviewbot.core.models.known import KNOWN_MODELS
 from reviewbot.core.models.providers import ProviderConfig
 from reviewbot.llm import cut_prompts, http_handling
 from reviewbot.llm.call_progress import CallProgress
 from reviewbot.llm.openai import ollama
 from reviewbot.llm.openai.chat_layout import Json, body_of, messages_of, needs_breakpoints
-from reviewbot.llm.openai.chat_stream import StreamedReply
+from reviewbot.llm.openai.chat_stream import WHOLE_ENDINGS, StreamedReply
 from reviewbot.llm.openai.errors import SettingNames, reply_to_error, reply_to_stream_error
 from reviewbot.llm.openai.sdk_client import build_client
 from reviewbot.llm.provider import Request
@@ -23,7 +24,6 @@ from reviewbot.settings import Settings
 
 # Otherwise OpenRouter may drop the middle of a prompt. Other servers may refuse the field.
 _NO_COMPRESSION = {"plugins": [{"id": "context-compression", "enabled": False}]}
-_WHOLE_ENDINGS = ("stop", "tool_calls", "function_call", "eos")
 _CUT_ENDINGS = {"length": Ending.LENGTH, "content_filter": Ending.REFUSAL}
 # How the common chat templates open a call.
 _CALL_MARKUP = ("<tool_call>", "<function=", "[TOOL_CALLS]", "<|python_tag|>", "to=functions.")
@@ -75,9 +75,10 @@ class CompatibleProvider:
         window = ollama.loaded_window(self._sdk, model.provider_name) if is_ollama else None
         if is_ollama and (problem := self._sign_of_ollama_cut(request, model, streamed.usage, window)):
             return cut_prompts.discarded(reply, problem, model)
-        if window:
-            return reply
         counted = streamed.usage.prompt_tokens if streamed.usage else 0
+        refuses_long_prompts = self._is_openrouter or model.base in KNOWN_MODELS
+        if window or (counted and refuses_long_prompts):
+            return reply
         return replace(reply, count=PromptCount(counted, cut_prompts.text_bytes(request)))
 
     def _body(self, request: Request, model: Model) -> Json:
@@ -93,20 +94,18 @@ class CompatibleProvider:
         with self._sdk.post(
             "/chat/completions", body=body, cast_to=object, stream=True, stream_cls=openai.Stream[Json]
         ) as stream:
-            progress.hang_up = partial(http_handling.hang_up, stream.response)
-            try:
+            progress.said_so_far = partial(streamed.turn, (), cut_off=True)
+            with http_handling.reading(stream.response, progress):
                 is_whole = "application/json" in stream.response.headers.get("content-type", "")
                 for chunk in [json.loads(stream.response.read())] if is_whole else stream:
                     if progress.abandoned:
                         break
                     progress.record_event()
                     streamed.add(chunk)
-            finally:
-                progress.hang_up = None
         return streamed
 
     def _whole_reply(self, request: Request, streamed: StreamedReply, max_tokens: int, shown: int) -> Reply:
-        turn = streamed.turn(request.turns)
+        turn = streamed.turn(request.turns, cut_off=streamed.finish_reason not in WHOLE_ENDINGS)
         counted = streamed.usage
         usage = counted or Usage(input_tokens=round(self._chars(request) / CHARS_PER_TOKEN))
         estimated = not counted or bool(shown and not counted.output_tokens)
@@ -122,7 +121,7 @@ class CompatibleProvider:
             return replace(reply, ending=Ending.LENGTH)
         if ending := _CUT_ENDINGS.get(streamed.finish_reason):
             return replace(reply, ending=ending)
-        if streamed.finish_reason not in _WHOLE_ENDINGS:
+        if streamed.finish_reason not in WHOLE_ENDINGS:
             return replace(reply, ending=Ending.OTHER, other_ending=streamed.finish_reason)
         # The call that the server failed to parse may be the one with the findings.
         if turn.calls and any(markup in streamed.text for markup in _CALL_MARKUP):

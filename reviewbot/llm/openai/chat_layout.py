@@ -40,11 +40,6 @@ def body_of(request: Request, model: Model) -> Json:
     return body
 
 
-def opening_of(request: Request) -> str:
-    prefix = request.prefix
-    return "\n\n".join(text for text in (prefix.guidance, prefix.change, request.brief) if text)
-
-
 def messages_of(turn: Turn) -> list[Json]:
     text = "\n\n".join(part.text for part in turn.parts if isinstance(part, Text))
     if turn.role == "assistant":
@@ -66,7 +61,7 @@ def _plain_messages(request: Request) -> list[Json]:
     """Ollama makes a message of each part of a list, and may drop the patches alone. So this is one string."""
     return [
         {"role": "system", "content": request.prefix.rules},
-        {"role": "user", "content": opening_of(request)},
+        {"role": "user", "content": request.opening},
         *_later_messages(request),
     ]
 
@@ -77,8 +72,7 @@ def _marked_messages(request: Request) -> list[Json]:
     blocks = ((prefix.guidance, lasting), (prefix.change, _BREAKPOINT))
     shared = [_marked(text, lifetime) for text, lifetime in blocks if text]
     later = _later_messages(request)
-    # Marking the latest message pays only if another call is likely to follow.
-    goes_on = request.caching is Caching.USE and (request.effort != "low" or len(request.turns) > 2)
+    goes_on = request.worth_caching(len(request.turns))
     brief: Json = {"type": "text", "text": request.brief}
     if goes_on and later:
         later[-1]["content"] = [_marked(later[-1]["content"], _BREAKPOINT)]

@@ -10,6 +10,7 @@ from reviewbot.llm.call_progress import CallProgress
 from reviewbot.llm.openai.chat_layout import CALL_EXTRAS, REASONING_FIELD, SIGNED_REASONING, Json
 from reviewbot.llm.turns import Part, Text, Thinking, ToolCall, Turn
 
+WHOLE_ENDINGS = ("stop", "tool_calls", "function_call", "eos")
 _REASONING_FIELDS = ("reasoning_content", "reasoning")
 # LiteLLM's and OpenRouter's. Each is a list of blocks, which come in pieces.
 _SIGNED_FIELDS = ("thinking_blocks", "reasoning_details")
@@ -37,10 +38,10 @@ class _Call:
         same_name = piece["function"]["name"] == self.name
         return same_id and same_name and bool(self.to_part(self.id).syntax_error)
 
-    def to_part(self, call_id: str) -> ToolCall:
+    def to_part(self, call_id: str, *, cut_off: bool = False) -> ToolCall:
         opaque = {CALL_EXTRAS: self.extras} if self.extras else {}
         # Servers refuse to take back a call without a name.
-        return ToolCall.from_json(call_id, self.name or "unnamed", self.arguments, opaque)
+        return ToolCall.from_json(call_id, self.name or "unnamed", self.arguments, opaque, cut_off=cut_off)
 
 
 class StreamedReply:
@@ -63,7 +64,9 @@ class StreamedReply:
         self.fingerprint = chunk.get("system_fingerprint") or self.fingerprint
         self.error = chunk if chunk.get("object") == "error" else chunk.get("error") or self.error
         for choice in chunk.get("choices") or ():
-            self.finish_reason = choice.get("finish_reason") or self.finish_reason
+            # A gateway's closing "stop" does not undo an earlier "length".
+            if self.finish_reason in ("", *WHOLE_ENDINGS):
+                self.finish_reason = choice.get("finish_reason") or self.finish_reason
             self.error = choice.get("error") or self.error
             delta = choice.get("delta") or choice.get("message") or {}
             self._add_reasoning(delta)
@@ -84,7 +87,7 @@ class StreamedReply:
         uncached = max(0, prompt - read - written)
         return Usage(uncached, written - for_an_hour, for_an_hour, read, counts.get("completion_tokens") or 0)
 
-    def turn(self, earlier: Sequence[Turn]) -> Turn:
+    def turn(self, earlier: Sequence[Turn], *, cut_off: bool = False) -> Turn:
         """Each call has an id that no other in the conversation has."""
         parts: list[Part] = []
         if self._reasoning or self._signed:
@@ -101,7 +104,7 @@ class StreamedReply:
             while not call_id or call_id in used:
                 call_id = hashlib.sha256(f"{len(used)}{call_id}".encode()).hexdigest()[:_ID_CHARS]
             used.add(call_id)
-            parts.append(call.to_part(call_id))
+            parts.append(call.to_part(call_id, cut_off=cut_off))
         return Turn(role="assistant", parts=parts)
 
     def _add_reasoning(self, delta: Json) -> None:

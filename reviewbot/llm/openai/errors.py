@@ -29,7 +29,6 @@ _REFUSAL_CODES = (
 # LiteLLM, OpenRouter and vLLM give only the status as their code.
 _NO_MONEY_WORDS = (*http_errors.GATEWAY_NO_MONEY, "spend_limit")
 _UNKNOWN_MODEL_WORDS = (*http_errors.GATEWAY_UNKNOWN_MODEL, "is not a valid model id")
-_OVERFLOW_WORDS = ("maximum context length", "contextwindowexceedederror", "longer than the context length")
 
 
 @dataclass(frozen=True)
@@ -79,7 +78,7 @@ def reply_to_stream_error(body: object, progress: CallProgress) -> Reply:
     known = _reply_to_known(problem)
     if known is None:
         return broken
-    if not (progress.shown_chars or progress.hidden_output):
+    if not (progress.shown_chars or progress.hidden_output or broken.turn.parts):
         return known
     # The model had begun, so the call is not free.
     return replace(broken, ending=known.ending, fault=known.fault, detail=known.detail)
@@ -90,7 +89,7 @@ def _reply_to_known(problem: _Problem) -> Reply | None:
     if problem.matches(_NO_MONEY_CODES, _NO_MONEY_WORDS):
         fault, detail = http_errors.out_of_money(problem.message)
         return Reply(Usage(), fault=fault, detail=detail)
-    if problem.matches(_OVERFLOW_CODES, _OVERFLOW_WORDS):
+    if problem.matches(_OVERFLOW_CODES, http_errors.OVERFLOW_WORDS):
         detail = f"the prompt is too long for the model's context: {problem.message}"
         return Reply(Usage(), fault=Fault.OVERFLOW, detail=detail)
     if problem.matches(_REFUSAL_CODES):

@@ -4,7 +4,6 @@ import json
 import os
 from collections.abc import Callable, Hashable
 from dataclasses import replace
-from functools import partial
 
 import openai
 from openai.types.responses import Response, ResponseStreamEvent, ResponseUsage
@@ -67,12 +66,11 @@ class OpenAIProvider:
         try:
             if request.caching is Caching.WARM:
                 return _whole_reply(self._sdk.responses.create(**arguments), [], progress)
-            with self._sdk.responses.create(**arguments, stream=True) as stream:
-                progress.hang_up = partial(http_handling.hang_up, stream.response)
-                try:
-                    return _read(stream, progress)
-                finally:
-                    progress.hang_up = None
+            with (
+                self._sdk.responses.create(**arguments, stream=True) as stream,
+                http_handling.reading(stream.response, progress),
+            ):
+                return _read(stream, progress)
         except openai.APIError as error:
             return reply_to_error(error, progress, request.model, self._url, self._names)
         except SetupError as error:
@@ -100,6 +98,9 @@ class AzureProvider(OpenAIProvider):
 
 def _read(stream: openai.Stream[ResponseStreamEvent], progress: CallProgress) -> Reply:
     items: list[Item] = []
+    # Those that are not done, by their place in the output.
+    begun: dict[int, Item] = {}
+    progress.said_so_far = lambda: turn_of([*items, *begun.values()], cut_off=True)
     started = False
     ending: Response | None = None
     for event in stream:
@@ -111,17 +112,29 @@ def _read(stream: openai.Stream[ResponseStreamEvent], progress: CallProgress) ->
         progress.record_event()
         match event.type:
             case "response.output_item.added":
+                begun[event.output_index] = event.item.to_dict()
                 progress.start_part(thinking=event.item.type == "reasoning")
-            case "response.output_text.delta" | "response.function_call_arguments.delta":
+            case "response.output_text.delta":
+                item = begun.setdefault(event.output_index, {"type": "message"})
+                item["content"] = item.get("content") or [{"type": "output_text", "text": ""}]
+                item["content"][-1]["text"] += event.delta
+                progress.shown_chars += len(event.delta)
+            case "response.function_call_arguments.delta":
+                item = begun.setdefault(
+                    event.output_index, {"type": "function_call", "call_id": "", "name": ""}
+                )
+                item["arguments"] = (item.get("arguments") or "") + event.delta
                 progress.shown_chars += len(event.delta)
             case "response.output_item.done":
                 items.append(event.item.to_dict())
+                begun.pop(event.output_index, None)
             case "response.completed" | "response.incomplete" | "response.failed":
                 ending = event.response
             case "error":
                 return reply_to_stream_error(event.to_dict(), progress)
     if ending:
-        return _whole_reply(ending, items, progress)
+        unfinished = list(begun.values()) if ending.status == "incomplete" else []
+        return _whole_reply(ending, items + unfinished, progress)
     # A body that the SDK could not read may have held a whole reply.
     progress.hidden_output |= not started
     # The SDK raises nothing when a body ends early.
@@ -130,8 +143,9 @@ def _read(stream: openai.Stream[ResponseStreamEvent], progress: CallProgress) ->
 
 def _whole_reply(response: Response, items: list[Item], progress: CallProgress) -> Reply:
     if response.status in ("completed", "incomplete"):
-        items = items or [item.to_dict() for item in response.output or []]
-        turn = turn_of(items)
+        if len(response.output or []) > len(items):
+            items = [item.to_dict() for item in response.output]
+        turn = turn_of(items, cut_off=response.status == "incomplete")
         ending, other = _ending(response, items, turn)
         # The estimate stands only if no count came.
         estimate = progress.broken(Fault.PROVIDER, "")

@@ -25,8 +25,8 @@ def items_of(turn: Turn, *, cached: bool = False) -> list[Item]:
     return [_answer(part, cached=cached and part is turn.parts[-1]) for part in turn.parts]
 
 
-def turn_of(items: list[Item]) -> Turn:
-    return Turn(role="assistant", parts=[part for item in items if (part := _part_of(item))])
+def turn_of(items: list[Item], *, cut_off: bool) -> Turn:
+    return Turn(role="assistant", parts=[part for item in items if (part := _part_of(item, cut_off=cut_off))])
 
 
 def has_refusal(items: list[Item]) -> bool:
@@ -58,12 +58,14 @@ def _replayed(part: Part, *, has_reasoning: bool) -> Item:
     return kept | {"type": "message", "role": "assistant", "content": content}
 
 
-def _part_of(item: Item) -> Part | None:
+def _part_of(item: Item, *, cut_off: bool) -> Part | None:
     """What a part's own fields hold is left out of `opaque`, so that no unmasked copy stays."""
     match item["type"]:
         case "function_call":
             opaque = _without(item, "call_id", "name", "arguments")
-            return ToolCall.from_json(item["call_id"], item["name"], item["arguments"], opaque)
+            return ToolCall.from_json(
+                item["call_id"], item["name"], item["arguments"], opaque, cut_off=cut_off
+            )
         case "message" if (text := _text_of(item["content"])).strip():
             return Text(text=text, opaque=_without(item, "content"))
         # Nothing is stored at the provider, so reasoning can go back only in its encrypted form.

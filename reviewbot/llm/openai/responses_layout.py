@@ -7,9 +7,8 @@ from typing import Any
 from reviewbot.core.models.catalogue import Effort, Model
 from reviewbot.core.plan import ToolDefinition
 from reviewbot.llm.openai.responses_items import Item, items_of, message, text_block
-from reviewbot.llm.provider import Caching, Request
+from reviewbot.llm.provider import SHARED_EFFORT, Caching, Request
 
-_SHARED_EFFORT: Effort = "high"
 # Security work can trip a policy. With an identifier, that blocks this program and not the whole organisation.
 _SAFETY_IDENTIFIER = "reviewbot"
 _FEWEST_OUTPUT_TOKENS = 16
@@ -17,7 +16,7 @@ _FEWEST_OUTPUT_TOKENS = 16
 
 def top_level_effort(model: Model, effort: Effort | None, *, per_message: bool = True) -> Effort | None:
     """A model's requests share a cache only if they agree on this."""
-    wanted = _SHARED_EFFORT if model.per_message_effort and per_message else effort
+    wanted = SHARED_EFFORT if model.per_message_effort and per_message else effort
     return wanted and model.effort_for(wanted)
 
 
@@ -71,13 +70,8 @@ def _input(request: Request, shared_effort: Effort | None, *, marked: bool) -> l
     if request.caching is Caching.USE and shared_effort and request.effort not in (None, shared_effort):
         # A different effort at the top level would give each reviewer its own copy of the patches.
         items.append({"type": "configuration_update", "reasoning": {"effort": request.effort}})
-    items.append(message("user", text_block(request.brief, cached=marked and _worth_keeping(request, 0))))
+    items.append(message("user", text_block(request.brief, cached=marked and request.worth_caching(0))))
     # The cache is searched only at a request's breakpoints, so the earlier ones stay.
     for count, turn in enumerate(request.turns, 1):
-        items += items_of(turn, cached=marked and _worth_keeping(request, count))
+        items += items_of(turn, cached=marked and request.worth_caching(count))
     return items
-
-
-def _worth_keeping(request: Request, turns: int) -> bool:
-    """A write pays only if another call is likely to follow. Early on at low effort few do."""
-    return request.caching is Caching.USE and (request.effort != "low" or turns > 2)

@@ -4,6 +4,7 @@ It shares no code with the rest of reviewbot, so its bill is an independent chec
 """
 
 from reviewbot.sandbox.messages.faults import (
+    Arguments,
     ConnectionCut,
     EndsEarly,
     Fault,
@@ -25,6 +26,7 @@ from reviewbot.sandbox.messages.scripting.scripted import ScriptedModel
 
 __all__ = [
     "MODELS",
+    "Arguments",
     "Call",
     "ConnectionCut",
     "EndsEarly",

@@ -68,6 +68,13 @@ class Stop:
 
 
 @dataclass(frozen=True)
+class Arguments:
+    """This text as the last call's arguments, in a reply that ends as usual. Only a gateway or a small model does it."""
+
+    text: str
+
+
+@dataclass(frozen=True)
 class Prose:
     """Text in place of a tool call."""
 
@@ -82,7 +89,7 @@ class Hang:
 
 
 StreamFault = StreamError | EndsEarly | UnnamedEvents
-ReplyFault = Refusal | MaxTokens | Stop | Prose
+ReplyFault = Refusal | MaxTokens | Stop | Arguments | Prose
 Fault = Status | ConnectionCut | Hang | StreamFault | ReplyFault
 
 

@@ -88,6 +88,10 @@ class Response:
         if isinstance(fault, faults.Refusal):
             details = {"type": "refusal", "category": fault.category, "explanation": None}
             return Output(output.cut_in_last_block().blocks, "refusal", details)
+        if isinstance(fault, faults.Arguments):
+            return replace(
+                output, blocks=[*output.blocks[:-1], replace(output.blocks[-1], payload=fault.text)]
+            )
         if isinstance(fault, faults.Stop):
             return replace(output, stop_reason=fault.reason)
         if isinstance(fault, _BREAKS_STREAM | faults.MaxTokens):

@@ -38,6 +38,8 @@ class Accepted:
     # What the reply's ids and signatures are made from: a digest of the conversation.
     binding: str
     write_cache: Callable[[], None] = lambda: None
+    # It answers in place of the server's own model.
+    model: Model | None = None
 
 
 class OpenAIFormatServer(MessagesServer):
@@ -94,7 +96,7 @@ class OpenAIFormatServer(MessagesServer):
             raise ApiError(fault.message, fault.status, fault.code, fault.retry_after)
         call.usage = accepted.usage
         answer = Answer(exchange, call, accepted.wire, accepted.cost, self.pace)
-        answer.send(self.model, accepted.binding, accepted.write_cache)
+        answer.send(accepted.model or self.model, accepted.binding, accepted.write_cache)
 
     def _refuse(self, exchange: Exchange, call: Call, error: ApiError) -> None:
         call.status = error.status

@@ -21,7 +21,7 @@ class Dialect:
         None,
         "This model's maximum context length is {window} tokens.",
     )
-    # Whether each call comes in one chunk, with the reason "stop" at the end.
+    # Whether each call comes in one chunk.
     whole_calls: bool = False
     fingerprint: str | None = None
 

@@ -1,12 +1,13 @@
 """A stand-in for the servers that speak Chat Completions. It acts as any one of them."""
 
 import json
+import re
 from collections.abc import Callable
 from dataclasses import asdict, replace
 from functools import partial
 
 from reviewbot.sandbox.loopback import Exchange
-from reviewbot.sandbox.messages import MODELS, Call, ModelSpec, Prices, Request, Usage
+from reviewbot.sandbox.messages import MODELS, Call, ModelSpec, Prices, Reply, Request, Usage
 from reviewbot.sandbox.messages.api_errors import ApiError
 from reviewbot.sandbox.messages.prompt import Prompt
 from reviewbot.sandbox.messages.request import Json, Model
@@ -21,6 +22,7 @@ _OWN_MODEL = "coder"
 # The window is checked here, so the shared counting is given none.
 _NO_LIMIT = 10**9
 _OWN_SPEC = ModelSpec(Prices(0.5, 2, 0.5, 0.5, 0.05), context=_NO_LIMIT, tool_overhead=0)
+_CHECK_NUMBER = re.compile(r"^Check number: (\d+)$", re.MULTILINE)
 _COMPRESSION_OFF = {"id": "context-compression", "enabled": False}
 
 
@@ -97,9 +99,14 @@ class ChatServer(OpenAIFormatServer):
         include_usage = sent.get("stream_options", {}).get("include_usage", False)
         wire = ChatWire(call, self.dialect, self.flaws, include_usage)
         accepted = partial(Accepted, cost=self._spec.cost, wire=wire, binding=bindings(call.request)[-1])
+        if not call.request.tools and (numbers := _CHECK_NUMBER.findall(call.request.text)):
+            # No script need know the test of the window. A cut takes the numbers at the start.
+            seen = numbers[-1 - (len(numbers) - 1) * min(self.window, prompt.tokens) // prompt.tokens :]
+            accepted = partial(accepted, model=lambda _: Reply(text=" ".join(seen)))
         if prompt.tokens + (sent["max_tokens"] if self.dialect.reserves_output else 0) > self.window:
             self._refuse_long_prompt(sent)
-            return accepted(Usage(self._tokens_after_cut(call.request)))
+            early = self.flaws.counts_before_cut
+            return accepted(Usage(prompt.tokens if early else self._tokens_after_cut(call.request)))
         usage, write_cache = self._read_cache(prompt)
         return accepted(usage, write_cache=write_cache)
 

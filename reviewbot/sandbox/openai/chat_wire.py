@@ -27,6 +27,8 @@ class Flaws:
     """What an imperfect server or model gets wrong in every reply."""
 
     no_usage: bool = False
+    # As a gateway does that counts for itself.
+    counts_before_cut: bool = False
     # The id of every call. An empty one is left out.
     call_id: str | None = None
     # The text of every call's arguments.
@@ -66,7 +68,7 @@ class ChatWire:
             yield self._chunk({"content": piece})
         for index, call in enumerate(self._calls(output)):
             if self.dialect.whole_calls:
-                yield self._chunk({"tool_calls": [call | {"index": 0}]})
+                yield self._chunk({"tool_calls": [call | {"index": index}]})
                 continue
             start = call | {"index": index, "function": call["function"] | {"arguments": ""}}
             yield self._chunk({"tool_calls": [start]})
@@ -98,8 +100,7 @@ class ChatWire:
         return call | {"id": call_id} if call_id else call
 
     def _finish_reason(self, output: Output) -> str:
-        reason = _FINISH_REASONS.get(output.stop_reason, output.stop_reason)
-        return "stop" if reason == "tool_calls" and self.dialect.whole_calls else reason
+        return _FINISH_REASONS.get(output.stop_reason, output.stop_reason)
 
     def _usage(self) -> Json:
         usage = self.call.usage
