@@ -77,13 +77,17 @@ class AgentLoop:
             return Result(state="failed", detail=str(failure), end_reason=failure.reason)
 
     def _proven(self, result: Result) -> Result:
-        """A run that may not have read its whole prompt keeps its findings, but is not complete."""
+        """A run that may not have read its whole prompt keeps its findings, but may close or drop none."""
         count = self.conversation.last_count
-        if result.state != "done" or not count:
+        if not count:
             return result
         proof = WindowProof(self.client, self.settings, self.meter, self.stop)
-        doubt = proof.doubt(self.conversation.model, count)
-        return result.incomplete(doubt) if doubt else result
+        if not (doubt := proof.doubt(self.conversation.model, count)):
+            return result
+        reviews = [each | {"fixed": []} for each in result.submissions if "findings" in each]
+        if not reviews:
+            raise RunFailed(doubt)
+        return result.model_copy(update={"submissions": reviews}).incomplete(doubt)
 
     def _advance(self) -> None:
         """Adds one complete reply to the conversation, through whatever retries that takes."""

@@ -106,11 +106,11 @@ def test_a_model_that_refuses_an_effort_update_is_asked_again_without_one(api):
 
 
 @pytest.mark.parametrize("form", ["failed", "flat", "nested"])
-def test_an_error_in_a_stream_gives_no_turn_and_an_estimate(api, form):
+def test_an_error_in_a_stream_gives_no_answer_and_an_estimate(api, form):
     api.server.error_form = form
     api.server.inject(StreamError())
     reply = api.send()
-    assert (reply.fault, reply.turn.parts, reply.estimated) == (Fault.PROVIDER, [], True)
+    assert (reply.fault, reply.ending, reply.estimated) == (Fault.PROVIDER, None, True)
     assert "Injected fault" in reply.detail
 
 
@@ -118,7 +118,7 @@ def test_an_error_in_a_stream_gives_no_turn_and_an_estimate(api, form):
 def test_a_stream_that_stops_short_is_not_free(api, fault, said):
     api.server.inject(fault)
     reply = api.send()
-    assert (reply.fault, reply.usage, reply.turn.parts) == (Fault.PROVIDER, None, [])
+    assert (reply.fault, reply.usage, reply.ending) == (Fault.PROVIDER, None, None)
     assert reply.guessed_output_tokens >= api.last.usage.output_tokens > 0
     assert said in reply.detail
 

@@ -10,7 +10,7 @@ from reviewbot.sandbox.messages.prompt import Prompt
 from reviewbot.sandbox.openai.chat_server import ChatServer
 from reviewbot.sandbox.openai.responses_server import ResponsesServer
 from tests.support.providers import OURS
-from tests.support.world import finding, numbered_lines, role_of, submit, wake
+from tests.support.world import finding, numbered_lines, role_of, rule, submit, wake
 
 CRITICAL = finding("app.py", 2, "value_2 = 2", "critical")
 READ = Reply(tool_calls=[("read_files", {"files": [{"path": "app.py"}]})])
@@ -135,6 +135,14 @@ def test_a_count_from_before_the_cut_gives_no_verdict(world, unnamed_ollama):
     unnamed_ollama.window = 2_900
 
     assert verdict(world, 5) == "no_verdict"
+
+
+def test_a_coordinator_whose_prompt_may_have_been_cut_drops_nothing(world, unnamed_ollama):
+    unnamed_ollama.inject(Status(413), None, is_proof)
+    world.script.findings = [CRITICAL]
+    world.script.answers["coordinator"] = rule({"finding": 1, "ruling": "drop"})
+
+    assert len(world.review(world.merge_request({"app.py": numbered_lines(5)})).json["findings"]) == 1
 
 
 def test_a_server_that_neither_counts_nor_refuses_keeps_its_findings_but_cannot_approve(
