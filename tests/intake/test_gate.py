@@ -2,7 +2,7 @@
 
 import pytest
 
-from reviewbot.cli.review.gating import gate_following
+from reviewbot.cli.review.gating import gate_following, show_gate
 from reviewbot.core.inbox_events import WHOLE_PROJECT, ApprovalChange, RefreshEvent, RerunEvent
 from reviewbot.core.job_requests import ReviewRequest
 from reviewbot.core.job_states import JobState, Origin
@@ -219,3 +219,26 @@ def test_a_new_pipeline_gets_it_too(world, talk, kind):
     pipeline = start_pipeline(talk.open().mr, {"test": "success"}, kind)
     talk.post(pipeline.hook())
     assert pipeline.status == "failed"
+
+
+@on_gitlab
+@pytest.mark.parametrize("by_the_bot", [False, True])
+def test_a_job_with_its_name_does_not_keep_it_out(world, mr, by_the_bot):
+    """The CI template's own job has that name."""
+    pipeline = start_pipeline(mr, {"reviewbot": "success", "reviewbot gate": "success"})
+    for job in pipeline.statuses if by_the_bot else ():
+        job.author = world.gitlab.bot
+    world.script.findings = [CRITICAL]
+    world.review(mr)
+    assert [job.status for job in pipeline.latest.values()] == ["success", "success", "failed"]
+
+
+@on_gitlab
+@pytest.mark.parametrize("status", [409, 400])
+def test_a_write_that_collides_with_another_is_tried_again(world, mr, status):
+    world.review(mr)
+    mr.project.commit("release", {"other.py": "other = 1\n"})
+    mr.retarget("release")
+    world.forge.inject("POST", "/statuses/", status)
+    show_gate(Services(load_settings()), ref_of(mr))
+    assert gate(mr) == "pending"

@@ -23,7 +23,7 @@ _B64 = "[A-Za-z0-9+/]"
 _TOKEN = re.compile(
     r"""(?=[AGSdeghlnprswxy])(?:(?<![\w-])|(?<=\\n)|(?<=^-))(?P<value>
       gl(?:pat|dt|rt|rtr|cbt|ptt|ft|imt|agent|oas|soat|ffct|wt)-[\w-]{20,}+(?:\.[\w-]++)*+
-    | GR1348941[\w-]{20,}+ | gh[pousr]_[A-Za-z0-9]{30,}+ | github_pat_\w{40,}+
+    | GR1348941[\w-]{20,}+ | gh[pousr]_[A-Za-z0-9]{30,}+ | github_pat_\w{40,}+ | ghs_\d++_[\w-]++(?:\.[\w-]++){2}
     | sk-(?:ant|proj|svcacct|admin|or)-[\w-]{20,}+ | sk-[A-Za-z0-9]{32,}+
     | A[KS]IA[A-Z0-9]{16} | AIza[\w-]{35,}+ | GOCSPX-[\w-]{24,}+ | ya29\.[\w-]{30,}+
     | (?:xox[abeprs]|xapp)-\d[\w-]{18,}+ | [sr]k_(?:live|test)_[A-Za-z0-9]{16,}+ | whsec_[\w+/]{24,}+=*+

@@ -8,51 +8,50 @@ from pydantic import BaseModel
 
 from reviewbot.core.errors import SetupError
 from reviewbot.forge.admin import Place
-from reviewbot.forge.base import Refused
 from reviewbot.forge.gitlab.api_models import DEVELOPER, Project
 from reviewbot.forge.gitlab.client import GitLab
-from reviewbot.forge.http import unless_missing
+from reviewbot.forge.http import unless_missing, unless_refused
 
 
 class Token(BaseModel):
     scopes: list[str]
     expires_at: date | None = None
 
-    def require_api_scope(self) -> None:
-        if "api" not in self.scopes:
-            raise SetupError(
-                f"GITLAB_TOKEN has only {', '.join(self.scopes)}, so it cannot post. "
-                "Set it to a token with the `api` scope."
-            )
-
 
 def own_token(gitlab: GitLab) -> Token:
-    return Token.model_validate(gitlab.api.personal_access_tokens.get("self").asdict())
+    found = unless_refused(lambda: gitlab.api.personal_access_tokens.get("self"), 400, 404)
+    if found is None:
+        raise SetupError(
+            f"GitLab does not say which scopes {gitlab.config.setting('token')} has. That takes GitLab 15.5, "
+            "and any proxy in front of it must let /api/v4/personal_access_tokens/self through."
+        )
+    return Token.model_validate(found.asdict())
+
+
+@lru_cache(maxsize=1)
+def posting_token(gitlab: GitLab) -> Token:
+    """Raises unless it has the scope to post. Scopes never change, so one pass is enough."""
+    token = own_token(gitlab)
+    if "api" not in token.scopes:
+        raise SetupError(
+            f"{gitlab.config.setting('token')} has only {', '.join(token.scopes)}, so it cannot post. "
+            "Set it to a token with the `api` scope."
+        )
+    return token
 
 
 def require_posting(gitlab: GitLab, project: Project) -> None:
     """Raises unless the token can post in the project."""
     path = project.path_with_namespace
-    _require_scope(gitlab)
+    posting_token(gitlab)
     if project.archived:
         raise SetupError(f"{path} is archived, so nothing can be posted. Review with --no-post.")
     # The project's own answer costs no request, but leaves out access through invited groups.
     if (project.own_role or 0) < DEVELOPER and not is_developer(gitlab, Place(path)):
         raise SetupError(
-            f"GITLAB_TOKEN's user has too low a role in {path}. "
+            f"{gitlab.config.setting('token')}'s user has too low a role in {path}. "
             "Give it the Developer role, or review with --no-post."
         )
-
-
-@lru_cache(maxsize=1)
-def _require_scope(gitlab: GitLab) -> None:
-    """A token's scopes never change, so one pass is enough."""
-    try:
-        own_token(gitlab).require_api_scope()
-    except Refused as refusal:
-        # GitLab describes only access tokens, and not an OAuth token.
-        if refusal.status not in (400, 404):
-            raise
 
 
 def is_developer(gitlab: GitLab, place: Place | None) -> bool:

@@ -38,8 +38,7 @@ class GitLabAdmin:
         self._secrets = {name: secret.get_secret_value() for name, secret in known.items() if secret}
 
     def describe_token(self) -> str:
-        token = access.own_token(self._gitlab)
-        token.require_api_scope()
+        token = access.posting_token(self._gitlab)
         expiry = f"expires on {token.expires_at}" if token.expires_at else "does not expire"
         return f"@{self._gitlab.bot.username}, with the `api` scope. It {expiry}."
 

@@ -4,7 +4,12 @@ The status only ever joins the merge request's own pipeline. Without one, GitLab
 status alone, and "Pipelines must succeed" would take that for the project's tests.
 """
 
+from collections.abc import Collection
+from itertools import chain, count
+
+from reviewbot.core.errors import TransientError
 from reviewbot.core.verdict.gate import GATE_NAME, Gate, GateState
+from reviewbot.forge.base import Refused
 from reviewbot.forge.gitlab.client import GitLab
 from reviewbot.forge.gitlab.pipelines import Pipeline
 
@@ -29,7 +34,9 @@ class Statuses:
         listed = statuses.list(ref=pipeline.ref, pipeline_id=pipeline.id)
         # Older servers do not filter by pipeline.
         jobs = [job for job in listed if getattr(job, "pipeline_id", pipeline.id) == pipeline.id]
-        ours = [job for job in jobs if job.name == GATE_NAME and job.author["id"] == self._client.bot.id]
+        # A job of the pipeline's own has no description, and its author is whoever started the pipeline.
+        external = [job for job in jobs if job.description and job.name.startswith(GATE_NAME)]
+        ours = [job for job in external if (job.author or {}).get("id") == self._client.bot.id]
         shown = max(ours, key=lambda job: job.id, default=None)
         # One that was skipped, or whose configuration is broken, would turn green with our status alone.
         if pipeline.status == "skipped" or not jobs:
@@ -39,19 +46,29 @@ class Statuses:
         if shown and shown.description == gate.text and state == ("pending" if was == "running" else was):
             return False
         fields = {
-            "name": GATE_NAME,
+            "name": shown.name if shown else _free_name({job.name for job in jobs if not job.description}),
             "description": gate.text,
             "pipeline_id": pipeline.id,
             "ref": pipeline.ref,
         }
         # GitLab takes a new text only with a step forward. None of these states lets a merge through.
-        if state == was == "pending":
-            state = "running"
-        elif state == "pending" and was == "running":
-            statuses.create(fields | {"state": "canceled"})
-        statuses.create(fields | {"state": state})
+        steps = {("pending", "pending"): ["running"], ("running", "pending"): ["canceled", "pending"]}
+        try:
+            for step in steps.get((was or "", state), [state]):
+                statuses.create(fields | {"state": step})
+        except Refused as refusal:
+            # Another writer holds the commit's lock (409) or the pipeline's (400), or took this step first (400).
+            if refusal.status in (400, 409):
+                raise TransientError(str(refusal)) from None
+            raise
         return True
 
     def queued(self, branch: str) -> list[int]:
         """A merge train takes only merge requests whose own pipeline has passed."""
         return []
+
+
+def _free_name(taken: Collection[str]) -> str:
+    """GitLab refuses a status that has a job's name, as the CI template's would. It requires none by name."""
+    names = chain([GATE_NAME, f"{GATE_NAME} gate"], (f"{GATE_NAME} gate {number}" for number in count(2)))
+    return next(name for name in names if name not in taken)

@@ -91,6 +91,8 @@ def start_pipeline(
 def set_status(project: Project, user: User, sha: str, fields: Json) -> tuple[PipelineRun, Status]:
     pipeline = _pipeline_for(project, sha, fields)
     name, state = fields.get("name", "default"), fields["state"]
+    if any(each.is_job and each.name == name for each in pipeline.statuses):
+        raise ApiError(400, "name has already been taken")
     status = pipeline.latest.get(name)
     if not (status and status.author is user and status.status in _UNFINISHED):
         status = Status(project.site.next_id(), name, "created", user)
@@ -114,6 +116,8 @@ def _pipeline_for(project: Project, sha: str, fields: Json) -> PipelineRun:
         named = fields.get("ref", pipeline.ref), int(fields.get("pipeline_id", pipeline.id))
         if (sha, *named) == (pipeline.sha, pipeline.ref, pipeline.id):
             return pipeline
+    if "pipeline_id" in fields and project.site.mode != "old":
+        raise ApiError(404, "404 Pipeline for pipeline_id, sha and ref Not Found")
     ref = fields.get("ref") or next((name for name, tip in project.branches.items() if tip == sha), None)
     if ref is None:
         raise ApiError(404, "404 References for commit Not Found")

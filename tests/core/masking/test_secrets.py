@@ -18,6 +18,7 @@ TOKENS = [
     "AKIA" + NOISE[:16].upper(),
     "pypi-Ag" + NOISE * 2,
     f"eyJ{NOISE}.eyJ{NOISE}.{NOISE}",
+    f"ghs_12345_eyJ{NOISE}.eyJ{NOISE}.{NOISE}-a_b",
 ]
 
 

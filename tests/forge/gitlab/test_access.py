@@ -60,9 +60,9 @@ def test_a_developer_through_an_invited_group_may_review(world, mr, own):
 
 
 @pytest.mark.parametrize("status", [400, 404])
-def test_a_token_that_gitlab_does_not_describe_may_review(world, mr, status):
+def test_nothing_is_spent_with_a_token_that_gitlab_does_not_describe(world, mr, status):
     world.gitlab.inject("GET", "/personal_access_tokens/self", status, times=None)
-    assert (world.review(mr).status, len(mr.bot_notes)) == (0, 1)
+    assert (world.review(mr).status, len(world.api.calls)) == (2, 0)
 
 
 def test_a_process_asks_about_its_token_once(world, mr):
