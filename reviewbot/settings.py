@@ -2,9 +2,10 @@
 
 import os
 import re
+from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal, Self
 from urllib.parse import quote, unquote, urlsplit
 
 import platformdirs
@@ -221,7 +222,14 @@ class Settings(BaseSettings, ReviewConfig):
         settings._checkout_forge = forge_of_remote(remote, self.known_forges)
         return settings
 
-    @property
+    def model_copy(self, *, update: Mapping[str, Any] | None = None, deep: bool = False) -> Self:
+        """What was worked out from the old values must not pass to a copy with another address or key."""
+        copy = super().model_copy(update=update, deep=deep)
+        for name in ("providers", "catalogue", "known_forges") if update else ():
+            vars(copy).pop(name, None)
+        return copy
+
+    @cached_property
     def providers(self) -> dict[str, ProviderConfig]:
         """The built-in providers and the operator's own, each with its key."""
         found = built_in_providers(os.environ)
@@ -320,7 +328,10 @@ class Settings(BaseSettings, ReviewConfig):
 
     def redact(self, text: str) -> str:
         """For messages that come from other programs, and may repeat what we sent them."""
-        secrets = [value.get_secret_value() for value in vars(self).values() if isinstance(value, SecretStr)]
+        # A copy, since another thread may add a cached value.
+        secrets = [
+            value.get_secret_value() for value in vars(self).copy().values() if isinstance(value, SecretStr)
+        ]
         secrets += [secret for config in self.providers.values() for secret in config.secrets]
         secrets += [secret for config in self.known_forges.values() for secret in config.secrets]
         secrets += [client.client_secret.get_secret_value() for client in self.sign_in.values()]

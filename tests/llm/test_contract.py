@@ -182,3 +182,12 @@ def test_a_model_of_an_unknown_provider_is_sent_nowhere(api):
     with pytest.raises(SetupError, match="elsewhere"):
         client.send(Request("ours", PREFIX, "Find bugs."), 2_000, 60, api.stop)
     assert not api.server.calls
+
+
+def test_a_copy_of_the_settings_has_its_own_address(clean_environment):
+    settings = Settings()
+    assert settings.providers is settings.providers
+
+    copy = settings.model_copy(update={"base_url": "http://127.0.0.1:1"})
+
+    assert copy.providers["anthropic"].base_url == "http://127.0.0.1:1"
