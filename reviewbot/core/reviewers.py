@@ -29,6 +29,7 @@ LITE_LINES = 100
 LITE_FILES = 20
 
 _VERSION_LINE = re.compile(r"""(?i)^\s{0,4}(?:["']?_*(?:app)?version_*["']?\s*[:=]|<version>)""")
+_MDX_CODE = re.compile(r"^(?:import|export)\b|[{<]")
 _OPTION = re.compile(r"(?<![\w-])--[a-z][a-z0-9-]{3,}|(?<=[\"'])[A-Z][A-Z0-9]+(?:_[A-Z0-9]+)+(?=[\"'])")
 
 
@@ -70,16 +71,25 @@ class Signals:
 
     @property
     def only_prose(self) -> bool:
-        return self._only(paths.is_prose)
+        return not self.sensitive and all(map(_is_prose, self.files))
 
     @property
     def no_product_code(self) -> bool:
         """By what the files are known to be, so that a file of an unknown kind counts as product code."""
-        return self._only(lambda path: paths.is_prose(path) or paths.is_test(path))
+        return not self.sensitive and all(
+            _is_prose(file) or (paths.is_test(file.path) and paths.is_test(file.old_path))
+            for file in self.files
+        )
 
-    def _only(self, test: Callable[[str], bool]) -> bool:
-        names = (name for file in self.files for name in (file.old_path, file.path))
-        return not self.sensitive and all(map(test, names))
+
+def _is_prose(file: FilePatch) -> bool:
+    """Not a link, a program, or code in MDX, whatever its name."""
+    return (
+        paths.is_prose(file.path)
+        and paths.is_prose(file.old_path)
+        and file.new_mode in ("", "100644")
+        and not (file.path.lower().endswith(".mdx") and any(map(_MDX_CODE.search, _lines(file, "+-"))))
+    )
 
 
 def in_scope(standards: Sequence[Standard], files: Sequence[FilePatch]) -> list[Standard]:
@@ -170,6 +180,12 @@ ON_SMALL_MODEL = (
 # The names that settings know under `reviewers`.
 ROLES = (*REVIEWERS, *NOT_REVIEWERS)
 _LABELS = {"agents_md": "AGENTS.md", ROUTER: "router"}
+
+
+def default_effort(name: str) -> Effort:
+    if name in REVIEWERS:
+        return REVIEWERS[name].effort
+    return "low" if name in (ROUTER, FIRST_CHECK) else "medium"
 
 
 def label(name: str) -> str:

@@ -21,7 +21,7 @@ def decoded_patches(git: Git, patches: list[FilePatch], read: Read, compare: Com
         blob for patch in patches if patch.binary and not patch.too_large for blob in _blobs(patch) if blob
     ]
     openings = zip(binary, read(binary, OPENING_BYTES), strict=True)
-    wide = {blob for blob, opening in openings if text.utf_16_order(opening or b"")}
+    wide = {blob for blob, opening in openings if text.is_utf_16(opening or b"")}
     result = list(patches)
     old_texts: dict[str, str] = {}
     new_texts: dict[str, str] = {}
@@ -67,7 +67,7 @@ def with_decoded_hits(
     paths = [
         path
         for path, opening in zip(paths, openings, strict=True)
-        if opening and (b"\0" not in opening or text.utf_16_order(opening))
+        if opening and (b"\0" not in opening or text.is_utf_16(opening))
     ]
     contents = read([f"{rev}:{path}" for path in paths[:SEARCH_DECODED_FILES]], FILE_BYTES)
     files = {path: text.decode(content or b"") for path, content in zip(paths, contents, strict=False)}

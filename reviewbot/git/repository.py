@@ -61,9 +61,11 @@ class Repository:
         paths: Collection[str] | None = None,
         text: bool = False,
         skip: Skip | None = None,
+        renames: bool = True,
     ) -> list[FilePatch]:
         """What changed between two commits or trees. A rename shows only if `paths` has both its names."""
-        patches = self._mark_large(self._diff(old, new, paths, [], skip))
+        flags = [] if renames else ["--no-renames"]
+        patches = self._mark_large(self._diff(old, new, paths, flags, skip))
         patches = decoded_patches(
             self._git, patches, self.read, lambda old, new: self._diff(old, new, None, [], None)
         )
@@ -72,7 +74,7 @@ class Repository:
             return masked_patches(patches, self.read)
         # A second pass, because --text would also make git load blobs of any size.
         names = {name for patch in binary for name in (patch.old_path, patch.path)}
-        forced = {(p.old_path, p.path): p for p in self._diff(old, new, names, ["--text"], skip)}
+        forced = {(p.old_path, p.path): p for p in self._diff(old, new, names, [*flags, "--text"], skip)}
         patches = [
             forced.get((p.old_path, p.path), p) if p.binary and not p.too_large else p for p in patches
         ]

@@ -169,7 +169,9 @@ def _guidance(
 ) -> tuple[dict[str, str], list[str]]:
     """What the findings may rest on: the guidance that reviewers had, and the briefs of a team's own."""
     paths = {*(case.path for case in cases), *(path for part in plan.parts for path in part)}
-    private = Privacy(plan.never_send, plan.state.hidden)
+    private = Privacy(
+        plan.never_send, {item.path for item in plan.state.not_reviewed}.intersection(plan.state.hidden)
+    )
     with services.repository(plan.source) as repository:
         rules = read_rules(
             repository, plan.source.trusted, paths, plan.config, private, (), plan.oversize_guides

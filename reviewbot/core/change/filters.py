@@ -18,6 +18,7 @@ class Filters:
         """`required` names more paths that the repository's own `exclude` and attributes cannot waive."""
         self._required = required
         self._excluded = Globs(config.exclude)
+        self._excluded_code = Globs(config.exclude, endings_match_folders=False)
         self._sensitive = Globs(config.sensitive)
         self._attributes = attributes
 
@@ -25,12 +26,18 @@ class Filters:
         return any(paths.is_sensitive(path) or self._sensitive(path) for path in {file.path, file.old_path})
 
     def can_waive(self, path: str) -> bool:
-        return not (
-            paths.is_review_rule(path) or paths.is_ci(path) or self._sensitive(path) or self._required(path)
-        )
+        return not (self._guards(path) or self._required(path))
 
     def excludes(self, path: str) -> bool:
-        return self._excluded(path) and self.can_waive(path)
+        """`*.snap` also matches a folder of that name, which an author could fill with code."""
+        is_code = paths.is_code(path) or paths.is_tooling(path)
+        return self._excluded(path) and (not is_code or self._excluded_code(path)) and self.can_waive(path)
+
+    def guards(self, file: FilePatch) -> bool:
+        return self._guards(file.path) or self._guards(file.old_path)
+
+    def _guards(self, path: str) -> bool:
+        return paths.is_review_rule(path) or paths.is_ci(path) or self._sensitive(path)
 
     def excludes_all_of(self, file: FilePatch) -> bool:
         return self.excludes(file.path) and self.excludes(file.old_path)

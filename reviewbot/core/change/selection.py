@@ -60,9 +60,16 @@ def select(
     return selection
 
 
-def leaves_waiver(file: FilePatch, filters: Filters, openings: Mapping[str, bytes]) -> bool:
-    """Whether a rename brings in what nobody had to review."""
-    return [bool(_waiver(side, filters, openings)) for side in _sides(file)] == [True, False]
+def is_new_by_its_name(file: FilePatch, filters: Filters, openings: Mapping[str, bytes]) -> bool:
+    """Whether a rename brings in what nobody had to review, or lets text run that did not."""
+    leaves_waiver = [bool(_waiver(side, filters, openings)) for side in _sides(file)] == [True, False]
+    kinds = (_may_run, paths.is_ci, paths.is_review_rule)
+    return leaves_waiver or any(is_kind(file.path) and not is_kind(file.old_path) for is_kind in kinds)
+
+
+def _may_run(path: str) -> bool:
+    kinds = (paths.is_code, paths.is_tooling, paths.is_notebook)
+    return any(is_kind(path) for is_kind in kinds) or content.is_program_or_archive(path, b"")
 
 
 class _Side(NamedTuple):
@@ -149,7 +156,11 @@ def past_limit(file: FilePatch) -> str | None:
 def left_unread(file: FilePatch, filters: Filters) -> Skipped | None:
     """Call it after digests were tried."""
     if file.digest:
-        return None
+        return (
+            None
+            if file.digest.faithful
+            else filters.unread(file, f"{file.digest.kind} with too many edits to read")
+        )
     if paths.is_lock_file(file.path) and (file.too_large or file.size > limits.GUESSED_FILE_BYTES):
         return filters.unread(file, "lock file that could not be digested")
     if file.binary:

@@ -12,7 +12,8 @@ from reviewbot.core.config.review_config import (
 )
 from reviewbot.core.files.globs import patterns_in
 from reviewbot.core.findings.finding import RANK
-from reviewbot.core.reviewers import ROLES
+from reviewbot.core.models.entry import EFFORTS, Effort
+from reviewbot.core.reviewers import ROLES, default_effort
 
 # These add to what the folders above say. Every other setting is one for the whole job.
 _BY_PATH = {"exclude", "sensitive", "instructions", "path_instructions", "extra_reviewers"}
@@ -75,6 +76,8 @@ def _with_path_settings(
         entry.model_copy(update={"paths": patterns_in(folder, entry.paths)})
         for entry in (*entries, *own.path_instructions)
     ]
+    # A "!" pattern could take back what a folder above calls sensitive.
+    sensitive = [pattern for pattern in own.sensitive if not (config.sensitive and pattern.startswith("!"))]
     extras = dict(config.extra_reviewers)
     for name, extra in own.extra_reviewers.items():
         ignored = f"`extra_reviewers.{name}` in `{folder}{CONFIG_PATH}` was ignored"
@@ -88,7 +91,7 @@ def _with_path_settings(
     return config.model_copy(
         update={
             "exclude": [*config.exclude, *patterns_in(folder, own.exclude)],
-            "sensitive": [*config.sensitive, *patterns_in(folder, own.sensitive)],
+            "sensitive": [*config.sensitive, *patterns_in(folder, sensitive)],
             "path_instructions": [*config.path_instructions, *instructions],
             "extra_reviewers": extras,
         }
@@ -109,8 +112,11 @@ def _strictest(wanted: list[ReviewConfig], shared: ReviewConfig) -> dict[str, An
     reviewers = {}
     for name in ROLES:
         tables = [config.reviewer(name) for config in wanted]
-        update = {key: agreed(key, tables, shared.reviewer(name)) for key in ("model", "effort")}
-        update["enabled"] = any(table.enabled for table in tables)
+        update = {
+            "model": agreed("model", tables, shared.reviewer(name)),
+            "effort": _highest([table.effort for table in tables], default_effort(name)),
+            "enabled": any(table.enabled for table in tables),
+        }
         reviewers[name] = shared.reviewer(name).model_copy(update=update)
     return {
         "model": agreed("model", wanted, shared),
@@ -123,6 +129,10 @@ def _strictest(wanted: list[ReviewConfig], shared: ReviewConfig) -> dict[str, An
         "max_suggestions": max(config.max_suggestions for config in wanted),
         "job_budget_usd": max(config.job_budget_usd for config in wanted),
     }
+
+
+def _highest(efforts: list[Effort | None], default: Effort) -> Effort | None:
+    return max(efforts, key=lambda effort: (EFFORTS.index(effort or default), bool(effort)))
 
 
 def _stated(config: ReviewConfig, key: str, stated: dict[str, Any]) -> Any:

@@ -12,6 +12,7 @@ from reviewbot.core.digests.white_space import WHITE_SPACE
 from reviewbot.core.files.diff import FilePatch
 
 DIGESTERS = (LOCK_FILE, NOTEBOOK, SVG, TRANSLATIONS, SNAPSHOT, WHITE_SPACE, DATA)
+UNSAMPLED = tuple(kind for kind in DIGESTERS if kind not in (TRANSLATIONS, SNAPSHOT, DATA))
 
 
 def loses_digest(file: FilePatch) -> bool:

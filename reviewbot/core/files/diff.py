@@ -42,6 +42,8 @@ class Digest(NamedTuple):
     unshown: tuple[Line, ...] = ()
     # Whether the note of another file covers this one, which then needs no heading.
     grouped: bool = False
+    # False where any short view could miss an edit that matters. The file then stays unread.
+    faithful: bool = True
 
 
 @dataclass(frozen=True)

@@ -16,14 +16,19 @@ _OPTIONS = re2.Options()
 _OPTIONS.dot_nl = True  # A name may hold a line break.
 _OPTIONS.log_errors = False
 _OPTIONS.max_mem = 1 << 20
+# A pattern such as `*.snap` or `gen/*.pb.go`.
+_ENDING = re.compile(r"(?!!)(?:.*/)?[^/*]*+\*++[^/.]*+\.[^/]++")
 
 
 class Globs:
     """Says whether a path, or a folder above it, matches. Raises ValueError for a bad pattern."""
 
-    def __init__(self, patterns: Iterable[str]) -> None:
+    def __init__(self, patterns: Iterable[str], *, endings_match_folders: bool = True) -> None:
         compiled = [
-            GitIgnoreSpecPattern(_compile(pattern), not pattern.startswith("!"))
+            GitIgnoreSpecPattern(
+                _compile(pattern, endings_match_folders or not _ENDING.fullmatch(pattern)),
+                not pattern.startswith("!"),
+            )
             for pattern in patterns
             if pattern.strip() and not pattern.startswith("#")
         ]
@@ -46,12 +51,14 @@ def file_matcher(pattern: str) -> Callable[[str], bool]:
     return lambda path: match(_encodable(path).encode()) is not None
 
 
-def _compile(pattern: str) -> Any:
+def _compile(pattern: str, folders: bool = True) -> Any:
     problem = f"{pattern!r} is not a valid pattern: use gitignore syntax, such as 'docs/**/*.md'"
     try:
         regex, _ = GitIgnoreSpecPattern.pattern_to_regex(pattern)
         if regex is None:
             raise ValueError(problem)
+        if not folders:
+            regex = regex.replace("(?P<ps_d>/)|", "")
         # pathspec knows no classes such as [:digit:], so RE2 must not read one either.
         return re2.compile(regex.replace("[:", r"[\:"), _OPTIONS)
     except (ValueError, re2.error) as error:

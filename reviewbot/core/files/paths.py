@@ -92,7 +92,7 @@ _TOOL_RULES = re.compile(
     rf"|(?:{'|'.join(map(re.escape, TOOL_GUIDES))}|\.(?:claude|cursor|github|gitlab|gitlab/duo))$)",
     re.IGNORECASE,
 )
-_TEST_FOLDERS = _set("test tests __tests__ __mocks__ __snapshots__ testdata testsuite e2e")
+_TEST_FOLDERS = _set("test tests __tests__ __mocks__ __snapshots__ testdata testsuite")
 _MANIFESTS = _set("""
     package.json pyproject.toml setup.py setup.cfg cargo.toml pom.xml build.gradle build.gradle.kts build.sbt
     gradle.properties composer.json chart.yaml pubspec.yaml mix.exs deno.json jsr.json directory.build.props
@@ -118,10 +118,11 @@ _TOOLING_NAME = re.compile(
 # Each convention holds only in its own languages: cargo_test.rs and pkg/spec/load.go are product code.
 _TEST_PATH = re.compile(
     r"(?:^|/)(?:test_[^/]+\.py|conftest\.py|tests\.(?:py|rs))$"
-    r"|_test\.(?:go|py|rb|exs|dart|cc|cpp)$"
+    r"|_test\.(?:go|py|exs|dart|cc|cpp)$"
     r"|\.(?:test|spec)\.[cm]?[jt]sx?$"
     r"|(?:^|/)spec/.*\.rb$"
-    r"|^(?!(?:.*/)?src/main/).*[a-z0-9]Tests?\.(?:java|kt|scala|groovy|cs|swift|php)$"
+    r"|(?:Tests/|(?:^|/)src/[a-z]+Test/).*\.(?:java|kt|scala|groovy|cs|swift|php)$"
+    r"|^(?!(?:.*/)?src/)(?:.*/)?e2e/"
 )
 _PROSE_ENDINGS = (".md", ".mdx", ".markdown", ".rst", ".adoc")
 _DOCUMENT_NAME = re.compile(r"(?:readme|contributing|licen[cs]e|authors|changelog|install|usage)(?:\.txt)?")
@@ -216,7 +217,7 @@ def is_ci(path: str) -> bool:
 
 
 def is_test(path: str) -> bool:
-    return bool(_TEST_PATH.search(path) or _folders(path) & _TEST_FOLDERS)
+    return "/src/main/" not in f"/{path}" and bool(_TEST_PATH.search(path) or _folders(path) & _TEST_FOLDERS)
 
 
 def is_product_code(path: str) -> bool:
@@ -255,9 +256,14 @@ def is_release(path: str) -> bool:
 
 def is_prose(path: str) -> bool:
     """A folder's name does not show it: db/changelog/ holds migrations, and docs/ may hold a server's settings."""
-    plain = _ends(path, (*_PROSE_ENDINGS, ".txt"))
-    by_name = "." not in _name(path) and (_DOCUMENT_NAME.fullmatch(_name(path)) or is_release(_name(path)))
-    return bool(by_name) or (plain and (is_documentation(path) or is_release(path)) and not is_code(path))
+    name = path.rpartition("/")[2]
+    if "." not in name:
+        # INSTALL is a document, and `install` a script.
+        return name.isupper() and bool(_DOCUMENT_NAME.fullmatch(name.lower()) or is_release(name))
+    if _ends(path, (".txt",)):
+        installs = is_tooling(path) or _words(path) & {"requirements", "constraints"}
+        return not installs and (is_documentation(path) or is_release(path))
+    return _ends(path, _PROSE_ENDINGS)
 
 
 def folder_of(path: str) -> str:

@@ -11,8 +11,8 @@ from reviewbot.core.files.content import OPENING_BYTES
 
 UTF_8 = ("utf-8", "utf-8-sig")
 UTF_16 = ("utf-16-le", "utf-16-be")
-# Each further candidate makes the guess worse on a source file with few words.
-LEGACY = ("cp1252", "gb18030", "cp932", "cp949")
+# All keep ASCII as it is, so no guess can turn code into other letters. Each further one makes the guess worse.
+LEGACY = ("cp1252", "cp1251", "gb18030", "big5hkscs", "cp932", "euc_jis_2004", "cp949")
 BYTE_ORDER_MARKS = {BOM_UTF16_LE: "utf-16-le", BOM_UTF16_BE: "utf-16-be"}
 
 # A byte that is not text is kept as a private-use character: this one plus its value.
@@ -31,29 +31,24 @@ class Decoded(NamedTuple):
 
 
 def decode(content: bytes) -> Decoded:
-    return decode_versions([content])[0]
+    return _decoded(content, _detect(content))
 
 
 def decode_versions(contents: Sequence[bytes]) -> list[Decoded]:
     """Versions of one file share one guess, so that an edit does not look like a change of encoding."""
-    known = [_unicode(content) for content in contents]
-    rest = [content for content, found in zip(contents, known, strict=True) if not found]
-    sample = b"".join(_foreign_words(content) for content in rest if b"\0" not in content[:OPENING_BYTES])
-    guess = _detect(sample, LEGACY, "cp1252") if sample else None
-    versions = []
-    for content, found in zip(contents, known, strict=True):
-        fits_any = found and found.encoding == "utf-8" and content.isascii()
-        guessed = _exactly(content, guess) if fits_any or not found else None
-        versions.append(guessed or found or Decoded(decode_losslessly(content), "utf-8"))
-    return versions
+    versions = list(map(decode, contents))
+    guessed = [content for content, own in zip(contents, versions, strict=True) if own.encoding in LEGACY]
+    shared = _detect(b"\n".join(guessed))
+    return [
+        _decoded(content, shared)
+        if shared and (content in guessed or (content.isascii() and b"\0" not in content))
+        else own
+        for content, own in zip(contents, versions, strict=True)
+    ]
 
 
-def utf_16_order(content: bytes) -> str | None:
-    """Source in UTF-16 has NULs. Without them, the mark is a false one before a script."""
-    opening = content[:OPENING_BYTES]
-    if b"\0" not in opening or b"\0\0\0" in opening:
-        return None
-    return BYTE_ORDER_MARKS.get(opening[:2]) or _detect(opening, UTF_16)
+def is_utf_16(content: bytes) -> bool:
+    return b"\0" in content[:OPENING_BYTES] and _detect(content) in UTF_16
 
 
 def decode_losslessly(content: bytes) -> str:
@@ -73,34 +68,33 @@ def _as_invalid_bytes(found: re.Match[str]) -> str:
     return "".join(chr(INVALID_BYTE_BASE + byte) for byte in found[0].encode(errors="surrogateescape"))
 
 
-def _unicode(content: bytes) -> Decoded | None:
-    if wide := _exactly(content, utf_16_order(content)):
-        return wide._replace(text=wide.text.removeprefix("\ufeff"))
-    if content.startswith(BOM_UTF8):
-        return Decoded(decode_losslessly(content.removeprefix(BOM_UTF8)), "utf-8-sig")
-    # A few damaged bytes do not put the rest of a file in another encoding.
-    sound = content.decode(errors="ignore")
-    damaged = len(content) - len(sound.encode())
-    foreign = len(sound) - len(sound.encode("ascii", "ignore"))
-    return Decoded(decode_losslessly(content), "utf-8") if 2 * damaged <= foreign else None
+def _detect(content: bytes) -> str | None:
+    """UTF-16 needs NULs: without them, its mark is a false one before a script."""
+    opening = content[:OPENING_BYTES]
+    wide = b"\0" in opening
+    if content.isascii() and not wide:
+        return None
+    if wide and opening[:2] in BYTE_ORDER_MARKS and b"\0\0\0" not in opening:
+        return BYTE_ORDER_MARKS[opening[:2]]
+    import chardet  # Slow to load.
+
+    words = (word[0] + b"\n" for word in islice(_FOREIGN_WORD.finditer(content), _SAMPLE_WORDS))
+    return chardet.detect(
+        opening if wide else b"".join(words),
+        include_encodings=UTF_16 if wide else (*UTF_8, *LEGACY),
+        compat_names=False,
+        no_match_encoding=None if wide else "cp1252",
+    )["encoding"]
 
 
-def _foreign_words(content: bytes) -> bytes:
-    return b"".join(word[0] + b"\n" for word in islice(_FOREIGN_WORD.finditer(content), _SAMPLE_WORDS))
-
-
-def _detect(sample: bytes, candidates: Sequence[str], default: str | None = None) -> str | None:
-    import chardet  # Slow to load, and UTF-8 does not need it.
-
-    found = chardet.detect(
-        sample, include_encodings=candidates, compat_names=False, no_match_encoding=default
-    )
-    return found["encoding"]
-
-
-def _exactly(content: bytes, encoding: str | None) -> Decoded | None:
-    """Some encodings have two spellings of one character, which would hide an edit."""
+def _decoded(content: bytes, encoding: str | None) -> Decoded:
+    """A reading that does not give the same bytes back could hide an edit, so then the bytes are shown."""
     with suppress(UnicodeError):
-        if encoding and (text := content.decode(encoding)).encode(encoding) == content:
-            return Decoded(text, encoding)
-    return None
+        if (
+            encoding
+            and encoding not in UTF_8
+            and (text := content.decode(encoding)).encode(encoding) == content
+        ):
+            return Decoded(text.removeprefix("\ufeff") if encoding in UTF_16 else text, encoding)
+    marked = content.startswith(BOM_UTF8)
+    return Decoded(decode_losslessly(content.removeprefix(BOM_UTF8)), "utf-8-sig" if marked else "utf-8")

@@ -6,7 +6,7 @@ from reviewbot.core.config.review_config import ReviewConfig
 from reviewbot.core.files.globs import Globs
 from reviewbot.core.models.catalogue import Effort
 from reviewbot.core.plan import COORDINATOR_PART, Assignment
-from reviewbot.core.reviewers import LEADS, ON_SMALL_MODEL, REVIEWERS, ROUTED, Signals
+from reviewbot.core.reviewers import LEADS, ON_SMALL_MODEL, REVIEWERS, ROUTED, Signals, default_effort
 from reviewbot.core.roles import COORDINATOR, FIRST_CHECK, ROUTER, STANDARDS
 
 
@@ -59,12 +59,6 @@ def _leads_effort(signals: Signals, config: ReviewConfig) -> Effort:
     if config.depth == "thorough" or not signals.no_product_code:
         return "high"
     return "low" if signals.only_prose else "medium"
-
-
-def default_effort(name: str) -> Effort:
-    if name in REVIEWERS:
-        return REVIEWERS[name].effort
-    return "low" if name in (ROUTER, FIRST_CHECK) else "medium"
 
 
 def _assignment(name: str, config: ReviewConfig, part: int, effort: Effort | None = None) -> Assignment:

@@ -1,14 +1,15 @@
 """Replaces patches with digests, where a digest serves better."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import partial
 
 from reviewbot.core import limits
+from reviewbot.core.change.filters import Filters
 from reviewbot.core.change.selection import Privacy, past_limit
 from reviewbot.core.digests.deletions import digest_deletions
-from reviewbot.core.digests.digester import FileVersions
-from reviewbot.core.digests.digesters import DIGESTERS
+from reviewbot.core.digests.digester import Digester, FileVersions
+from reviewbot.core.digests.digesters import DIGESTERS, UNSAMPLED
 from reviewbot.core.digests.moves import digest_moves
 from reviewbot.core.digests.renames import digest_renames
 from reviewbot.core.digests.white_space import WHITE_SPACE
@@ -25,17 +26,23 @@ _OPENING_BYTES = 64_000
 
 
 def digested(
-    repository: Repository, head: str, files: Sequence[FilePatch], private: Privacy
+    repository: Repository, head: str, files: Sequence[FilePatch], filters: Filters, private: Privacy
 ) -> list[FilePatch]:
+    """Rules, CI and paths in `sensitive` get no sample, and share no list of names with other files."""
+    views = {file.path: file for file in files}
+    guarded = {file.path for file in files if filters.guards(file)}
     deleted = [file for file in files if file.status == "deleted"]
+    for is_guarded in (True, False):
+        if sharing := [file for file in deleted if (file.path in guarded) == is_guarded]:
+            views |= {view.path: view for view in _deletions(repository, head, sharing, private)}
     kept = [file for file in files if file.status != "deleted"]
-    views = {file.path: file for file in (*files, *_deletions(repository, head, deleted, private))}
     # Lock files share a room of their own, since one that has no digest may need a person.
     for locks in (True, False):
         sharing = [file for file in kept if paths.is_lock_file(file.path) == locks]
-        views |= {view.path: view for view in _by_kind(repository, sharing)}
-    for digest in (digest_moves, digest_renames):
-        views |= {view.path: view for view in digest(list(filter(_is_read_whole, views.values())))}
+        views |= {view.path: view for view in _by_kind(repository, sharing, guarded)}
+    views |= {view.path: view for view in digest_moves(list(filter(_is_read_whole, views.values())))}
+    plain = [view for view in views.values() if _is_read_whole(view) and view.path not in guarded]
+    views |= {view.path: view for view in digest_renames(plain)}
     return [views[file.path] for file in files]
 
 
@@ -53,7 +60,7 @@ def _deletions(
     return digest_deletions(files, openings, partial(find_mentions, repository, head, private))
 
 
-def _by_kind(repository: Repository, files: Sequence[FilePatch]) -> list[FilePatch]:
+def _by_kind(repository: Repository, files: Sequence[FilePatch], guarded: Collection[str]) -> list[FilePatch]:
     wanted = [file for file in files if any(digester.applies(file) for digester in DIGESTERS)]
     # A digest of white space takes no room, and ordinary edits would shrink everyone's share.
     sharing = sum(any(kind.applies(file) for kind in DIGESTERS if kind is not WHITE_SPACE) for file in wanted)
@@ -61,7 +68,8 @@ def _by_kind(repository: Repository, files: Sequence[FilePatch]) -> list[FilePat
     views = []
     for start in range(0, len(wanted), _FILES_AT_ONCE):
         views += [
-            _view(change, room) for change in _changes(repository, wanted[start : start + _FILES_AT_ONCE])
+            _view(change, room, UNSAMPLED if change.file.path in guarded else DIGESTERS)
+            for change in _changes(repository, wanted[start : start + _FILES_AT_ONCE])
         ]
     # A digest's lines come from the blobs, and may lack the line that shows them to be a credential.
     return masked_patches([view for view in views if view.digest], repository.read)
@@ -85,8 +93,8 @@ def _change(file: FilePatch, *contents: bytes) -> FileVersions:
     return FileVersions(replace(file, encodings=encodings), old.text, new.text)
 
 
-def _view(change: FileVersions, room: int) -> FilePatch:
-    for digester in DIGESTERS:
+def _view(change: FileVersions, room: int, digesters: Sequence[Digester]) -> FilePatch:
+    for digester in digesters:
         if digester.applies(change.file) and (digest := digester.write(change, room)):
             return change.file.digested(digest)
     return change.file

@@ -66,14 +66,9 @@ def unpaired(
 ) -> list[FilePatch]:
     """Turns the chosen renames into a deletion and an addition."""
     pairs = [file for file in files if file.status == "renamed" and split(file)]
-    old_names = {file.old_path for file in pairs}
     new_names = {file.path for file in pairs}
-    halves = [
-        file
-        for names in (old_names, new_names)
-        for file in repository.diff(old, new, paths=names)
-        if file.path in names
-    ]
+    names = new_names | {file.old_path for file in pairs}
+    halves = [file for file in repository.diff(old, new, paths=names, renames=False) if file.path in names]
     return [*(file for file in files if file.path not in new_names), *halves]
 
 

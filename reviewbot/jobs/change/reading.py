@@ -8,7 +8,7 @@ from reviewbot.core.change.selection import (
     SUBMODULE_MODE,
     Privacy,
     Selection,
-    leaves_waiver,
+    is_new_by_its_name,
     select,
     without_large_guesses,
 )
@@ -56,19 +56,22 @@ def openings_of(repository: Repository, files: Sequence[FilePatch]) -> dict[str,
 
 
 def read_as_new(
-    repository: Repository, old: str, new: str, files: Sequence[FilePatch], filters: Filters
+    repository: Repository, old: str, new: str, files: Sequence[FilePatch], filters: Filters, private: Privacy
 ) -> list[FilePatch]:
-    """A file that moves out of a waived place becomes a deletion and an addition."""
+    """A rename whose content has to be read becomes a deletion and an addition."""
     openings = openings_of(repository, [file for file in files if file.status == "renamed"])
-    return earlier_versions.unpaired(
-        repository, old, new, files, lambda file: leaves_waiver(file, filters, openings)
-    )
+
+    def split(file: FilePatch) -> bool:
+        # The deletion would show what is now in a withheld file.
+        return not private(file.path) and is_new_by_its_name(file, filters, openings)
+
+    return earlier_versions.unpaired(repository, old, new, files, split)
 
 
 def reviewable(
     repository: Repository, old: str, new: str, files: Sequence[FilePatch], filters: Filters, private: Privacy
 ) -> Selection:
-    files = read_as_new(repository, old, new, files, filters)
+    files = read_as_new(repository, old, new, files, filters, private)
     openings = openings_of(repository, [file for file in files if not filters.excludes_all_of(file)])
     selection = select(files, filters, private, openings)
     selection.files += _read_again(repository, old, new, selection.read_as_text)

@@ -8,7 +8,7 @@ from typing import Any
 from reviewbot.core import limits
 from reviewbot.core.change.selection import Privacy
 from reviewbot.core.change_ref import ChangeRef
-from reviewbot.core.files.text import utf_16_order
+from reviewbot.core.files.text import is_utf_16
 from reviewbot.core.findings.submissions import Response
 from reviewbot.core.plan import JobPlan
 from reviewbot.core.quoting import shown
@@ -81,7 +81,7 @@ class Explorer:
                 answers.append(
                     "\n".join((heading, *map(shown, entries))) if entries else f"{heading}\nNo such file."
                 )
-            elif content[:8_000].count(0) > 10 and not utf_16_order(content):
+            elif content[:8_000].count(0) > 10 and not is_utf_16(content):
                 answers.append(f"{heading}\nThis file is binary.")
             else:
                 file = file_of(repository, self._source, path, content, base=excerpt.base)

@@ -1,6 +1,6 @@
 """Works out what a job must review: the whole change, or what is new and what earlier jobs left outstanding."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from reviewbot.core.change import increments, parts
@@ -10,7 +10,9 @@ from reviewbot.core.change.path_filter import within
 from reviewbot.core.change.selection import Privacy, Selection, left_unread, secret_file_warnings
 from reviewbot.core.config.review_config import ReviewConfig
 from reviewbot.core.digests.digesters import loses_digest
+from reviewbot.core.files import paths
 from reviewbot.core.files.diff import FilePatch
+from reviewbot.core.files.globs import Globs
 from reviewbot.core.findings.citations import Standard
 from reviewbot.core.findings.finding import Finding, Observed
 from reviewbot.core.plan import Source
@@ -67,7 +69,9 @@ def find_scope(
     private = Privacy(never_send, hidden)
     touched = (*changed, *(pushed.files if pushed else ()))
     names = [name for file in touched for name in (file.old_path, file.path)]
-    rules = read_rules(repository, source.trusted, names, defaults, private, standards)
+    # A copy of a secret that a push took back must not keep the trusted file of that name from counting.
+    still_hidden = Privacy(never_send, hidden.intersection(file.path for file in changed))
+    rules = read_rules(repository, source.trusted, names, defaults, still_hidden, standards)
     outside = []
     if source.paths:
         everything = changed
@@ -91,10 +95,10 @@ def find_scope(
     incremental = bool(pushed) and same_target and not (full or earlier.overflow.outstanding)
     if incremental and pushed and earlier.version:
         outstanding = earlier_versions.outstanding_since(repository, earlier, earlier.version, deltas)
-        outstanding |= dict.fromkeys(file.path for file in pushed.files if loses_digest(file))
+        outstanding |= dict.fromkeys(_to_read_again(pushed.files, whole.files, rules, standards))
         unpaired_deltas = {
             version: replace(
-                delta, files=read_as_new(repository, delta.tree, head, delta.files, rules.filters)
+                delta, files=read_as_new(repository, delta.tree, head, delta.files, rules.filters, private)
             )
             for version, delta in deltas.items()
         }
@@ -147,11 +151,39 @@ def find_scope(
     )
 
 
+def _to_read_again(
+    pushed: Sequence[FilePatch], whole: Sequence[FilePatch], rules: Rules, standards: Sequence[Standard]
+) -> list[str]:
+    """Files that the patch of one push does not account for, so that they start from the base."""
+    # Earlier edits got less of a review than a move to such a place calls for.
+    stricter: list[Callable[[str], bool]] = [
+        paths.is_sensitive,
+        lambda path: not rules.filters.can_waive(path),
+        lambda path: not paths.is_prose(path),
+        lambda path: not paths.is_test(path),
+        *(Globs(standard.paths) for standard in standards),
+        *(Globs(extra.paths) for extra in rules.config.extra_reviewers.values()),
+    ]
+    edited = {file.path: file for file in whole if file.old_blob != file.new_blob}
+    again = [file.path for file in pushed if loses_digest(file)]
+    for file in pushed:
+        if not (entire := edited.get(file.path)):
+            continue
+        if entire.old_blob and (file.status == "added" or paths.is_lock_file(file.path)):
+            # One push could clear a file, and the next have it sampled as new. Its names stay a pair.
+            again += [entire.old_path, file.old_path, file.path]
+        elif file.status == "renamed" and any(
+            test(file.path) and not test(file.old_path) for test in stricter
+        ):
+            again.append(file.path)
+    return again
+
+
 def _sendable(
     repository: Repository, head: str, files: Sequence[FilePatch], filters: Filters, private: Privacy
 ) -> tuple[list[FilePatch], list[Skipped]]:
     """The patches and digests that one job can send, and the files that stay unread."""
-    views = digested(repository, head, files, private)
+    views = digested(repository, head, files, filters, private)
     unread = {file.path: item for file in views if (item := left_unread(file, filters))}
     fitting, left = parts.riskiest([file for file in views if file.path not in unread], filters)
     return fitting, [*unread.values(), *left]

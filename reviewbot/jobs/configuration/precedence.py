@@ -7,8 +7,8 @@ from reviewbot.core.config.overrides import Overrides
 from reviewbot.core.config.policy import Policy
 from reviewbot.core.config.review_config import ReviewConfig
 from reviewbot.core.config.routing import SMALL_AT_ANTHROPIC, default_for_role
-from reviewbot.core.prompting.team import coordinator, default_effort
-from reviewbot.core.reviewers import ON_SMALL_MODEL, ROLES
+from reviewbot.core.prompting.team import coordinator
+from reviewbot.core.reviewers import ON_SMALL_MODEL, ROLES, default_effort
 from reviewbot.core.roles import COORDINATOR
 from reviewbot.jobs.services import Services
 from reviewbot.settings import Settings

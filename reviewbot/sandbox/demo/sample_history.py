@@ -12,9 +12,8 @@ from reviewbot.core.job_requests import ReviewRequest
 from reviewbot.core.job_states import JobState, Origin, Stage
 from reviewbot.core.models.catalogue import Catalogue, Usage
 from reviewbot.core.plan import COORDINATOR_PART
-from reviewbot.core.prompting.team import default_effort
 from reviewbot.core.review_state import ReviewState
-from reviewbot.core.reviewers import ON_SMALL_MODEL, ROUTED
+from reviewbot.core.reviewers import ON_SMALL_MODEL, ROUTED, default_effort
 from reviewbot.core.roles import COORDINATOR, FIRST_CHECK, ROUTER, SECURITY
 from reviewbot.core.verdict.outcome import verdict_of
 from reviewbot.core.verdict.verdicts import Verdict

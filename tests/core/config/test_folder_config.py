@@ -73,3 +73,14 @@ def test_a_folder_cannot_take_over_a_reviewer():
     config, notices = settings({"": extra, "web/": extra}, ["web/a.js"])
     assert config.extra_reviewers["ux"].paths == ["*.js"]
     assert "another reviewer has that name" in notices[0]
+
+
+def test_a_file_elsewhere_does_not_lower_a_folders_effort():
+    own = {"reviewers": {"security": {"effort": "max"}}}
+    config, notices = settings({"pay/": own}, ["pay/a", "README.md"])
+    assert (config.reviewer("security").effort, notices) == ("max", [])
+
+
+def test_a_folder_cannot_take_back_what_is_sensitive_above_it():
+    config, _ = settings({"": {"sensitive": ["pay/"]}, "pay/": {"sensitive": ["!a"]}}, ["pay/a"])
+    assert Globs(config.sensitive)("pay/a")

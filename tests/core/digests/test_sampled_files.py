@@ -14,18 +14,6 @@ RECORDS = [{"id": n, "name": f"t{n}"} for n in range(500)]
 WORDS = "".join(f"word{n}\n" for n in range(2_000))
 
 
-@pytest.mark.parametrize("level", ["owner", "admin"])
-def test_one_changed_value_is_seen_among_changed_timestamps(level):
-    def users(time, levels):
-        return "id,name,updated,level\n" + "".join(
-            f"{n},user{chr(97 + n % 26)}{chr(97 + n // 26 % 26)},{time + n},{levels.get(n, 'viewer')}\n"
-            for n in range(900)
-        )
-
-    shown = view(DATA, "seeds/users.csv", users(1000, {0: "admin"}), users(2000, {0: "admin", 577: level}))
-    assert f"579+577,userfw,2577,{level}" in shown
-
-
 @pytest.mark.parametrize(
     ("path", "text", "expected"),
     [

@@ -27,11 +27,12 @@ CASES = [
     ),
     (
         paths.is_test,
-        "tests/a.py a_test.go a.spec.ts a.test.mjs UserTest.java test_a.py app/tests.py src/a/tests.rs"
-        " spec/models/a_spec.rb",
+        "tests/a.py a_test.go a.spec.ts a.test.mjs src/test/UserTest.java test_a.py app/tests.py src/a/tests.rs"
+        " spec/models/a_spec.rb Shop.Tests/Cart.cs ShopTests/Cart.swift src/androidTest/A.kt e2e/a.ts",
         "latest.py Contest.java ops/cargo_test.rs commands/test.rs crate_spec.rs commands/test.py"
         " test_runner.go create-test.js pkg/spec/load.go spec/openapi.yaml lib/gem_spec.rb"
-        " app/src/main/java/LabTest.java",
+        " app/src/main/java/LabTest.java src/main/java/lab/test/Order.java app/Models/BloodTest.php"
+        " app/models/ab_test.rb src/e2e/keys.ts",
     ),
     (paths.is_documentation, "README a.md docs/a.txt", "docs/conf.py requirements.txt"),
     (paths.is_code, "a.py a.sh a.sql a.tf a.j2 Dockerfile Makefile", "a.md a.json a.png go"),

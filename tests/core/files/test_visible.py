@@ -71,5 +71,26 @@ def test_a_false_byte_order_mark_hides_no_script():
     assert "rm -rf /srv/data" in encoding_note(encoding, [text])
 
 
-def test_damaged_utf_8_stays_utf_8():
-    assert file_lines("订单已取消".encode() + b"\xff") == ["订单已取消⟦byte FF⟧"]
+def test_a_reading_that_would_lose_bytes_shows_them():
+    # Shift-JIS spells one character in both of these ways.
+    lines = file_lines("注文を取り消す\n".encode("cp932") * 9 + b"\x81\xe0\n\x87\x90\n")
+    assert lines[-1] != lines[-2]
+
+
+@pytest.mark.parametrize(
+    ("encoding", "words"),
+    [
+        ("cp1251", "Заказ отменён"),
+        ("big5", "訂單已取消"),
+        ("euc_jp", "注文を取り消す"),
+        ("gbk", "订单已取消"),
+        ("shift_jis", "注文を取り消す"),
+        ("cp949", "주문이 취소됨"),
+        ("cp1252", "Größe prüfen"),
+        ("utf-8", "é"),
+        ("utf-8-sig", "a"),
+    ],
+)
+def test_a_few_words_among_code_are_read_in_their_encoding(encoding, words):
+    text = "if order.is_cancelled: return the_label(order)\n" * 200 + f'LABEL = "{words}"\n'
+    assert decode(text.encode(encoding)).text == text

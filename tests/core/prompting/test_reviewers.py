@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from reviewbot.core.config.review_config import ReviewConfig
@@ -50,6 +52,15 @@ def test_tiers(files, tier):
         ([edit("settings.yaml")], "high", True),
         ([edit("docs/conf.py")], "high", True),
         ([move("a.py", "tests/a.py")], "high", True),
+        ([edit("INSTALL"), edit("docs/use.txt"), edit("a.mdx", text="Plain words.")], "low", False),
+        ([edit("bin/install")], "high", True),
+        ([edit("scripts/bumpversion")], "high", True),
+        ([edit("docs/dev-requirements.txt")], "high", True),
+        ([edit("docs/requirements/base.txt")], "high", True),
+        ([edit("news/CMakeLists.txt")], "high", True),
+        ([edit("pages/a.mdx", text="import {run} from 'a'")], "high", True),
+        ([replace(edit("INSTALL"), new_mode="100755")], "high", True),
+        ([replace(edit("README.md"), new_mode="120000")], "high", True),
     ],
 )
 def test_only_a_push_with_no_product_code_gets_less_effort(files, effort, routed):

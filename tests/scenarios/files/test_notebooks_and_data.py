@@ -59,7 +59,7 @@ def site(version):
         "ui/card.js": f"export const width = {version};\n",
         "ui/__snapshots__/card.js.snap": "".join(snapshots),
         "art/map.svg": f'<svg>\n{shapes}<g onclick="track({version})"/>\n{shapes}</svg>\n',
-        "towns.csv": "id,size\n" + "".join(f"{n},{n * version}\n" for n in range(9_000)),
+        f"towns{version}.csv": "id,size\n" + "".join(f"{n},{n * version}\n" for n in range(9_000)),
         **{f"po/{language}.po": messages for language in ("de", "nl", "sv")},
     }
 

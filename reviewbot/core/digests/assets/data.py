@@ -1,4 +1,4 @@
-"""A large file of records: a marked sample. Configuration is never sampled."""
+"""A large, new file of records: a marked sample. Configuration is never sampled."""
 
 import csv
 import io
@@ -64,12 +64,15 @@ def _write(change: FileVersions, room: int) -> Digest | None:
         return None
     if any(_INSTRUCTING_FIELD.fullmatch(field.strip()) for side in fields for field in side):
         return None
+    if change.old:
+        # Programs already act on these records, and one changed value looks like all the others.
+        return Digest("data", "", faithful=False)
     is_table = path.endswith(_TABLES)
     note = sample(change, room, lambda line: _may_run(line) or (is_table and bool(_FORMULA.search(line))))
     if is_table and change.new:
         _, odd = _table(change.new.removeprefix("\ufeff"))
         if odd:
-            note = "\n".join((note, "All rows that do not fit the columns, new or not:", *odd))
+            note = "\n".join((note, "All rows that do not fit the columns:", *odd))
     if is_table and fields:
         note = f"Columns: {', '.join(fields[-1])}\n{note}"
     return if_shorter(change.file, Digest("data", note))

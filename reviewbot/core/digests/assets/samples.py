@@ -13,7 +13,6 @@ from reviewbot.core.masking.secrets import mask
 _LINE_CHARS = 240
 _MOST_LINES = 40
 _PLAIN_MODES = ("", "000000", "100644")
-_FIELD = re.compile(r'(?:^|[,;\t])((?:"[^"]*+"|[^,;\t])*+)')
 _WORD = re.compile(r"\w+")
 
 
@@ -78,34 +77,12 @@ def _only_in(text: str, other: str, kind: Kind) -> list[Line]:
 
 
 def _unusual_first(lines: Sequence[Line]) -> list[Line]:
-    """Rare edits, then one line for each pattern of punctuation, then one for each wording apart from numbers."""
+    """One line for each pattern of punctuation, then one for each wording apart from numbers."""
     by_punctuation = _one_of_each(lines, lambda text: _WORD.sub("a", text))
     by_wording = _one_of_each(
         lines, lambda text: _WORD.sub(lambda word: word[0] if word[0].isalpha() else "0", text)
     )
-    return list(
-        dict.fromkeys(
-            [*_rare_edits(lines)[: _MOST_LINES // 4], *by_punctuation[: _MOST_LINES // 2], *by_wording]
-        )
-    )
-
-
-def _rare_edits(lines: Sequence[Line]) -> list[Line]:
-    """Lines with a value that a column gained, starting with the columns that changed least."""
-    gains: Counter[tuple[int, str]] = Counter()
-    holders: dict[tuple[int, str], list[Line]] = {}
-    for line in lines:
-        for cell in enumerate(_FIELD.findall(line.text)):
-            gains[cell] += 1 if line.kind == "+" else -1
-            if line.kind == "+":
-                holders.setdefault(cell, []).append(line)
-    gained = +gains
-    changes = Counter(column for column, _ in gained.elements())
-    added = sum(line.kind == "+" for line in lines)
-    rare = [cell for cell in gained if changes[cell[0]] * 2 < added]
-    rare.sort(key=lambda cell: (changes[cell[0]], gained[cell]))
-    # Rows that held the value before look like the row that gained it, so several are taken.
-    return [line for cell in rare for line in holders[cell][: _MOST_LINES // 8]]
+    return list(dict.fromkeys([*by_punctuation[: _MOST_LINES // 2], *by_wording]))
 
 
 def _one_of_each(lines: Sequence[Line], form: Callable[[str], str]) -> list[Line]:
