@@ -1,3 +1,3 @@
 """A self-hosted AI code reviewer for GitLab and GitHub."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

@@ -11,7 +11,7 @@ from sqlalchemy import MetaData, create_engine, func, select, update
 
 from reviewbot.store.database import database_url
 
-RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/notes.json"))
+RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/database.sql"))
 
 
 def dump_of(release, url):

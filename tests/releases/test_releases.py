@@ -9,20 +9,23 @@ import json
 import pytest
 
 from reviewbot.core.notes.markers import Answer, Raised, Update, read_marker
-from reviewbot.core.plan import Assignment, Plan, Prefix, Starting
+from reviewbot.core.plan import Plan, Prefix, Starting, StoredRunSpec
 from reviewbot.core.review_state import ReviewState
 from reviewbot.llm.anthropic.blocks import message_of
 from reviewbot.llm.conversation import Conversation, Result
 from reviewbot.store import documents
+from tests.releases.dumps import dump_of
 
 pytestmark = pytest.mark.xdist_group("fleet")
 MARKERS = {"summary": ReviewState, "finding": Raised, "update": Update, "answer": Answer}
+# Of the project whose jobs have all ended.
+REPORT = ("report", "--project", "acme/shop1", "--since", "36500d", "--format", "json")
 DOCUMENTS = {
     "plan": Plan,
     "starting": Starting,
     "outcome": ReviewState,
     "prefix": Prefix,
-    "assignment": Assignment,
+    "assignment": StoredRunSpec,
     "conversation": Conversation,
     "result": Result,
 }
@@ -37,7 +40,7 @@ def known_to(old, new):
     return new
 
 
-def test_the_commands_read_its_jobs(world, stored):
+def test_the_commands_read_its_jobs(world, release, database_url, stored):
     jobs = {job["id"]: job["verdict"] for job in stored["jobs"]}
     assert {job["id"]: job["verdict"] for job in world.cli("jobs", "--format", "json").json} == jobs
     shown = {job: world.cli("show", job) for job in jobs}
@@ -45,9 +48,13 @@ def test_the_commands_read_its_jobs(world, stored):
     assert "Divides by zero" in shown[1].out
     assert "dev broke glass (hotfix)" in world.cli("jobs").out
 
+    totals = json.loads(dump_of(release, database_url).with_suffix(".json").read_text(encoding="utf-8"))
+    # It is a share of the reviewers that are built in today.
+    del totals["gate_skip_rate"]
+    report = world.cli(*REPORT).json
+    assert {name: report[name] for name in totals} == pytest.approx(totals)
     cost = sum(call["cost_usd"] for call in stored["calls"])
-    report = world.cli("report", "--since", "36500d", "--format", "json").json
-    assert report["cost_usd"] == pytest.approx(cost, abs=1e-4)
+    assert world.cli("report", "--format", "json").json["cost_usd"] == pytest.approx(cost)
     arms = world.cli("experiment", "report", "trial", "--format", "json").json["arms"]
     assert {arm["name"] for arm in arms} == {"control", "new"}
 
@@ -67,7 +74,10 @@ def test_its_documents_open_whole(world, stored):
 
 
 def test_its_markers_open_whole(release):
-    notes = json.loads((release / "notes.json").read_text(encoding="utf-8"))
+    files = release.glob("*-notes.json")
+    notes = [
+        note for file in files for note in json.loads(file.read_text(encoding="utf-8")) if "kind" in note
+    ]
     assert {note["kind"] for note in notes} >= {"summary", "finding", "update", "answer"}
     for note in notes:
         content = read_marker(note["body"], MARKERS[note["kind"]]).model_dump(mode="json")
