@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from reviewbot.core.masking import secret_values as values
-from reviewbot.core.masking.secret_values import CREDENTIAL_NAME
+from reviewbot.core.masking.secret_values import CREDENTIAL_NAME, PLAIN_PASSWORD_NAME
 
 _ENTRY = re.compile(
     r"""(?P<margin>[ \t]*+(?P<item>[-{][ \t]++)?)
@@ -22,6 +22,7 @@ _ENTRY = re.compile(
 )
 _AFTER_VALUE = re.compile(r"""["']?,?[ \t\r]*+(?:$|\#|</|\})""")
 _CREDENTIAL = re.compile(rf"{CREDENTIAL_NAME}$", re.VERBOSE)
+_PLAIN_PASSWORD = re.compile(rf"{PLAIN_PASSWORD_NAME}$")
 _HINT = re.compile(
     rf"""(?=[acelmprstkACELMPRSTK_]){CREDENTIAL_NAME}
     ["']?(?:</\w++>|[ ]?[:,>{{]?(?:[ ][|>][-+]?)?)[ \t\r]*+(?:\#|$)""",
@@ -93,6 +94,8 @@ def _accept(mapping: _Mapping, entry: _Entry) -> values.Accept | None:
         return None
     # Only its end counts, and many entries may share one long name.
     name = name[-30:]
+    if entry.key in _VALUE_KEYS and _PLAIN_PASSWORD.search(name):
+        return lambda value: values.is_weak_password(value) or values.is_bare_password(value)
     return values.accept_for(name) if _CREDENTIAL.search(name) or name.endswith("_key") else None
 
 

@@ -11,6 +11,8 @@ MASK = "[masked credential]"
 Accept = Callable[[str], bool]
 
 PASSWORD_NAME = r"(?i:pass(?:word|wd|phrase)|(?<![a-z])pass|requirepass|pwd|_pw)"
+# These say so plainly enough that even an ordinary word after them is masked.
+PLAIN_PASSWORD_NAME = r"(?:(?i:pass(?:word|wd|phrase))|_(?:PASS|PWD?))"
 CREDENTIAL_NAME = rf"""(?:{PASSWORD_NAME}|_KEY|(?i:secret|token|auth(?:orization)?|credentials?|key_base|key-data
     |(?:api|app|access|secret|private|signing|encryption|master|account|auth|license)[_.-]?key))"""
 
@@ -27,6 +29,15 @@ _NAME_PART = re.compile(
 _SYLLABLES = re.compile(r"[A-Z]?[a-z]{3,}")
 _BASE64 = re.compile(r"[A-Za-z0-9+/]{6,}+={0,2}")
 _DIGITS = re.compile(r"[0-9]+")
+
+# What code and settings put after a password's name: a switch, a type, a rule, a source, or another such name.
+_ABOUT_A_PASSWORD = re.compile(
+    r"""(?ix)true|false|null|none|undefined|empty|auto|default|always|never|(?:en|dis)abled?|allow(?:ed)?|deny
+    |required|optional|nullable|sometimes|confirmed|hashed|hidden|plain(?:text)?|[bs]crypt|(?:sha|argon|pbkdf)\d\w*+
+    |string|text|bool(?:ean)?|bytes|number|object|unknown|file|stdin|prompt|keyring|value|input
+    |.*(?:passw\w*+|pwd|secret|token)"""
+)
+_SMALL_WORDS = re.compile(r"[a-z-]++")
 
 _CLOSING = ",;)]}>"
 # An equals sign assigns, unless it pads the end of base64.
@@ -93,6 +104,19 @@ def is_weak_password(value: str) -> bool:
     if len(value) < 7 or not is_password(value) or (_is_name(value) and re.search(r"[_./:]", value)):
         return False
     return is_random(value) or bool(re.search(r"[A-Za-z]", value) and re.search(r"[\d!@#^*]", value))
+
+
+def is_quoted_password(value: str) -> bool:
+    """Any word, where it cannot be a variable."""
+    return len(value) >= 4 and is_password(value) and not _ABOUT_A_PASSWORD.fullmatch(value)
+
+
+def is_bare_password(value: str) -> bool:
+    """Without quotes, `newValue`, `new_value` and `Value` are more likely code."""
+    is_word = _SMALL_WORDS.fullmatch(value) or (
+        _DIGITS.search(value) and re.fullmatch(r"[A-Za-z][\w-]*+", value)
+    )
+    return bool(is_word) and is_quoted_password(value)
 
 
 def is_key_material(value: str) -> bool:

@@ -14,7 +14,7 @@ from typing import Any
 
 from reviewbot.core.masking import secret_values as values
 from reviewbot.core.masking.secret_blocks import mask_blocks, may_have_blocks
-from reviewbot.core.masking.secret_values import CREDENTIAL_NAME, PASSWORD_NAME
+from reviewbot.core.masking.secret_values import CREDENTIAL_NAME, PASSWORD_NAME, PLAIN_PASSWORD_NAME
 from reviewbot.core.masking.secret_values import MASK as MASK
 
 _Hide = Callable[[re.Match[str]], str]
@@ -35,7 +35,9 @@ _TOKEN = re.compile(
     re.VERBOSE | re.ASCII,
 )
 _WEBHOOK = re.compile(r"hooks\.slack\.com/services/T\w++/B\w++/(?P<value>\w{20,}+)")
-_URL_PASSWORD = re.compile(r"://[^\s:/@\"'\[]*+:(?P<value>[^\s/@\"'`]++)@(?=[\w\[$<{])")
+# In `https://a.test:443#@b.test` the host is a.test, which a mask would pass off as a user's name.
+_PORT = r"(?:(?<=http:)|(?<=https:))//[^\s:/@]*+:\d{0,5}+[#?\\]"
+_URL_PASSWORD = re.compile(rf":(?!{_PORT})//[^\s:/@\"'\[]*+:(?P<value>[^\s/@\"'`]++)@(?=[\w\[$<{{])")
 _AUTHORIZATION = re.compile(r"\b(?:[Bb]earer|Basic|[Tt]oken) (?P<value>[\w+/.~-]{12,}+=*+)(?![(\[\w])")
 
 _NAME = rf"(?=[acelmprstkACELMPRSTK_])(?P<name>{CREDENTIAL_NAME}(?:_[A-Z]{{1,12}}+)?\d?)"
@@ -79,6 +81,26 @@ _SETTING = re.compile(
     {_WORD}(?<![,;])(?=[ \t\r]*+(?:\#|$))""",
     re.VERBOSE,
 )
+_PLAIN_WORD = r"(?P<value>[A-Za-z][\w-]{3,100}+)"
+_QUOTED_PASSWORD = re.compile(
+    rf"""(?:
+        {PLAIN_PASSWORD_NAME}(?:{_QUOTE}\]?)?[ \t]*+(?:,?[ ]?{_QUOTE}?value{_QUOTE}?)?(?::=|=>|[:=])[ \t]*+[bru]?{_QUOTE}
+      | (?:PASSWORD|--password|(?i:identified[ ]by))[ ]{_QUOTE}
+      | <[\w:.-]{{0,60}}?{PLAIN_PASSWORD_NAME}>
+    ){_PLAIN_WORD}(?={_QUOTE}|</)""",
+    re.VERBOSE,
+)
+_BARE_PASSWORD = re.compile(
+    rf"""(?:
+        (?:PASS(?:WORD|WD|PHRASE)|_PASS|_PWD?|;[ ]?(?i:password|pwd)|-password)=
+      | PASSWORD:-
+      | \b(?:ENV|ARG)[ ]\w{{0,60}}?{PLAIN_PASSWORD_NAME}[ ]
+      | \bcurl[ ].{{0,200}}?(?<!\S)(?:-[sSkfLiv]{{0,5}}u|--user)[ =]?{_QUOTE}?[\w.@-]{{1,100}}+:
+      | ^(?:[ \t-]*+[\w.-]{{0,60}}?{PLAIN_PASSWORD_NAME}:[ ]|[\w.-]{{0,60}}?{PLAIN_PASSWORD_NAME}[ \t]*+=)[ \t]*+
+        (?=[\w-]++[ \t\r]*+(?:\#|$))
+    ){_PLAIN_WORD}(?![^\s;"'}}])""",
+    re.VERBOSE,
+)
 # Spaces may stand for line breaks, but only between what can be lines of a key.
 _KEY_ON_ONE_LINE = re.compile(
     rf"PRIVATE KEY(?: BLOCK)?-----(?:\\++[rn]| )*+(?P<value>{_B64}{{20}}"
@@ -116,6 +138,7 @@ def mask(text: str) -> str:
     lower = text.encode("ascii", "replace").lower()
     shapes = lower.translate(_SHAPES)
     named = {span for span in _lines_with(lower, _NAME_HINTS) if _ANY_NAME.search(text, *span)}
+    commands = _lines_with(lower, _COMMAND_HINTS)
     rules: tuple[tuple[set[tuple[int, int]], re.Pattern[str], _Hide], ...] = (
         (_lines_with(lower, [b"private key"]), _KEY_ON_ONE_LINE, partial(_whole, values.is_real)),
         (_lines_with(shapes, [b"x" * 64]), _KEY_LINE, partial(_whole, values.is_key_material)),
@@ -127,7 +150,7 @@ def mask(text: str) -> str:
             _AUTHORIZATION,
             partial(_data, values.is_random),
         ),
-        (_lines_with(lower, _COMMAND_HINTS), _PASSWORD, partial(_data, values.is_weak_password)),
+        (commands, _PASSWORD, partial(_data, values.is_weak_password)),
         (named, _STRING, _named_data),
         (named, _PAIR, _named_data),
         (named, _ELEMENT, _named_data),
@@ -135,6 +158,8 @@ def mask(text: str) -> str:
         (named, _SETTING, partial(_expression, values.is_weak_password)),
         (named, _UNQUOTED, partial(_expression, values.is_random)),
         (named, _ARGUMENT, partial(_expression, values.is_random)),
+        (commands, _QUOTED_PASSWORD, partial(_whole, values.is_quoted_password)),
+        (commands, _BARE_PASSWORD, partial(_whole, values.is_bare_password)),
     )
     changed: dict[tuple[int, int], str] = {}
     for spans, pattern, hide in rules:

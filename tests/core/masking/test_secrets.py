@@ -258,3 +258,50 @@ def test_code_under_the_heading_of_a_secret_stays_in_view(code):
 def test_a_secrets_data_is_masked_whatever_it_encodes(word):
     form = "kind: Secret\ndata:\n  a: {}"
     assert mask(form.format(base64.b64encode(word).decode())) == form.format(MASK)
+
+
+@pytest.mark.parametrize("word", ["sunshine", "blue-horse-lamp", "pg_pass_2024", "koala"])
+@pytest.mark.parametrize(
+    "form",
+    [
+        'password = "{}"',
+        '"dbPassword": "{}",',
+        "<password>{}</password>",
+        '<add key="DbPassword" value="{}" />',
+        "CREATE USER app IDENTIFIED BY '{}';",
+        "export DB_PASSWORD={}\r",
+        "DB_PASS={} ./run",
+        "PASSWORD=${{DB_PASSWORD:-{}}}",
+        "ENV DB_PASSWORD {}",
+        "  POSTGRES_PASSWORD: {}  # local",
+        "spring.datasource.password={}",
+        "Server=db;Pwd={};Database=shop",
+        "deploy --password={} --fast",
+        "curl -u admin:{} https://a.test",
+        "- name: DB_PASSWORD\n  value: {}",
+    ],
+)
+def test_a_password_of_plain_words_is_masked(form, word):
+    assert mask(form.format(word)) == form.format(MASK)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "CHECK_PASSWORD=false",
+        "  password: string",
+        "  password: SecretStr",
+        "  password: hashed,",
+        "password = new_value",
+        "'password' => 'required',",
+        'FIELD_PASSWORD = "user_password"',
+        'type={hidden ? "password" : "text"}',
+        '"password": "Enter your password"',
+        "password required pam_unix.so",
+        "docker run -u node:node app",
+        "DB_PASSWORD=lookup(name)",
+        "pip install https://a.test:443#@b.test/a.whl",
+    ],
+)
+def test_what_is_said_about_a_password_stays_in_view(text):
+    assert mask(text) == text
