@@ -85,7 +85,8 @@ def push_beside_the_open_finding(world, mr):
         assert mr.bot_notes == before
         assert [thread.resolved for thread in mr.threads] == [False, True]
         [summary] = filter(is_summary, mr.bot_notes)
-        assert "0 new, 0 fixed, 1 still open" in summary.body
+        assert summary.body.count("- Divides by zero") == 1
+        assert "Leaks a file" not in summary.body
 
     return check
 
