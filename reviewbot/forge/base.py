@@ -205,7 +205,10 @@ class ChangeRequest(Protocol):
         """Raises unless the bot can post here."""
 
     def discussions(self) -> list[Discussion]:
-        """Within a discussion, notes come in order and their ids rise. The bot's markers have been checked."""
+        """Within a discussion, notes come in order and their ids rise. The bot's markers have been checked.
+
+        A system note that is in no thread may be left out.
+        """
 
     def was_edited(self, note: Note) -> bool:
         """True also where the forge does not say."""
@@ -250,8 +253,8 @@ class ChangeRequest(Protocol):
     def react(self, emoji: str, *, present: bool = True, note: int | None = None) -> bool:
         """On a note, or else on the change. Never raises. False if a later try might work."""
 
-    def approvals(self, discussions: Sequence[Discussion]) -> list[Approval]:
-        """Those that stand. `discussions` is freshly read, for a forge that gives their times only there."""
+    def approvals(self) -> list[Approval]:
+        """Those that stand."""
 
     def approve(self, head: str) -> bool:
         """Whether the bot's approval now stands. It is not given to any other head."""

@@ -7,11 +7,11 @@ from reviewbot.core.change_request import Role
 from reviewbot.core.comments import answers, commands
 from reviewbot.core.comments.verdict_commands import break_glass_reason
 from reviewbot.core.job_requests import ReviewRequest
-from reviewbot.core.notes.markers import Answer, is_ours
+from reviewbot.core.notes.markers import Answer
 from reviewbot.intake.comments import ACKNOWLEDGED
 from reviewbot.jobs.posting.answering import say
 from reviewbot.jobs.posting.break_glass import break_glass_refusal, written_since
-from reviewbot.jobs.posting.lookups import read_people
+from reviewbot.jobs.posting.lookups import find_comment, read_people
 from reviewbot.jobs.services import Services
 
 # What the workflow listens for, whichever account it posts as.
@@ -30,10 +30,10 @@ def read_request(services: Services, ref: ChangeRef, note_id: int, request: Revi
     if mode in ("off", "silent"):
         return f"The operator's file sets the mode to {mode}."
     change = services.change(ref)
-    found = ((thread, note) for thread in change.discussions() for note in thread.notes if note.id == note_id)
-    discussion, note = next(found, (None, None))
-    if not (discussion and note) or is_ours(note.body) or change.forge.is_bot(note.author):
+    found = find_comment(change, note_id)
+    if not found or change.forge.is_bot(found[1].author):
         return "The comment is gone, or is a bot's."
+    discussion, note = found
     snapshot = change.snapshot()
     people = read_people(change, snapshot)
     terms = change.forge.markup.terms

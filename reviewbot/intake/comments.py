@@ -24,7 +24,7 @@ from reviewbot.intake.gates import schedule_gate
 from reviewbot.intake.refresh import refresh
 from reviewbot.jobs.posting.answering import answers_in, say
 from reviewbot.jobs.posting.break_glass import break_glass_refusal, written_since
-from reviewbot.jobs.posting.lookups import read_people
+from reviewbot.jobs.posting.lookups import find_comment, read_people
 from reviewbot.jobs.services import Services
 from reviewbot.jobs.strangers import may_spend, say_how_to_ask
 from reviewbot.store import events, feedback, jobs, setting_changes
@@ -39,12 +39,10 @@ def handle_comment(services: Services, ref: ChangeRef, comment: CommentEvent) ->
         return
     change = services.change(ref)
     bot = change.forge.bot
-    found = (
-        (thread, note) for thread in change.discussions() for note in thread.notes if note.id == comment.note
-    )
-    discussion, note = next(found, (None, None))
-    if not (discussion and note) or note.system or note.author.id == bot.id or is_ours(note.body):
+    found = find_comment(change, comment.note)
+    if not found or found[1].author.id == bot.id:
         return
+    discussion, note = found
     opening = discussion.notes[0]
     in_our_thread = opening.author.id == bot.id and is_ours(opening.body)
     lowered = note.body.lower()

@@ -92,7 +92,7 @@ def likely_cost(services: Services, candidates: Sequence[Snapshot], depth: Depth
 
 def _owed_depth(services: Services, ref: ChangeRef) -> Depth | None:
     """A thorough review that still waits, or that gave no verdict, is queued again as one."""
-    latest = next(iter(queue.history(services.db, ref)), None)
+    latest = queue.latest(services.db, ref)
     if latest is None or latest.cancelled_by or latest.state == JobState.RUNNING:
         return None
     return "thorough" if asked_thorough(latest) and latest.verdict in (None, Verdict.NO_VERDICT) else None

@@ -101,7 +101,7 @@ def _look_for_acts(services: Services, ref: ChangeRef) -> None:
 
 
 def _seen(services: Services, snapshot: Snapshot) -> bool:
-    latest = next(iter(queue.history(services.db, snapshot.ref)), None)
+    latest = queue.latest(services.db, snapshot.ref)
     if latest is None or latest.state not in (JobState.RUNNING, JobState.DONE, JobState.FAILED):
         return False
     return (latest.head, latest.target_branch) == (snapshot.head, snapshot.target_branch)

@@ -84,7 +84,7 @@ def gate_of_change(services: Services, snapshot: Snapshot, own_job: Job | None =
     state = posted_state(change, bot_notes, snapshot)
     state.break_glass = find_break_glass(change, bot_notes, snapshot)
     state.cleared_by = find_clearer(change, bot_notes, snapshot, state)
-    latest = own_job or next(iter(queue.history(services.db, ref)), None)
+    latest = own_job or queue.latest(services.db, ref)
     progress = Progress.IDLE
     if latest and is_current(latest, snapshot):
         progress = _PROGRESS.get(latest.state, Progress.IDLE)

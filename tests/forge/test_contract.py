@@ -222,15 +222,15 @@ def test_an_approval_is_for_the_latest_head_and_can_be_repeated(site, forge, cha
     old_head = site.head
     site.push()
     assert not change.approve(old_head)
-    assert change.approvals(change.discussions()) == []
+    assert change.approvals() == []
     assert change.approve(site.head)
     assert change.approve(site.head)
-    [approval] = change.approvals(change.discussions())
+    [approval] = change.approvals()
     assert approval.user.id == forge.bot.id
     assert approval.approved_at > change.current_since(change.snapshot())
     change.unapprove()
     change.unapprove()
-    assert change.approvals(change.discussions()) == []
+    assert change.approvals() == []
 
 
 def test_a_request_for_changes_blocks_until_it_is_withdrawn(site, change):

@@ -117,8 +117,7 @@ def test_keywords_link_an_issue_where_the_target_is_not_the_default_branch(world
 
 @pytest.mark.both_forges
 def test_a_forge_that_fails_is_asked_once_and_the_review_goes_on(world, story):
-    route = r"(merge_requests|pulls)/\d+/commits$"
-    world.forge.inject("GET", route, 502)
+    world.fail("read commits", 502)
     assert story.review().json["verdict"] == "approved"
     assert "Commit messages" not in lead_request(world).text
 

@@ -6,27 +6,30 @@ from datetime import datetime
 from pydantic import ConfigDict
 from pydantic.alias_generators import to_camel
 
-from reviewbot.core.change_request import Discussion, Note, NotePosition, User
+from reviewbot.core.change_request import Discussion, Note, NotePosition
 from reviewbot.core.notes.markers import Answer as AnswerMarker
 from reviewbot.core.notes.markers import read_marker
-from reviewbot.forge.base import Refused
-from reviewbot.forge.github.api_models import BOT_SUFFIX, GHOST, Answer
+from reviewbot.forge.github.api_models import Answer
 from reviewbot.forge.github.note_ids import Kind, note_id
+from reviewbot.forge.github.pull_queries import ACTOR, actor_of, ask_pull, nodes_of
 from reviewbot.forge.github.transport import Api, Json
 
-_ACTOR = "{ __typename login ... on User { databaseId } ... on Bot { databaseId } }"
-_NOTE = f"fullDatabaseId body createdAt lastEditedAt author {_ACTOR} editor {_ACTOR}"
+_NOTE = f"fullDatabaseId body createdAt lastEditedAt author {ACTOR} editor {ACTOR}"
 _PAGE = "pageInfo { hasNextPage endCursor }"
 _THREAD_PAGE = f"{{ {_PAGE} nodes {{ {_NOTE} state }} }}"
 _LISTS = {
     "comments": _NOTE,
-    "reviews": f"{_NOTE} state",
     "reviewThreads": (
         "id isResolved resolvedBy { __typename login databaseId } path line originalLine "
         "startLine startDiffSide subjectType isOutdated diffSide "
         f"comments(first: 100) {_THREAD_PAGE}"
     ),
 }
+# The bot adds reviews at every push, and GitHub cannot leave them out. A review's text counts only as a new
+# command, so the newest are enough. They are listed by when they were begun, hence each person's latest too.
+_REVIEWS = " ".join(
+    f"{field}(last: 100) {{ nodes {{ {_NOTE} state }} }}" for field in ("reviews", "latestReviews")
+)
 _MORE_OF_THREAD = (
     "query($id: ID!, $after: String) { node(id: $id) { ... on PullRequestReviewThread "
     f"{{ comments(first: 100, after: $after) {_THREAD_PAGE} }} }} }}"
@@ -69,11 +72,12 @@ class _Thread(_Node):
         return self.start_line or self.line, self.line
 
 
-def read_discussions(api: Api, project: str, number: int, bot: int) -> list[Discussion]:
+def read_discussions(api: Api, number: int, bot: int) -> list[Discussion]:
     """Oldest first. A note's `updated_at` is None unless it was edited."""
-    lists = _read_lists(api, project, number)
+    lists = _read_lists(api, number)
     plain = [_note(Kind.COMMENT, each, bot) for each in _published(lists["comments"])]
-    reviews = [_note(Kind.REVIEW, each, bot) for each in _published(lists["reviews"]) if each.body.strip()]
+    texts = {each.full_database_id: each for each in _published(lists["reviews"] + lists["latestReviews"])}
+    reviews = [_note(Kind.REVIEW, each, bot) for each in texts.values() if each.body.strip()]
     # The bot's reviews only carry its threads and votes.
     plain += [note for note in reviews if note.author.id != bot]
     threads = (_thread(api, _Thread.model_validate(each), bot) for each in lists["reviewThreads"])
@@ -86,27 +90,19 @@ def is_thread(discussion: str) -> bool:
     return not discussion.isdecimal()
 
 
-def _read_lists(api: Api, project: str, number: int) -> dict[str, list[Json]]:
+def _read_lists(api: Api, number: int) -> dict[str, list[Json]]:
     """In one query, and one more for as long as any list has another page."""
-    owner, _, name = project.partition("/")
-    found: dict[str, list[Json]] = {field: [] for field in _LISTS}
+    found: dict[str, list[Json]] = {}
     cursors: dict[str, str | None] = dict.fromkeys(_LISTS)
     while cursors:
-        declared = "".join(f", ${field}: String" for field in cursors)
         fields = " ".join(
             f"{field}(first: 100, after: ${field}) {{ {_PAGE} nodes {{ {_LISTS[field]} }} }}"
             for field in cursors
         )
-        query = (
-            f"query($owner: String!, $name: String!, $number: Int!{declared}) "
-            f"{{ repository(owner: $owner, name: $name) {{ pullRequest(number: $number) {{ {fields} }} }} }}"
-        )
-        data = api.graphql(query, owner=owner, name=name, number=number, **cursors)
-        if not (pages := (data.get("repository") or {}).get("pullRequest")):
-            raise Refused(404, f"GitHub has no pull request {number} in {project}.")
+        pages = ask_pull(api, number, fields if found else f"{fields} {_REVIEWS}", **cursors)
         for field, page in pages.items():
-            found[field] += filter(None, page["nodes"])
-        cursors = {field: cursor for field, page in pages.items() if (cursor := _next_cursor(page))}
+            found.setdefault(field, []).extend(nodes_of(page))
+        cursors = {field: cursor for field in cursors if (cursor := _next_cursor(pages[field]))}
     return found
 
 
@@ -131,17 +127,17 @@ def _thread(api: Api, thread: _Thread, bot: int) -> Discussion:
             path=thread.path, line=thread.line or thread.original_line, new_lines=thread.new_lines
         ),
         "resolved": thread.is_resolved,
-        "resolved_by": _user(thread.resolved_by) if thread.resolved_by else None,
+        "resolved_by": actor_of(thread.resolved_by) if thread.resolved_by else None,
     }
     notes = [_note(Kind.LINE_COMMENT, each, bot).model_copy(update=shared) for each in _published(nodes)]
     return Discussion(id=thread.id, notes=sorted(notes, key=lambda note: note.id))
 
 
 def _note(kind: Kind, comment: _Comment, bot: int) -> Note:
-    author = _user(comment.author)
+    author = actor_of(comment.author)
     # Any writer can edit the bot's notes, and could so forge the state that they hold.
     if author.id == bot and comment.last_edited_at:
-        author = _user(comment.editor)
+        author = actor_of(comment.editor)
     return Note(
         id=note_id(kind, comment.full_database_id),
         body=comment.body,
@@ -149,16 +145,6 @@ def _note(kind: Kind, comment: _Comment, bot: int) -> Note:
         created_at=comment.created_at,
         updated_at=comment.last_edited_at,
     )
-
-
-def _user(actor: Json | None) -> User:
-    if not (actor and actor.get("databaseId")):
-        return GHOST
-    login = actor["login"]
-    # GraphQL drops the suffix that REST and the webhooks have.
-    if actor["__typename"] == "Bot":
-        login = login.removesuffix(BOT_SUFFIX) + BOT_SUFFIX
-    return User(id=actor["databaseId"], username=login)
 
 
 def _with_answers(notes: list[Note], bot: int) -> list[Discussion]:

@@ -3,24 +3,34 @@
 from collections.abc import Callable
 from datetime import datetime
 from itertools import dropwhile, islice, takewhile
+from typing import NamedTuple
 
 from reviewbot.core.verdict.gate import GATE_NAME
 from reviewbot.forge.github.api_models import BOT_SUFFIX, Account, PullRequest, Push
+from reviewbot.forge.github.pull_queries import ask_pull, nodes_of
 from reviewbot.forge.github.reviews import Reviews
-from reviewbot.forge.github.transport import Api, Json
+from reviewbot.forge.github.transport import Api
 from reviewbot.forge.http import PAGE_SIZE, unless_refused
 
-_FORCE_PUSH = "head_ref_force_pushed"
 # After any of these the change may be another one. A reopened one takes up what was pushed meanwhile.
-_RESTARTS = (
-    _FORCE_PUSH,
-    "base_ref_changed",
-    "base_ref_force_pushed",
-    "automatic_base_change_succeeded",
-    "reopened",
-)
+_RESTARTS = """
+forced: timelineItems(itemTypes: [HEAD_REF_FORCE_PUSHED_EVENT], last: 100) {
+  nodes { ... on HeadRefForcePushedEvent { createdAt afterCommit { oid } } } }
+other: timelineItems(last: 1, itemTypes: [
+  BASE_REF_CHANGED_EVENT, BASE_REF_FORCE_PUSHED_EVENT, AUTOMATIC_BASE_CHANGE_SUCCEEDED_EVENT, REOPENED_EVENT
+]) { nodes {
+  ... on BaseRefChangedEvent { createdAt } ... on BaseRefForcePushedEvent { createdAt }
+  ... on AutomaticBaseChangeSucceededEvent { createdAt } ... on ReopenedEvent { createdAt } } }
+"""
 # Each costs a request.
 _TARGET_PUSHES_COMPARED = 20
+
+
+class _Restart(NamedTuple):
+    at: datetime
+    is_force_push: bool
+    # What a force push made the head, unless that commit is gone.
+    head: str | None
 
 
 class HeadHistory:
@@ -38,13 +48,13 @@ class HeadHistory:
             earlier = list(dropwhile(lambda after: after != head, (push.after for push in pushes)))
         else:
             earlier = [each["sha"] for each in self._api.pages(f"pulls/{self._pull.number}/commits")]
-            earlier += [each["commit_id"] for each in self._restarts() if each["event"] == _FORCE_PUSH]
+            earlier += [each.head for each in self._restarts() if each.head]
         return list(dict.fromkeys([head, *filter(None, earlier)]))
 
     def current_since(self) -> datetime | None:
         """Never earlier than the truth. None if nothing shows that the head had arrived by some time."""
         restarts = self._restarts()
-        restarted = max(map(_time, restarts), default=None)
+        restarted = max((each.at for each in restarts), default=None)
         if pushes := self._pushes():
             arrived = pushes[0].timestamp if pushes[0].after == self._pull.head.sha else None
         else:
@@ -76,20 +86,30 @@ class HeadHistory:
         entries = unless_refused(lambda: list(islice(found, PAGE_SIZE)), 403, 404)
         return [Push.model_validate(entry) for entry in entries or ()]
 
-    def _restarts(self) -> list[Json]:
-        timeline = self._api.pages(f"issues/{self._pull.number}/timeline")
-        return [each for each in timeline if each.get("event") in _RESTARTS]
+    def _restarts(self) -> list[_Restart]:
+        """The latest of them. REST has them only among all commits, comments and reviews."""
+        return [
+            _Restart(
+                datetime.fromisoformat(event["createdAt"]),
+                kind == "forced",
+                (event.get("afterCommit") or {}).get("oid"),
+            )
+            for kind, events in ask_pull(self._api, self._pull.number, _RESTARTS).items()
+            for event in nodes_of(events)
+        ]
 
-    def _first_seen(self, restarts: list[Json]) -> datetime | None:
+    def _first_seen(self, restarts: list[_Restart]) -> datetime | None:
         """When the bot first acted on this head here. A head that went and came back took a force push."""
         head = self._pull.head.sha
-        forced = max((each for each in restarts if each["event"] == _FORCE_PUSH), key=_time, default=None)
-        if forced and forced.get("commit_id") == head:
-            return _time(forced)
+        forced = max(
+            (each for each in restarts if each.is_force_push), key=lambda each: each.at, default=None
+        )
+        if forced and forced.head == head:
+            return forced.at
         own = (each for each in self._reviews.all() if each.user and each.user.id == self._bot.id)
         seen = [each.submitted_at for each in own if each.commit_id == head and each.submitted_at]
         seen += unless_refused(self._checks_started, 403, 404) or []
-        return min((at for at in seen if not forced or at > _time(forced)), default=None)
+        return min((at for at in seen if not forced or at > forced.at), default=None)
 
     def _checks_started(self) -> list[datetime]:
         """Another pull request can have had the same commit earlier, so only the checks for this one count."""
@@ -101,7 +121,3 @@ class HeadHistory:
             if run["started_at"]
             and ((run["app"] or {}).get("slug", "") + BOT_SUFFIX, run["external_id"]) == own
         ]
-
-
-def _time(event: Json) -> datetime:
-    return datetime.fromisoformat(event["created_at"])

@@ -12,27 +12,22 @@ from reviewbot.core.background import Issue
 from reviewbot.core.change_request import Snapshot
 from reviewbot.forge.github import addresses
 from reviewbot.forge.github.api_models import Answer, Repository
+from reviewbot.forge.github.pull_queries import ask_pull, nodes_of
 from reviewbot.forge.github.transport import Api, Json
 from reviewbot.forge.http import unless_refused
 from reviewbot.forge.intent import LINKS_TRIED, Commit, MayRead
 
 # It asks for no text, which is fetched once the repository is known to be open.
-_LINKS = """query($owner: String!, $name: String!, $number: Int!, $first: Int!) {
-  repository(owner: $owner, name: $name) { pullRequest(number: $number) {
-    closingIssuesReferences(first: $first) { nodes { number repository { nameWithOwner } } }
-  } }
-}"""
+_LINKS = (
+    f"closingIssuesReferences(first: {LINKS_TRIED}) {{ nodes {{ number repository {{ nameWithOwner }} }} }}"
+)
+# REST lists the oldest first, and stops at 250.
+_COMMITS = "commits(last: 100) { nodes { commit { oid message parents(first: 1) { totalCount } } } }"
 
 
 class _Link(Answer):
     number: int
     project: str = Field(validation_alias=AliasPath("repository", "nameWithOwner"))
-
-
-class _Links(Answer):
-    nodes: list[_Link | None] = Field(
-        [], validation_alias=AliasPath("repository", "pullRequest", "closingIssuesReferences", "nodes")
-    )
 
 
 class _Issue(Answer):
@@ -42,9 +37,9 @@ class _Issue(Answer):
 
 
 class _Commit(Answer):
-    sha: str
-    message: str = Field(validation_alias=AliasPath("commit", "message"))
-    parents: list[Json]
+    oid: str
+    message: str
+    parents: int = Field(validation_alias=AliasPath("parents", "totalCount"))
 
 
 class GitHubIntent:
@@ -56,7 +51,7 @@ class GitHubIntent:
 
     def issues(self, snapshot: Snapshot, may_read: MayRead) -> list[Issue]:
         own = self._repository()
-        links = self._links(own.full_name)
+        links = self._links()
         # GitHub links by keyword only where the target is the default branch.
         if snapshot.target_branch != own.default_branch:
             links += closing_links(snapshot.description, own.full_name, self._server)
@@ -65,13 +60,13 @@ class GitHubIntent:
         return list(islice(filter(None, found), limits.LINKED_ISSUES))
 
     def commits(self) -> list[Commit]:
-        found = map(_Commit.model_validate, self._api.pages(f"pulls/{self._number}/commits"))
-        return [Commit(each.sha, each.message, len(each.parents) > 1) for each in found]
+        nodes = nodes_of(ask_pull(self._api, self._number, _COMMITS)["commits"])
+        found = (_Commit.model_validate(node["commit"]) for node in nodes)
+        return [Commit(each.oid, each.message, each.parents > 1) for each in found]
 
-    def _links(self, project: str) -> list[tuple[str, int]]:
-        owner, name = project.split("/")
-        data = self._api.graphql(_LINKS, owner=owner, name=name, number=self._number, first=LINKS_TRIED)
-        return [(link.project, link.number) for link in _Links.model_validate(data).nodes if link]
+    def _links(self) -> list[tuple[str, int]]:
+        nodes = nodes_of(ask_pull(self._api, self._number, _LINKS)["closingIssuesReferences"])
+        return [(link.project, link.number) for link in map(_Link.model_validate, nodes)]
 
     def _issue(self, project: str, number: int, may_read: MayRead) -> Issue | None:
         repository = self._repository()

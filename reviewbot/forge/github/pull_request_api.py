@@ -115,7 +115,7 @@ class GitHubPullRequest:
 
     def discussions(self) -> list[Discussion]:
         bot = self._client.bot.id
-        found = read_discussions(self._api, self._ref.project, self._number, bot)
+        found = read_discussions(self._api, self._number, bot)
         return self._signatures.checked(found, bot, shared_account=self._client.has_job_token)
 
     def was_edited(self, note: Note) -> bool:
@@ -211,7 +211,7 @@ class GitHubPullRequest:
             pass  # As in a conversation that is locked.
         return True
 
-    def approvals(self, discussions: Sequence[Discussion]) -> list[Approval]:
+    def approvals(self) -> list[Approval]:
         return self._votes.approvals()
 
     def approve(self, head: str) -> bool:

@@ -7,7 +7,8 @@ from functools import partial
 from reviewbot.core.errors import TransientError
 from reviewbot.core.notes.markers import is_ours
 from reviewbot.forge.base import NewReply, NewThread, Refused
-from reviewbot.forge.github.api_models import Review, user_of
+from reviewbot.forge.github.api_models import Account, Review, user_of
+from reviewbot.forge.github.pull_queries import ACTOR, actor_of, ask_pull, nodes_of
 from reviewbot.forge.github.transport import Api, Json
 from reviewbot.forge.http import accepted, unless_missing, unless_refused
 
@@ -22,6 +23,14 @@ _ADD_REPLY = (
     "mutation($input: AddPullRequestReviewThreadReplyInput!) "
     "{ addPullRequestReviewThreadReply(input: $input) { comment { id } } }"
 )
+_LAST_PAGE = (
+    "{ pageInfo { hasPreviousPage } "
+    f"nodes {{ id fullDatabaseId body state submittedAt commit {{ oid }} author {ACTOR} }} }}"
+)
+_VOTES = (
+    f"headRefOid live: reviews(states: [APPROVED, CHANGES_REQUESTED, PENDING], last: 100) {_LAST_PAGE} "
+    f"dismissed: reviews(states: [DISMISSED], last: 100) {_LAST_PAGE}"
+)
 _GRAPHQL_NAMES = {"start_line": "startLine", "start_side": "startSide"}
 
 
@@ -32,12 +41,30 @@ def signed(text: str) -> str:
 class Reviews:
     def __init__(self, api: Api, number: int, bot: Callable[[], int]) -> None:
         self._api = api
+        self._number = number
         self._pull = f"pulls/{number}"
         self._bot = bot
 
     def all(self) -> list[Review]:
         """Oldest first."""
         return [Review.model_validate(each) for each in self._api.pages(f"{self._pull}/reviews")]
+
+    def votes(self) -> list[Review]:
+        """Pending reviews, and enough votes to tell which of the bot's and of this head's stand. Oldest first.
+
+        Every push adds reviews, so the comments and the older dismissed votes are left out.
+        """
+        found = ask_pull(self._api, self._number, _VOTES)
+        live = [_review(node) for node in nodes_of(found["live"])]
+        dismissed = [_review(node) for node in nodes_of(found["dismissed"])]
+        whole = not found["live"]["pageInfo"]["hasPreviousPage"]
+        if whole and found["dismissed"]["pageInfo"]["hasPreviousPage"]:
+            # A dismissed vote that was left out may have taken the place of one of these.
+            older = (each for each in live if all(each.id < other.id for other in dismissed))
+            whole = not any(
+                each.commit_id == found["headRefOid"] or self.is_by_account(each) for each in older
+            )
+        return sorted(live + dismissed, key=lambda each: each.id) if whole else self.all()
 
     def is_by_account(self, review: Review) -> bool:
         return user_of(review.user).id == self._bot()
@@ -54,7 +81,7 @@ class Reviews:
 
     def discard_leftovers(self) -> bool:
         """Deletes the pending review of a job that did not finish. Whether none of anyone's is left."""
-        pending = (each for each in self.all() if each.state == "PENDING" and self.is_by_account(each))
+        pending = (each for each in self.votes() if each.state == "PENDING" and self.is_by_account(each))
         return all(self._discard(review) for review in pending)
 
     def open_thread(self, thread: NewThread, head: str) -> bool:
@@ -129,6 +156,19 @@ class Reviews:
             return False
         unless_missing(lambda: self._api.delete(route))
         return True
+
+
+def _review(node: Json) -> Review:
+    author = actor_of(node["author"])
+    return Review(
+        id=node["fullDatabaseId"],
+        node_id=node["id"],
+        user=Account(id=author.id, login=author.username),
+        body=node["body"],
+        state=node["state"],
+        commit_id=(node["commit"] or {}).get("oid"),
+        submitted_at=node["submittedAt"],
+    )
 
 
 def _forms(thread: NewThread) -> list[Json]:

@@ -40,7 +40,7 @@ class Votes:
 
     def approvals(self) -> list[Approval]:
         """One that was given to another commit has no time, so that it clears nothing of this one."""
-        standing = [each for each in _latest_votes(self._reviews.all()) if each.state == _APPROVED]
+        standing = [each for each in _latest_votes(self._reviews.votes()) if each.state == _APPROVED]
         head = self._head() if standing else None
         return [
             Approval(
@@ -53,7 +53,7 @@ class Votes:
         # GitHub would count an approval of an older commit.
         if self._head() != head:
             return False
-        own = self._standing(self._reviews.all())
+        own = self._standing(self._reviews.votes())
         stands = own and own.state == _APPROVED and own.commit_id == head
         if not (stands or self._cast("APPROVE", _APPROVAL, head)):
             # An approval of an earlier head would go on counting for this one.
@@ -67,7 +67,7 @@ class Votes:
 
     def request_changes(self, *, may_cast: bool) -> bool:
         """Whether one now stands."""
-        own = self._standing(self._reviews.all())
+        own = self._standing(self._reviews.votes())
         self.objection_is_stuck = False
         if own and own.state == _OBJECTED:
             if may_cast and self._reviews.is_own(own):
@@ -76,7 +76,7 @@ class Votes:
         return may_cast and self._cast("REQUEST_CHANGES", _OBJECTION, self._head())
 
     def withdraw_objection(self) -> None:
-        reviews = self._reviews.all()
+        reviews = self._reviews.votes()
         own = self._standing(reviews)
         self.objection_is_stuck = False
         if not (own and own.state == _OBJECTED and self._reviews.is_own(own)):
@@ -87,7 +87,7 @@ class Votes:
             self._reword(own, CANNOT_DISMISS)
 
     def _unapprove(self) -> None:
-        reviews = self._reviews.all()
+        reviews = self._reviews.votes()
         own = self._standing(reviews)
         if not (own and own.state == _APPROVED) or self._dismiss_approvals(reviews):
             return

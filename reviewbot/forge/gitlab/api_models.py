@@ -126,8 +126,10 @@ class NotePosition(BaseModel):
     new_line: int | None = None
 
 
-class Note(BaseModel):
+class Note(_Answer):
     id: int
+    # None for a plain comment.
+    type: str | None = None
     body: str
     author: neutral.User
     system: bool = False
@@ -139,6 +141,7 @@ class Note(BaseModel):
     position: NotePosition | None = None
     resolved: bool | None = None
     resolved_by: neutral.User | None = None
+    resolved_at: datetime | None = None
 
     def to_neutral(self) -> neutral.Note:
         at = self.position

@@ -12,6 +12,7 @@ from reviewbot.core.errors import TransientError
 from reviewbot.core.forge_config import ForgeConfig
 from reviewbot.forge.base import Refused
 from reviewbot.forge.gitlab.api_models import User
+from reviewbot.forge.gitlab.discussions import DiscussionReader
 from reviewbot.forge.gitlab.rest_transport import Transport
 from reviewbot.forge.http import RateLimited, unless_missing
 from reviewbot.settings import Settings
@@ -23,6 +24,7 @@ class GitLab:
     def __init__(self, config: ForgeConfig, settings: Settings) -> None:
         self.config = config
         self._settings = settings
+        self.discussions = DiscussionReader()
 
     @cached_property
     def api(self) -> Transport:

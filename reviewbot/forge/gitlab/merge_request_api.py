@@ -35,6 +35,7 @@ class GitLabMergeRequest:
         # A handle has routes and no fields, so it costs no request.
         self._project_handle = client.project(ref.project)
         self._handle = self._project_handle.mergerequests.get(self._iid, lazy=True)
+        self._route = f"{self._project_handle.mergerequests.path}/{self._iid}"
         self.checks = Statuses(client, ref.project, self._iid)
         self.ci = GitLabCi(client, ref.project, self._iid)
         self.intent = GitLabIntent(client, lambda: self._project, self._iid)
@@ -100,8 +101,8 @@ class GitLabMergeRequest:
         access.require_posting(self._client, self._project)
 
     def discussions(self) -> list[Discussion]:
-        found = self._handle.discussions.list()
-        read = [api_models.Discussion.model_validate(each.asdict()).to_neutral() for each in found]
+        found = self._client.discussions.read(self._client.api, self._route)
+        read = [each.to_neutral() for each in found]
         return self._signatures.checked(read, self._client.bot.id, shared_account=False)
 
     def was_edited(self, note: Note) -> bool:
@@ -197,8 +198,8 @@ class GitLabMergeRequest:
             pass  # As for an emoji that is there already.
         return True
 
-    def approvals(self, discussions: Sequence[Discussion]) -> list[Approval]:
-        return self._votes.approvals(discussions)
+    def approvals(self) -> list[Approval]:
+        return self._votes.approvals()
 
     def approve(self, head: str) -> bool:
         return self._votes.approve(head)

@@ -67,11 +67,18 @@ class Transport(gitlab.Gitlab):
             return self._objects_in(self.http_request("get", path, query))
         items = []
         for page in count(1):
-            response = self.http_request("get", path, {**query, "per_page": http.PAGE_SIZE, "page": page})
-            items += self._objects_in(response)
-            if not (response.headers.get("X-Next-Page") or "next" in response.links):
+            found, more = self.http_page(path, query, page)
+            items += found
+            if not more:
                 break
         return items
+
+    def http_page(self, path: str, query: dict[str, Any], page: int) -> tuple[list[dict[str, Any]], bool]:
+        """Its items, and whether another page follows."""
+        response = self.http_request("get", path, {**query, "per_page": http.PAGE_SIZE, "page": page})
+        return self._objects_in(response), bool(
+            response.headers.get("X-Next-Page") or "next" in response.links
+        )
 
     def _wait(self, state: tenacity.RetryCallState) -> float:
         error = state.outcome.exception() if state.outcome else None

@@ -1,19 +1,19 @@
 """Approvals and requests for changes, which work differently on each of GitLab's tiers and versions."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime
 
 from gitlab.v4.objects import ProjectMergeRequest
 
-from reviewbot.core.change_request import Approval, Discussion, User
+from reviewbot.core.change_request import Approval
 from reviewbot.core.errors import SetupError, TransientError
 from reviewbot.forge.base import Objection, Refused
 from reviewbot.forge.gitlab import api_models
 from reviewbot.forge.gitlab.client import GitLab
 from reviewbot.forge.gitlab.drafts import Drafts
-from reviewbot.forge.http import unless_missing
+from reviewbot.forge.http import PAGE_SIZE, unless_missing
 from reviewbot.forge.snapshots import POLL_SECONDS
 
 _APPROVED_NOTE = "approved this merge request"
@@ -34,12 +34,24 @@ class Votes:
         """A new one each time, since approving overwrites its fields."""
         return self._merge_requests.get(self._iid, lazy=True)
 
-    def approvals(self, discussions: Sequence[Discussion]) -> list[Approval]:
-        entries = map(api_models.Approval.model_validate, self._handle.approvals.get().approved_by)
+    def approvals(self) -> list[Approval]:
+        entries = [
+            api_models.Approval.model_validate(each) for each in self._handle.approvals.get().approved_by
+        ]
+        untimed = any(not entry.approved_at and entry.user.id != self._client.bot.id for entry in entries)
+        noted = self._noted_times() if untimed else {}
         return [
-            Approval(user=entry.user, approved_at=entry.approved_at or _noted_at(entry.user, discussions))
+            Approval(user=entry.user, approved_at=entry.approved_at or noted.get(entry.user.id))
             for entry in entries
         ]
+
+    def _noted_times(self) -> dict[int, datetime | None]:
+        """Older servers give an approval's time only in a system note. The newest page is read."""
+        listed = self._handle.notes.list(get_all=False, per_page=PAGE_SIZE, activity_filter="only_activity")
+        notes = (api_models.Note.model_validate(each.asdict()) for each in reversed(listed))
+        return {
+            note.author.id: note.created_at for note in notes if note.system and note.body == _APPROVED_NOTE
+        }
 
     def approve(self, head: str) -> bool:
         for wait in POLL_SECONDS:
@@ -52,7 +64,7 @@ class Votes:
             self._handle.approve(head)
         except Refused:
             # GitLab says 401 both for "already approved" and for "may not approve".
-            return any(approval.user.id == self._client.bot.id for approval in self.approvals(()))
+            return any(approval.user.id == self._client.bot.id for approval in self.approvals())
         return True
 
     def unapprove(self) -> None:
@@ -97,12 +109,3 @@ class Votes:
 
     def _mutate(self, name: str) -> bool:
         return self._client.mutate(name, self._full_path(), self._iid)
-
-
-def _noted_at(user: User, discussions: Sequence[Discussion]) -> datetime | None:
-    """Older servers give an approval's time only in a system note."""
-    notes = (note for discussion in discussions for note in discussion.notes)
-    own = (note for note in notes if note.system and note.author.id == user.id)
-    return max(
-        (note.created_at for note in own if note.body == _APPROVED_NOTE and note.created_at), default=None
-    )

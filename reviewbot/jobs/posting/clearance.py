@@ -12,9 +12,7 @@ def find_clearer(change: ChangeRequest, bot_notes: BotNotes, snapshot: Snapshot,
     if not state.unread or (state.version, state.target_branch) != (snapshot.version, snapshot.target_branch):
         return ""
     excluded = (snapshot.author.id, change.forge.bot.id)
-    approvals = [
-        approval for approval in change.approvals(bot_notes.discussions) if approval.user.id not in excluded
-    ]
+    approvals = [approval for approval in change.approvals() if approval.user.id not in excluded]
     # An approval can outlive a push, so only its time ties it to a head.
     since = change.current_since(snapshot) if approvals else None
     if since is None:

@@ -4,16 +4,26 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import cache
 
-from reviewbot.core.change_request import Snapshot
+from reviewbot.core.change_request import Discussion, Note, Snapshot
 from reviewbot.core.comments.dismissals import People
 from reviewbot.core.errors import SetupError, TransientError
 from reviewbot.core.findings.finding import Finding
 from reviewbot.core.notes.bot_notes import BotNotes, read_bot_notes
+from reviewbot.core.notes.markers import is_ours
 from reviewbot.forge.base import ChangeRequest
 
 
 def read_notes(change: ChangeRequest) -> BotNotes:
     return read_bot_notes(change.discussions(), change.forge.bot.id)
+
+
+def find_comment(change: ChangeRequest, note_id: int) -> tuple[Discussion, Note] | None:
+    """None if it is gone, or the forge or reviewbot wrote it."""
+    for discussion in change.discussions():
+        for note in discussion.notes:
+            if note.id == note_id and not (note.system or is_ours(note.body)):
+                return discussion, note
+    return None
 
 
 def read_people(change: ChangeRequest, snapshot: Snapshot) -> People:

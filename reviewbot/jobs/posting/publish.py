@@ -92,7 +92,10 @@ class Posting:
         self._confirm_job()
         findings = with_unlisted_findings(state.findings, bot_notes, snapshot.head)
         state.findings = apply_dismissals(findings, bot_notes.threads, read_people(change, snapshot))
-        state.findings = with_thumbs_down(change, state.findings, bot_notes.links)
+        # Each count is a request, so a finding that ended earlier is next counted when the change ends.
+        live = {finding.key for finding in state.open + (bot_notes.state.open if bot_notes.state else [])}
+        links = {key: note for key, note in bot_notes.links.items() if key in live}
+        state.findings = with_thumbs_down(change, state.findings, links)
         try:
             state.break_glass = find_break_glass(change, bot_notes, snapshot, explain=True)
         except TransientError:
@@ -154,7 +157,7 @@ class Posting:
             self.state.notices.append(self._change.advisory_reason + _SO_NO_BLOCK)
 
     def _has_approved(self) -> bool:
-        return any(approval.user.id == self._change.forge.bot.id for approval in self._change.approvals(()))
+        return any(approval.user.id == self._change.forge.bot.id for approval in self._change.approvals())
 
     def _approve(self) -> None:
         change = self._change

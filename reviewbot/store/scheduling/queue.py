@@ -60,6 +60,11 @@ def history(db: Database, ref: ChangeRef) -> Sequence[Job]:
     return _of_change(db, ref, DECIDING)
 
 
+def latest(db: Database, ref: ChangeRef) -> Job | None:
+    """The first of `history`."""
+    return next(iter(_of_change(db, ref, DECIDING, most=1)), None)
+
+
 def replies(db: Database, ref: ChangeRef) -> Sequence[Job]:
     return _of_change(db, ref, (Kind.REPLY,))
 
@@ -68,10 +73,12 @@ def descriptions(db: Database, ref: ChangeRef) -> Sequence[Job]:
     return _of_change(db, ref, (Kind.DESCRIBE,))
 
 
-def _of_change(db: Database, ref: ChangeRef, kinds: Collection[Kind]) -> Sequence[Job]:
+def _of_change(
+    db: Database, ref: ChangeRef, kinds: Collection[Kind], most: int | None = None
+) -> Sequence[Job]:
     own = select(Job).where(Job.is_for(ref), Job.origin.not_in(ONE_OFF), Job.kind.in_(kinds))
     with db.read() as session:
-        return session.scalars(own.order_by(Job.id.desc())).all()
+        return session.scalars(own.order_by(Job.id.desc()).limit(most)).all()
 
 
 def running(db: Database) -> int:

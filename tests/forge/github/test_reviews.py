@@ -138,11 +138,11 @@ def test_the_own_objection_of_the_tokens_owner_is_not_taken_back(world, mr, chan
 def test_a_persons_approval_has_a_time_only_for_the_head_that_it_names(mr, change, writer):
     mr.approve(writer)
     mr.review(writer, "COMMENT", "One more thought.")
-    assert change.approvals(())[0].approved_at
+    assert change.approvals()[0].approved_at
     mr.push({"more.py": "value = 1\n"})
-    assert change.approvals(())[0].approved_at is None
+    assert change.approvals()[0].approved_at is None
     mr.request_changes(writer)
-    assert change.approvals(()) == []
+    assert change.approvals() == []
 
 
 def test_a_request_for_changes_is_advisory_on_an_unprotected_branch(mr, change):

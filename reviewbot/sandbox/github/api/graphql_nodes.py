@@ -15,7 +15,7 @@ from reviewbot.sandbox.github.api.entities import timestamp
 from reviewbot.sandbox.github.notes import Discussion, Note, Review
 from reviewbot.sandbox.github.project import Project
 from reviewbot.sandbox.github.pull_request import PullRequest
-from reviewbot.sandbox.github.site import Token, User, forbidden, not_found
+from reviewbot.sandbox.github.site import Event, Token, User, forbidden, not_found
 
 MAX_PAGE = 100
 Item = TypeVar("Item")
@@ -80,6 +80,20 @@ def repository(token: Token, project: Project) -> Json:
     return {"nameWithOwner": project.path, "pullRequest": pull_request, "mergeQueue": merge_queue}
 
 
+def _timeline_item(event: Event) -> tuple[str, Json] | None:
+    item: Json = {"createdAt": timestamp(event.created_at)}
+    if event.details.get("forced"):
+        kind = "HEAD_REF_FORCE_PUSHED_EVENT"
+        item["afterCommit"] = {"oid": event.details["after"]}
+    elif "base" in event.details.get("changes", {}):
+        kind = "BASE_REF_CHANGED_EVENT"
+    elif event.action == "reopened":
+        kind = "REOPENED_EVENT"
+    else:
+        return None
+    return kind, item | {"__typename": kind.title().replace("_", "")}
+
+
 @dataclass
 class PullNodes:
     token: Token
@@ -95,15 +109,34 @@ class PullNodes:
             "repository": repository(self.token, mr.project),
             "reviewDecision": mr.review_decision if mr.target_branch in mr.project.protected else None,
             "comments": connection(lambda: [note for note in mr.notes if not note.review], self.comment),
-            "reviews": connection(
-                lambda: [each for each in mr.reviews if each.visible_to(user)], self.review
+            "commits": connection(lambda: mr.commits, self._commit),
+            "reviews": self._reviews,
+            "latestReviews": connection(
+                lambda: list({each.author: each for each in mr.reviews if not each.pending}.values()),
+                self.review,
             ),
+            "timelineItems": self._timeline,
             "reviewThreads": connection(
                 lambda: [each for each in mr.discussions if each.anchor and each.notes_seen_by(user)],
                 self.thread,
             ),
             "closingIssuesReferences": connection(self._closing_issues, dict),
         }
+
+    def _commit(self, entry: list[str]) -> Json:
+        sha, _, message = entry
+        parents = connection(lambda: self.mr.project.repository.describe(sha)[1], lambda oid: {"oid": oid})
+        return {"commit": {"oid": sha, "message": message.rstrip("\n"), "parents": parents}}
+
+    def _reviews(self, info: object, states: list[str] | None = None, **paging: object) -> Json:
+        seen = [each for each in self.mr.reviews if each.visible_to(self.token.user)]
+        chosen = [each for each in seen if states is None or each.state in states]
+        return connection(lambda: chosen, self.review)(info, **paging)
+
+    def _timeline(self, info: object, last: int, **filters: list[str]) -> Json:
+        items = filter(None, map(_timeline_item, self.mr.events))
+        chosen = [item for kind, item in items if kind in filters["itemTypes"]]
+        return connection(lambda: chosen, dict)(info, last=last)
 
     def _closing_issues(self) -> list[Json]:
         """Only the description links issues, and only those that the token can read are listed."""

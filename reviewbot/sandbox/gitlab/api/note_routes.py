@@ -26,6 +26,12 @@ def _position(call: Call) -> Json | None:
     return None if call.params.get("position") is None else positions.read_position(call.params["position"])
 
 
+def list_notes(call: Call) -> Reply:
+    left_out = {"only_comments": True, "only_activity": False}.get(call.params.get("activity_filter", ""))
+    notes = [note for note in call.mr.all_notes if note.system is not left_out]
+    return call.page(call.sort(notes), partial(entities.note, call.mr))
+
+
 def create_note(call: Call) -> Reply:
     mr = call.mr
     discussion = (
@@ -126,7 +132,7 @@ def delete_award(call: Call) -> Reply:
 
 
 ROUTES: list[Route] = [
-    ("GET", NOTES, lambda call: call.page(call.sort(call.mr.all_notes), partial(entities.note, call.mr))),
+    ("GET", NOTES, list_notes),
     ("GET", DISCUSSIONS, lambda call: call.page(call.mr.discussions, partial(entities.discussion, call.mr))),
     ("POST", DISCUSSIONS, create_discussion),
     (
