@@ -28,8 +28,10 @@ from reviewbot.core.change_ref import GITLAB, ChangeRef
 from reviewbot.core.job_requests import ReviewRequest
 from reviewbot.git.repository import Repository
 from reviewbot.insights.reports.summary import Dimension
+from reviewbot.jobs.change.text_search import Searched, search_text
 from reviewbot.jobs.review.prepare import plan_request
 from reviewbot.jobs.services import Services
+from reviewbot.llm.tools import Query
 from reviewbot.sandbox.gitlab import GitLabServer
 from reviewbot.sandbox.messages import MessagesServer, ScriptedModel
 from reviewbot.settings import load_settings
@@ -198,21 +200,24 @@ def repository(bench):
         path: git(project.git_dir, "show", f"main:{path}").replace("):\n", ", strict):\n", 1)
         for path in map(path_of, range(0, FILES, FILES // 5))
     }
-    head = project.commit("feature", edits)
+    project.commit("feature", edits)
     project.open_merge_request("feature")
     figures = {"files": FILES, "commits": COMMITS}
     with patch.dict(os.environ, bench.fresh(), clear=True):
         services = Services(load_settings())
         for name in ("first_fetch_and_prepare", "prepare"):
             with stopwatch(figures, name):
-                plan_request(services, ChangeRef(GITLAB, project.path, 1), ReviewRequest(post=False))
+                planned = plan_request(
+                    services, ChangeRef(GITLAB, project.path, 1), ReviewRequest(post=False)
+                )
     (git_dir,) = services.settings.cache_dir.glob("repositories/*.git")
     kinds = git(git_dir, "cat-file", "--batch-all-objects", "--unordered", "--batch-check=%(objecttype)")
     figures["commits_fetched"] = kinds.split().count("commit")
+    searched = Searched(Repository(git_dir), planned.plan.source, Privacy([]), [])
     for name, pattern, regex in (("search", "Module 99999", False), ("regex_search", r"Module 9{5}\b", True)):
         with stopwatch(figures, name):
-            found = Repository(git_dir).search(head, [pattern], regex=regex, hidden=Privacy([]))
-        if len(found.hits) != 1:
+            found = search_text(searched, Query(pattern=pattern, regex=regex))
+        if found.count("### ") != 1:
             raise RuntimeError(f"The search should find one line: {found}")
     return figures
 

@@ -1,7 +1,7 @@
 """Reads one of our own bare repositories."""
 
 import re
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Generator, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -22,7 +22,6 @@ _REVISION = re.compile(r"\w[\w./^~-]*", re.ASCII)
 _OBJECT_HEADER = re.compile(rb"[0-9a-f]+ (\w+) (\d+)")
 # git takes "rev:notes-g1a2b" for the output of `git describe`, and answers with object 1a2b.
 _LIKE_DESCRIBE = re.compile(rb"-g[0-9a-fA-F]{4,}(\Z|[~^])")
-_PERL_ONLY = re.compile(r"\\[A-Za-z]|\(\?")
 _SNIFF_BYTES = 8000  # git calls a file binary if it finds a NUL this early.
 _ARGUMENT_BYTES = 100_000
 
@@ -136,7 +135,10 @@ class Repository:
         per_file: int | None = None,
         hidden: Callable[[str], bool],
     ) -> Matches:
-        """Lines that match any pattern. A glob with no slash matches at any depth."""
+        """Lines that match any pattern. A glob with no slash matches at any depth.
+
+        It runs on unmasked text, so a model's regex must not come here. Ours must suit Perl's syntax and POSIX's.
+        """
         run = partial(self._search, patterns=patterns, regex=regex, word=word, limit=limit, per_file=per_file)
         found = run(rev, globs=globs, hidden=hidden)
         if found.problem:
@@ -167,12 +169,18 @@ class Repository:
         matches = run(flags=[*flags, "--perl-regexp" if regex else "--fixed-strings"], hidden=hidden)
         if "USE_LIBPCRE" in matches.problem:  # This git was built without Perl's syntax.
             matches = run(flags=[*flags, "--extended-regexp"], hidden=hidden)
-            if not (matches.hits or matches.problem) and any(map(_PERL_ONLY.search, patterns)):
-                return Matches([], problem="Only POSIX extended syntax works here: write [0-9], not \\d.")
         return matches
 
-    def files_named(self, rev: str, globs: Sequence[str]) -> list[str]:
-        return list(files_named(self._git, rev, globs))
+    def files_named(self, rev: str, globs: Sequence[str]) -> dict[str, str]:
+        return files_named(self._git, rev, globs)
+
+    def each_blob(self, ids: Sequence[str], limit: int) -> Generator[bytes | None, None, None]:
+        """Like `read`, but one at a time, so that there may be any number."""
+        stdin = "".join(f"{blob}\0" for blob in ids).encode()
+        with self._git.stream("cat-file", "--batch", "--buffer", "-z", stdin=stdin) as output:
+            for blob in ids:
+                yield _read_blob(output, blob.encode(), limit)
+            output.rest()
 
     def replay(self, old_base: str, old_head: str, new_base: str) -> Replay:
         """The old change on the new base. Conflict markers stay in the tree."""

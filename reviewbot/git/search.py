@@ -41,7 +41,7 @@ def grep(
     per_file: int | None,
     hidden: Callable[[str], bool],
 ) -> Matches:
-    if problem := _refusal(patterns, globs):
+    if problem := refusal(patterns, globs):
         return Matches([], problem=problem)
     args: list[str | bytes] = ["grep", "-z", "-n", "-I", "--threads=2", *flags]
     if per_file is not None:
@@ -102,16 +102,17 @@ def expand_braces(glob: str) -> list[str]:
     return list(dict.fromkeys(expanded))
 
 
-def files_named(git: Git, rev: str, globs: Sequence[str]) -> Iterator[str]:
-    """The files that a search in these globs covers."""
+def files_named(git: Git, rev: str, globs: Sequence[str]) -> dict[str, str]:
+    """The blobs that a search in these globs covers, by path. Like git grep, it leaves out links and submodules."""
     empty = git.text("hash-object", "-t", "tree", "--stdin")
     specs = [spec for glob in globs for spec in _pathspecs(glob)]
     # ls-tree takes no globs.
-    with git.stream("diff-tree", "-r", "-z", "--name-only", empty, rev, "--", *specs) as output:
-        yield from map(decode_path, output.records(b"\0"))
+    records = git.run("diff-tree", "-r", "-z", "--raw", empty, rev, "--", *specs).split(b"\0")
+    entries = zip((record.split() for record in records[::2]), records[1::2], strict=False)
+    return {decode_path(path): raw[3].decode() for raw, path in entries if raw[1].startswith(b"100")}
 
 
-def _refusal(patterns: Sequence[str], globs: Sequence[str]) -> str:
+def refusal(patterns: Sequence[str], globs: Sequence[str]) -> str:
     if not patterns or any(not pattern or "\n" in pattern or "\0" in pattern for pattern in patterns):
         return "Each pattern must be one line of text, and not empty."
     if sum(map(len, [*patterns, *globs])) > SEARCH_CHARS:

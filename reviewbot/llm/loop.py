@@ -84,7 +84,9 @@ class AgentLoop:
         proof = WindowProof(self.client, self.settings, self.meter, self.stop)
         if not (doubt := proof.doubt(self.conversation.model, count)):
             return result
-        reviews = [each | {"fixed": []} for each in result.submissions if "findings" in each]
+        reviews: list[dict[str, Any]] = [
+            each | {"fixed": []} for each in result.submissions if "findings" in each
+        ]
         if not reviews:
             raise RunFailed(doubt)
         return result.model_copy(update={"submissions": reviews}).incomplete(doubt)

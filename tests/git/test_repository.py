@@ -123,8 +123,7 @@ def test_replay_needs_no_history(store, started):
     assert not started
 
 
-def test_perl_syntax_is_a_problem_for_a_git_without_it(store, tmp_path, monkeypatch):
+def test_a_git_without_perl_syntax_can_search(store, tmp_path, monkeypatch):
     refusal = "echo 'fatal: not compiled with USE_LIBPCRE' >&2; exit 128"
     fake_git(tmp_path, monkeypatch, f'case "$*" in *--perl-regexp*) {refusal};; grep*) exit 1;; esac')
-    assert "POSIX" in store.search("rev", [r"\d+"], regex=True, hidden=nothing).problem
     assert not store.search("rev", ["[0-9]+"], regex=True, hidden=nothing).problem

@@ -96,6 +96,8 @@ def test_what_is_cut_or_could_not_be_found_says_so(talk):
 def test_a_right_guess_at_a_masked_value_is_answered_like_a_wrong_one(talk):
     def guesses(part, whole):
         patterns = [part, f"{part}|masked", f"key(?=.*(?:{part}|masked))", f"filler|{part}", f"'.*{part}"]
+        # One that a backtracking engine cannot finish after a right guess, and one that only the masked line has.
+        patterns += [f"{part}(?:.?){{25}}(?:.*)*(?:.*)*[!%]", f"PASSWORD=$|{part}"]
         return search(
             part,
             *({"pattern": pattern, "regex": True} for pattern in patterns),

@@ -122,7 +122,7 @@ def test_a_bad_call_is_explained_and_the_run_goes_on(ask):
         read({"path": "long.py", "first_line": 2000}),
     )
     assert "12" in many
-    assert "parenthes" in pattern or "Unmatched" in pattern
+    assert "missing )" in pattern
     assert "the file has 1500" in lines
 
 

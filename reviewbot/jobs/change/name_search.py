@@ -32,7 +32,7 @@ def search_name(searched: Searched, query: Query, shown: ShownLines) -> str:
         raise ValueError("With `find`, the pattern is one bare name.")
     name = named[1]
     definitions = query.find == "definition"
-    matches = searched.matches(name, regex=False, word=True, limit=_CANDIDATE_FILES, per_file=1)
+    matches = searched.files_with_word(name, _CANDIDATE_FILES)
     paths = sorted({hit.path for hit in matches.hits}, key=lambda path: (not language_of(path), path))
     word = re.compile(rf"(?<!\w){re.escape(name)}(?!\w)")
     deadline = time.monotonic() + limits.SEARCH_SECONDS

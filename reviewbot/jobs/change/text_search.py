@@ -1,21 +1,27 @@
-"""Searches the head for text. Masked values match nothing, or a model could spell one out by asking."""
+"""Searches the head for text. Masked values match nothing, or a model could spell one out by asking.
+
+Nor may a right guess show as an error, a timeout or a limit that is met. So only hits that are shown are counted.
+"""
 
 import re
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass
+from itertools import chain, islice
 from textwrap import dedent
-
-import re2
 
 from reviewbot.core import limits
 from reviewbot.core.change.selection import Privacy
+from reviewbot.core.files.text import BYTE_ORDER_MARKS, decode, decode_losslessly
 from reviewbot.core.masking.secrets import MASK
 from reviewbot.core.plan import Source
 from reviewbot.core.quoting import safe_lines, shown
 from reviewbot.git.repository import Repository
-from reviewbot.git.search import Matches
-from reviewbot.jobs.change.file_lines import head_files
+from reviewbot.git.search import HIT_BYTES, Matches, refusal
+from reviewbot.git.subprocesses import GitTimeout
+from reviewbot.jobs.change.file_lines import File, file_of
+from reviewbot.jobs.change.line_matcher import LineMatcher
 from reviewbot.jobs.change.shown_lines import heading_of
 from reviewbot.llm.tools import Query
 
@@ -25,8 +31,7 @@ STOPPED = f"The search was stopped after {limits.SEARCH_SECONDS:g} seconds. Narr
 _FEW_HITS = 8
 _HIT_CHARS = 200
 _HITS_IN_A_FILE = 12
-# git is asked for this many times the hits that are shown, so that those in masked values move no limit.
-_SPARE = 10
+_SNIFF_BYTES = 8_000
 _REGEX_SIGNS = frozenset("|\\*+?^$[")
 _CLASS_OR_ESCAPE = re.compile(r"\[(?:\\.|[^\]\\])*+\]?|\\.")
 
@@ -40,16 +45,10 @@ class Searched:
     private: Privacy
     globs: list[str]
 
-    def matches(self, pattern: str, *, regex: bool, word: bool, limit: int, per_file: int | None) -> Matches:
+    def files_with_word(self, word: str, limit: int) -> Matches:
+        head = self.source.version.head
         found = self.repository.search(
-            self.source.version.head,
-            [pattern],
-            regex=regex,
-            word=word,
-            globs=self.globs,
-            limit=limit,
-            per_file=per_file,
-            hidden=self.private,
+            head, [word], word=True, globs=self.globs, limit=limit, per_file=1, hidden=self.private
         )
         if found.problem and not found.hits:
             raise ValueError(found.problem)
@@ -70,41 +69,36 @@ class Searched:
 
 
 def search_text(searched: Searched, query: Query) -> str:
-    per_file = None if searched.globs else _HITS_IN_A_FILE
-    matches = searched.matches(
-        query.pattern,
-        regex=query.regex,
-        word=False,
-        limit=limits.SEARCH_HITS * _SPARE,
-        per_file=per_file and per_file * _SPARE,
-    )
-    by_path: dict[str, dict[int, str]] = {}
-    for hit in matches.hits:
-        by_path.setdefault(hit.path, {})[hit.line] = hit.text
-    outside_masks = _matcher(query)
-    deadline = time.monotonic() + limits.SEARCH_SECONDS
-    more, problem, room = matches.more, matches.problem, limits.SEARCH_HITS
+    if problem := refusal([query.pattern], searched.globs):
+        raise ValueError(problem)
+    matcher = LineMatcher(query.pattern, regex=query.regex, deadline=time.monotonic() + limits.SEARCH_SECONDS)
+    more, room = False, limits.SEARCH_HITS
     brief: list[str] = []
     full: list[str] = []
-    for file in head_files(searched.repository, searched.source, list(by_path)):
-        # git also searches past the end of what is read of a very large file.
-        hits = {
-            number: file.lines[number - 1] if number <= len(file.lines) else safe_lines([text])[0]
-            for number, text in by_path[file.path].items()
-        }
-        numbers = [number for number, line in hits.items() if MASK not in line or outside_masks(line)]
-        kept = numbers[:per_file][:room]
-        more |= kept != numbers
-        room -= len(kept)
-        if kept:
-            brief += [heading_of(file.path), *(_row(number, hits[number].strip()) for number in kept)]
-            full += [heading_of(file.path), *rows_around(file.lines, kept, LINES_AROUND)]
-            full += [_row(number, hits[number].strip()) for number in kept if number > len(file.lines)]
-        if more and not room:
-            break
-        if time.monotonic() > deadline:
-            problem = STOPPED
-            break
+    try:
+        for path, content, text in _texts(searched, query):
+            if len(content) == limits.SEARCH_FILE_BYTES:
+                problem = f"Only the first {limits.SEARCH_FILE_BYTES:,} bytes of {shown(path)} were searched."
+            lines = matcher.lines(text)
+            if not (first := next(lines, None)):
+                continue
+            started = time.monotonic()
+            file = file_of(searched.repository, searched.source, path, content[: limits.FILE_BYTES])
+            # A right guess at a masked value must not bring the deadline nearer.
+            matcher.deadline += time.monotonic() - started
+            most = room if searched.globs else min(room, _HITS_IN_A_FILE)
+            hits = dict(islice(_shown(chain([first], lines), file, matcher), most + 1))
+            kept = list(hits)[:most]
+            more |= len(hits) > most
+            room -= len(kept)
+            if kept:
+                brief += [heading_of(path), *(_row(number, hits[number].strip()) for number in kept)]
+                full += [heading_of(path), *rows_around(file.lines, kept, LINES_AROUND)]
+                full += [_row(number, hits[number].strip()) for number in kept if number > len(file.lines)]
+            if more and not room:
+                break
+    except (TimeoutError, GitTimeout):
+        problem = STOPPED
     rows = full if limits.SEARCH_HITS - room <= _FEW_HITS else brief
     return "\n".join(filter(None, [*rows, MORE if more else "", problem])) or _no_match(searched, query)
 
@@ -122,17 +116,37 @@ def _row(number: int, text: str) -> str:
     return f"{number} {limits.clip(text.rstrip(), _HIT_CHARS)}"
 
 
-def _matcher(query: Query) -> Callable[[str], bool]:
-    """Whether the query matches a line without touching its masks. Lookarounds could, and RE2 refuses them."""
-    options = re2.Options()
-    options.literal = not query.regex
-    options.never_nl = True
-    options.log_errors = False
-    try:
-        pattern = re2.compile(query.pattern.encode(errors="replace"), options)
-    except re2.error:
-        return lambda _: False
-    return lambda line: bool(pattern.search(line.replace(MASK, "\n").encode()))
+def _texts(searched: Searched, query: Query) -> Iterator[tuple[str, bytes, bytes]]:
+    """The path, the content and the searchable text of each file that has any."""
+    named = searched.repository.files_named(searched.source.version.head, searched.globs)
+    files = {path: blob for path, blob in named.items() if not searched.private(path)}
+    with closing(searched.repository.each_blob(list(files.values()), limits.SEARCH_FILE_BYTES)) as contents:
+        for path, content in zip(files, contents, strict=True):
+            if content and (text := _searchable(content, query)):
+                yield path, content, text
+
+
+def _searchable(content: bytes, query: Query) -> bytes:
+    """As UTF-8. Empty if it is binary."""
+    is_wide = content[:2] in BYTE_ORDER_MARKS
+    if b"\0" in content[:_SNIFF_BYTES] and not is_wide:
+        return b""
+    if content.isascii():
+        return content
+    # Guessing an encoding is slow, and an ASCII pattern needs no guess.
+    if query.pattern.isascii() and not is_wide:
+        return decode_losslessly(content).removeprefix("\ufeff").encode()
+    return decode(content).text.encode()
+
+
+def _shown(lines: Iterator[tuple[int, bytes]], file: File, matcher: LineMatcher) -> Iterator[tuple[int, str]]:
+    """Those that match outside their masks, as the model sees them."""
+    for number, raw in lines:
+        # A very large file is searched past the end of what is read of it.
+        in_reach = number <= len(file.lines)
+        line = file.lines[number - 1] if in_reach else safe_lines([decode_losslessly(raw[:HIT_BYTES])])[0]
+        if MASK not in line or matcher.matches_outside_masks(raw, line):
+            yield number, line
 
 
 def _no_match(searched: Searched, query: Query) -> str:
