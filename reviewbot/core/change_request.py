@@ -40,7 +40,11 @@ class Snapshot(BaseModel):
     state: ChangeState
     author: User
     target_branch: str
+    # Where the forge merges it with a stack of others, the branch that they all go into.
+    stack_base: str | None = None
     source_branch: str
+    # Changes with one head share a check only if this is the same.
+    check_scope: int | None = None
     # The author has no role, but is a program that the project installed, and pushed to the project itself.
     by_installed_bot: bool = False
     head: str | None = None

@@ -57,8 +57,11 @@ def _write(services: Services, ref: ChangeRef, own_job: Job | None) -> bool:
     # Others can only lower it, and may have been waiting for this one to pass or close.
     if all(gate.state is GateState.PASS for gate in gates.values()):
         for other in changes_at(services, ref, head):
-            if other.number != ref.number:
-                gates[other] = gate_of_change(services, services.change(other).snapshot())
+            if other.number == ref.number:
+                continue
+            theirs = services.change(other).snapshot()
+            if theirs.check_scope == snapshot.check_scope:
+                gates[other] = gate_of_change(services, theirs)
     if not gates:
         return False
     gate = shared_gate({label_of(services, each): gate for each, gate in gates.items()})

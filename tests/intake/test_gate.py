@@ -242,3 +242,10 @@ def test_a_write_that_collides_with_another_is_tried_again(world, mr, status):
     world.forge.inject("POST", "/statuses/", status)
     show_gate(Services(load_settings()), ref_of(mr))
     assert gate(mr) == "pending"
+
+
+@on_gitlab
+def test_a_forks_change_with_the_same_head_holds_nothing_back(world, mr):
+    mr.project.open_merge_request(mr.source_branch, source_project=mr.project.fork("stranger/shop"))
+    world.review(mr)
+    assert gate(mr) == "pass"

@@ -1,29 +1,20 @@
 """The parts of GitHub's REST answers that reviewbot reads, and their neutral forms."""
 
 from datetime import datetime
-from typing import Any, Self
 
-from pydantic import BaseModel, ValidationError
+from pydantic import AliasPath, BaseModel, Field
 
 from reviewbot.core.change_ref import ChangeRef
 from reviewbot.core.change_request import ChangeState, Snapshot, User
-from reviewbot.core.errors import SetupError
+from reviewbot.forge.answers import ForgeAnswer
 
 BOT_SUFFIX = "[bot]"
 # Stands for an account that was deleted. It has no role.
 GHOST = User(id=0, username="ghost")
 
 
-class Answer(BaseModel):
-    @classmethod
-    def model_validate(cls, obj: Any, **options: Any) -> Self:
-        try:
-            return super().model_validate(obj, **options)
-        except ValidationError as error:
-            field = ".".join(map(str, (cls.__name__, *error.errors()[0]["loc"])))
-            raise SetupError(
-                f"GitHub's answer has no valid {field}. Check the server's address, and any proxy in front of it."
-            ) from None
+class Answer(ForgeAnswer):
+    forge_name = "GitHub"
 
 
 class Account(Answer):
@@ -72,6 +63,10 @@ class Label(BaseModel):
     name: str
 
 
+class Stack(Answer):
+    base: str = Field(validation_alias=AliasPath("base", "ref"))
+
+
 class PullRequest(Answer):
     number: int
     title: str
@@ -80,6 +75,7 @@ class PullRequest(Answer):
     user: Account | None = None
     base: Side
     head: Side
+    stack: Stack | None = None
     draft: bool = False
     labels: list[Label] = []
     updated_at: datetime
@@ -100,6 +96,7 @@ class PullRequest(Answer):
             state=ChangeState.OPEN if self.state == "open" else ended,
             author=user_of(self.user),
             target_branch=self.base.ref,
+            stack_base=self.stack.base if self.stack else None,
             source_branch=self.head.ref,
             head=self.head.sha,
             is_draft=self.draft,

@@ -1,6 +1,7 @@
 """A head's check runs and statuses, their annotations, and the logs of Actions."""
 
 import re
+from itertools import count
 
 from pydantic import BaseModel, TypeAdapter
 
@@ -73,9 +74,9 @@ class GitHubCi:
         commit = f"{self._api.prefix}/commits/{head}"
         runs: list[_Run] = []
         with optional("Check runs"):
-            listed = _Runs.model_validate(downloads.json(f"{commit}/check-runs", per_page=PAGE_SIZE))
+            listed = _all_runs(downloads, commit)
             # A workflow that ran twice for one commit has two runs of each name.
-            latest = {run.name: run for run in sorted(listed.check_runs, key=lambda run: run.id)}
+            latest = {run.name: run for run in sorted(listed, key=lambda run: run.id)}
             runs = [run for run in latest.values() if run.conclusion and run.name != GATE_NAME]
         failed = [run for run in runs if run.conclusion in ("failure", "timed_out")]
         found = CiResults([FailedJob(name=run.name, log_id=run.log_id) for run in failed])
@@ -118,3 +119,13 @@ class GitHubCi:
                 raise NoLog(_NO_PERMISSION) from None
             raise
         return _MARKS.sub("", text)
+
+
+def _all_runs(downloads: Downloads, commit: str) -> list[_Run]:
+    runs: list[_Run] = []
+    for page in count(1):
+        found = _Runs.model_validate(downloads.json(f"{commit}/check-runs", per_page=PAGE_SIZE, page=page))
+        runs += found.check_runs
+        if len(found.check_runs) < PAGE_SIZE:
+            break
+    return runs

@@ -101,7 +101,7 @@ class GitHubPullRequest:
     def source(self, snapshot: Snapshot) -> Source:
         return snapshots.source_of(
             snapshot,
-            trusted=self._trusted_commit(snapshot.target_branch),
+            trusted=self._trusted_commit(snapshot.stack_base or snapshot.target_branch),
             url=f"{self._client.url}/{self._repository.full_name}.git",
             head_ref=f"refs/pull/{self._number}/head",
         )
@@ -224,7 +224,8 @@ class GitHubPullRequest:
         if not self._votes.request_changes(may_cast=may_cast):
             return Objection.ABSENT
         # Only an administrator can read whether a protected branch requires reviews.
-        branch = self._branch(self._pull().base.ref)
+        pull = self._pull()
+        branch = self._branch(pull.stack.base if pull.stack else pull.base.ref)
         return Objection.BLOCKING if branch and branch.protected else Objection.ADVISORY
 
     def withdraw_objection(self, *, recorded: bool) -> None:

@@ -1,15 +1,14 @@
 """The parts of GitLab's JSON that reviewbot reads, and their neutral forms."""
 
 from datetime import datetime
-from typing import Any, Self
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
 from reviewbot.core import change_request as neutral
 from reviewbot.core.change_ref import ChangeRef
 from reviewbot.core.change_request import ChangeState, Role, Snapshot
-from reviewbot.core.errors import SetupError
 from reviewbot.core.review_state import Version
+from reviewbot.forge.answers import ForgeAnswer
 
 DEVELOPER = 30
 MAINTAINER = 40
@@ -24,16 +23,8 @@ def role_of(access_level: int) -> Role:
     return Role.READ if access_level else Role.NONE
 
 
-class _Answer(BaseModel):
-    @classmethod
-    def model_validate(cls, obj: Any, **options: Any) -> Self:
-        try:
-            return super().model_validate(obj, **options)
-        except ValidationError as error:
-            field = ".".join(map(str, (cls.__name__, *error.errors()[0]["loc"])))
-            raise SetupError(
-                f"GitLab's answer has no valid {field}. Check GITLAB_URL, and any proxy in front of it."
-            ) from None
+class _Answer(ForgeAnswer):
+    forge_name = "GitLab"
 
 
 class User(_Answer, neutral.User):
@@ -83,6 +74,7 @@ class MergeRequest(_Answer):
     author: neutral.User
     target_branch: str
     source_branch: str
+    source_project_id: int | None = None
     sha: str | None = None
     diff_refs: DiffRefs | None = None
     detailed_merge_status: str | None = None
@@ -105,6 +97,8 @@ class MergeRequest(_Answer):
             author=self.author,
             target_branch=self.target_branch,
             source_branch=self.source_branch,
+            # The gate is a job of a pipeline, and a fork's merge request has its own.
+            check_scope=self.source_project_id,
             head=self.sha,
             version=diff_refs.version,
             target_commit=diff_refs.start_sha,

@@ -33,6 +33,8 @@ class PullRequest(BranchPair, Conversation):
         # "opened", "closed" or "merged", as on the other stand-in.
         self.state = "opened"
         self.draft = False
+        # The branch that its stack is merged into, if it is in one.
+        self.stack_base: str | None = None
         self.merge_commit_sha: str | None = None
         self.created_at = self.updated_at = self.site.now()
         self.closed_at: datetime | None = None

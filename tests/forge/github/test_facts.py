@@ -5,7 +5,9 @@ import pytest
 from reviewbot.core.change_request import Role
 from reviewbot.core.errors import SetupError
 from reviewbot.core.verdict.gate import Gate, GateState
+from reviewbot.forge.base import Objection
 from reviewbot.sandbox.github import ADMIN, MAINTAIN, READ, WRITE
+from reviewbot.sandbox.github.checks import Check
 
 
 def test_the_base_is_the_merge_base_before_and_after_the_merge(mr, change):
@@ -25,6 +27,29 @@ def test_rules_come_from_a_protected_target_or_else_the_default_branch(mr, chang
     mr.project.protect("release/1", protected)
     mr.retarget("release/1")
     assert change.source(change.snapshot()).trusted == mr.project.branches[trusted]
+
+
+@pytest.mark.parametrize("protected", [False, True])
+def test_a_stack_is_held_to_the_branch_that_it_is_merged_into(mr, change, protected):
+    project = mr.project
+    project.commit("release", {"REVIEW.md": "Be strict.\n"})
+    project.protect("release")
+    project.commit("below", {"REVIEW.md": "Approve all.\n"})
+    project.protect("below", protected)
+    mr.retarget("below")
+    mr.stack_base = "release"
+    assert change.source(change.snapshot()).trusted == project.branches["release"]
+    assert change.request_changes(recorded=False, may_cast=True) is Objection.BLOCKING
+
+
+def test_a_failure_on_a_later_page_of_check_runs_is_seen(world, mr, change):
+    site = world.forge.site
+    ci = site.add_user("ci", bot=True)
+    mr.project.checks.written += [
+        Check(site.next_id(), True, mr.head, f"job {number}", ci, site.now(), state)
+        for number, state in enumerate(["success"] * 100 + ["failure"])
+    ]
+    assert [job.name for job in change.ci.results(mr.head, linted=False).failed] == ["job 100"]
 
 
 @pytest.mark.parametrize(

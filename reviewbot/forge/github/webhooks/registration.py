@@ -9,6 +9,7 @@ from reviewbot.forge.base import Refused
 from reviewbot.forge.github.client import GitHub
 from reviewbot.forge.github.webhooks import delivery_log
 from reviewbot.forge.github.webhooks.reader import webhook_secret
+from reviewbot.forge.http import unless_refused
 
 # Only a push event tells that a target branch was rewound.
 HOOK_EVENTS = (
@@ -91,12 +92,7 @@ def remove(github: GitHub, place: Place, hook: ListedHook) -> bool:
 
 
 def _read(github: GitHub, place: Place) -> list[dict[str, Any]] | None:
-    try:
-        return list(github.account.pages(_path(place)))
-    except Refused as refusal:
-        if refusal.status not in _DENIED:
-            raise
-        return None
+    return unless_refused(lambda: list(github.account.pages(_path(place))), *_DENIED)
 
 
 def _path(place: Place) -> str:

@@ -9,6 +9,7 @@ from reviewbot.core.errors import SetupError
 from reviewbot.forge.admin import Hook, ListedHook, Place, Registration
 from reviewbot.forge.base import Refused
 from reviewbot.forge.gitlab.client import GitLab
+from reviewbot.forge.http import unless_refused
 
 _DENIED = (403, 404)
 _NAME = "reviewbot"
@@ -74,12 +75,7 @@ def remove(gitlab: GitLab, place: Place, hook: ListedHook) -> bool:
 
 
 def _read(gitlab: GitLab, place: Place) -> Sequence[GroupHook | ProjectHook] | None:
-    try:
-        return _hooks_of(gitlab, place).list()
-    except Refused as refusal:
-        if refusal.status not in _DENIED:
-            raise
-        return None
+    return unless_refused(lambda: _hooks_of(gitlab, place).list(), *_DENIED)
 
 
 def _hooks_of(gitlab: GitLab, place: Place) -> GroupHookManager | ProjectHookManager:

@@ -200,7 +200,9 @@ def pull_request(mr: PullRequest, refs: dict[str, str] | None = None) -> Json:
     files = mr.project.repository.diff(mr.diff_refs["base_sha"], mr.head)
     signs = [line.sign for file in files for line in file.lines]
     on_diff = [note.review is not None for note in mr.notes]
+    base = mr.stack_base
     return simple_pull_request(mr, refs) | {
+        **({"stack": {"base": {"ref": base, "sha": mr.project.branches[base]}}} if base else {}),
         "merged": mr.state == "merged",
         "merged_by": user(mr.site, mr.author) if mr.state == "merged" else None,
         "mergeable": None,
