@@ -1,27 +1,17 @@
 """Finds a model's edits in the head's files. Each refusal tells the model what to send instead."""
 
-from codecs import BOM_UTF8
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import NamedTuple
 
 from reviewbot.core import limits
+from reviewbot.core.edits.lines import Change, as_stored, stored_lines
 from reviewbot.core.files.text import INVALID_BYTE, UTF_8, decode
 from reviewbot.core.findings.edits import is_writable
 from reviewbot.core.findings.submissions import Replacement
 from reviewbot.core.quoting import shown, text_lines
 
 _EDIT_CHARS = 12_000
-_BOM = BOM_UTF8.decode()
-
-
-class Change(NamedTuple):
-    """`lines` take the place of the slice from `start` to `end`."""
-
-    start: int
-    end: int
-    lines: list[str]
 
 
 @dataclass(frozen=True)
@@ -34,15 +24,7 @@ class EditedFile:
     changes: list[Change]
 
     def written(self, change: Change) -> list[str]:
-        """The new lines as they will be stored. They end as those that they replace do."""
-        replaced = self.stored[change.start : change.end]
-        ended = self.stored[max(min(change.start, len(self.stored) - 2), 0)]
-        lines = [line + ("\r\n" if ended.endswith("\r\n") else "\n") for line in change.lines]
-        if lines and not replaced[-1].endswith("\n"):
-            lines[-1] = change.lines[-1]
-        if lines and change.start == 0 and replaced[0].startswith(_BOM):
-            lines[0] = _BOM + lines[0]
-        return list(filter(None, lines))
+        return as_stored(change, self.stored)
 
     def is_as_seen(self, start: int, end: int) -> bool:
         """If not, these lines hold a credential, or something that a note would lose."""
@@ -73,8 +55,7 @@ def _edited(path: str, content: bytes | None, edits: Sequence[Replacement]) -> E
         or "\0" in text
     ):
         raise ValueError("the file is too large, or is not UTF-8 text.")
-    *ended, rest = content.decode().split("\n")
-    stored = [f"{line}\n" for line in ended] + ([rest] if rest else [])
+    stored = stored_lines(content.decode())
     seen = text_lines(text)
     changes = sorted(_change(edit, seen) for edit in edits)
     if any(one.end > other.start for one, other in pairwise(changes)):

@@ -7,7 +7,8 @@ import string
 import zlib
 from collections.abc import Callable, Iterator
 
-from reviewbot.core.edits.checking import Change, EditedFile
+from reviewbot.core.edits.checking import EditedFile
+from reviewbot.core.edits.lines import Change
 
 _CONTEXT = 3
 # A line of a binary patch starts with a letter that says how many bytes it holds.

@@ -1,10 +1,9 @@
 """A finding's fix as an edit that a program can make to a file."""
 
-from codecs import BOM_UTF8
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from io import BytesIO
 
+from reviewbot.core.edits.lines import BOM, Change, as_stored, stored_lines, without_ending
 from reviewbot.core.files.visible import visible
 from reviewbot.core.findings.finding import Finding
 from reviewbot.core.masking.secrets import MASK
@@ -35,19 +34,18 @@ class Edit:
         return replace(self, first=self.first + growth)
 
     def applied_to(self, content: bytes) -> bytes:
-        """Keeps the line endings, a byte order mark, and a missing final newline."""
-        mark = BOM_UTF8 if content.startswith(BOM_UTF8) else b""
-        lines = BytesIO(content.removeprefix(mark)).readlines()
-        above = lines[: self.first - 1]
-        old = lines[self.first - 1 : self.last]
-        if not _start_with(old, self.old):
+        # Bytes that are not UTF-8 stay as they are.
+        text = content.decode(errors="surrogateescape")
+        rest = stored_lines(text.removeprefix(BOM))[self.first - 1 :]
+        if not _start_with(rest, self.old):
             raise NotApplied("its lines are no longer the ones that were reviewed")
         # A fix that only adds lines below leaves the reviewed ones where they were.
-        if len(self.new) > len(self.old) and _start_with(lines[self.first - 1 :], self.new):
+        if len(self.new) > len(self.old) and _start_with(rest, self.new):
             raise NotApplied("the file has this fix already")
-        between = _ending(old[0]) or (_ending(above[-1]) if above else b"\n")
-        new = self.new.encode().replace(b"\n", between) + _ending(old[-1])
-        return b"".join([mark, *above, new, *lines[self.last :]])
+        lines = stored_lines(text)
+        change = Change(self.first - 1, self.last, self.new.split("\n"))
+        lines[change.start : change.end] = as_stored(change, lines)
+        return "".join(lines).encode(errors="surrogateescape")
 
 
 def edit_of(finding: Finding) -> Edit | None:
@@ -63,10 +61,6 @@ def is_writable(text: str) -> bool:
     return MASK not in text and visible(text) == text
 
 
-def _start_with(lines: Sequence[bytes], text: str) -> bool:
-    wanted = text.encode().split(b"\n")
-    return [line.removesuffix(_ending(line)) for line in lines[: len(wanted)]] == wanted
-
-
-def _ending(line: bytes) -> bytes:
-    return next(ending for ending in (b"\r\n", b"\n", b"") if line.endswith(ending))
+def _start_with(lines: Sequence[str], text: str) -> bool:
+    wanted = text.split("\n")
+    return [without_ending(line) for line in lines[: len(wanted)]] == wanted
