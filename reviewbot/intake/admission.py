@@ -7,6 +7,7 @@ from functools import cache, cached_property
 
 from reviewbot.core.change_ref import LOCAL, ChangeRef
 from reviewbot.core.config.overrides import Overrides
+from reviewbot.core.config.policy import Policy
 from reviewbot.core.cost.period_budgets import (
     Budget,
     Limits,
@@ -27,6 +28,8 @@ from reviewbot.store.schema import Job
 
 # The rest of each budget is kept for live reviews.
 _BACKGROUND_SHARE = 0.8
+# For the last job. With more, a small budget would go largely unused.
+_MOST_KEPT_BACK = 0.1
 # A change has one of these running at a time.
 _LIVE = tuple(kind for kind in Kind if kind not in BACKGROUND)
 # How far back fairness looks.
@@ -134,7 +137,7 @@ class Conditions:
     def reason_to_hold(self, job: Job) -> str | None:
         policy = self._services.policy(job.ref)
         for budget in budgets_of(job.project_ref, policy, self.limits):
-            if budget.spent(self.spent(budget.period)) >= _share_of(budget, job):
+            if budget.spent(self.spent(budget.period)) >= _start_limit(budget, job, policy):
                 return budget.reason
         limit = merge_request_budget(policy, self.limits)
         if queue.spent_on(self._services.db, job.ref) >= limit:
@@ -162,10 +165,11 @@ class Conditions:
         return usd
 
     def has_room(self, job: Job) -> bool:
+        policy = self._services.policy(job.ref)
         return all(
             budget.spent(self._spending(budget.period).committed) + budget.spent(self._reserved)
-            < _share_of(budget, job)
-            for budget in budgets_of(job.project_ref, self._services.policy(job.ref), self.limits)
+            < _start_limit(budget, job, policy)
+            for budget in budgets_of(job.project_ref, policy, self.limits)
         )
 
     def budgets(self, projects: Iterable[ChangeRef]) -> list[Budget]:
@@ -187,5 +191,8 @@ class Conditions:
         return queue.spending_since(self._services.db, start_of(period, time.time()))
 
 
-def _share_of(budget: Budget, job: Job) -> float:
-    return budget.usd * (_BACKGROUND_SHARE if job.kind in BACKGROUND else 1)
+def _start_limit(budget: Budget, job: Job, policy: Policy) -> float:
+    """The spending from which the job may not start. The rest is for the jobs that have started."""
+    if job.kind in BACKGROUND:
+        return budget.usd * _BACKGROUND_SHARE
+    return budget.usd - min(policy.defaults.job_budget_usd, budget.usd * _MOST_KEPT_BACK)

@@ -174,3 +174,14 @@ def test_a_finished_run_gives_its_thread_to_the_next_job(world):
     assert [job.id for job in admit()] == [second.id]
     runs.finish(db, team[1], "done", "", Result(state="done"))
     assert jobs.get(db, job.id).width == 1
+
+
+@pytest.mark.parametrize(("spent", "starts"), [(194, True), (196, False)])
+def test_no_job_starts_that_could_pass_the_days_budget(world, spent, starts):
+    db = world.db
+    workers.report_alive(db, "one", 8, 60)
+    earlier = jobs.start(db, ref("shop", 1), "cli", ReviewRequest(post=False), 60)
+    with db.write() as session:
+        jobs.change(session, earlier, charged_usd=spent)
+    queue.enqueue(db, ref("shop", 2), "webhook", ReviewRequest(post=False))
+    assert bool(admit()) == starts
