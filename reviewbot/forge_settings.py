@@ -24,8 +24,7 @@ from reviewbot.core.errors import SetupError
 from reviewbot.core.forge_config import ForgeConfig, ForgeKind
 
 Variable = Annotated[str, Field(pattern=r"^[A-Za-z_]\w*$")]
-_WEBHOOK_SECRETS = ("webhook_secret", "webhook_signing_token")
-_SECRETS = ("token", "app_key", *_WEBHOOK_SECRETS)
+_SECRETS = ("token", "app_key", "webhook_secret", "webhook_signing_token")
 _FORMS = ("", "_variable", "_file")
 _ADDRESS: TypeAdapter[str] = TypeAdapter(Address)
 _ONE_LINE: TypeAdapter[SecretStr] = TypeAdapter(Secret)
@@ -93,8 +92,8 @@ class ForgeEntry(BaseModel):
                 problems.append(
                     f"{sources.get(secret, f'REVIEWBOT_FORGES__{name}__{secret}'.upper())}: {error}"
                 )
-        # With a secret of its own, a forge is not opened by the one that the others know.
-        if not any(map(self._forms_of, _WEBHOOK_SECRETS)):
+        # Whoever runs a named server learns its secret, and must not be able to speak for another.
+        if name in (GITLAB, GITHUB):
             values |= shared
             sources |= {secret: f"REVIEWBOT_{secret.upper()}" for secret in shared}
         problem = "\n".join(problems) or None

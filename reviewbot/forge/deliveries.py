@@ -37,8 +37,5 @@ class WebhookReader(Protocol):
     def delivery_id(self, headers: Mapping[str, str]) -> str | None:
         """It stays the same when a delivery is repeated."""
 
-    def sender(self, headers: Mapping[str, str], body: bytes) -> str | None:
-        """Any web address on the server that an authentic delivery says it comes from. Never raises."""
-
     def read(self, headers: Mapping[str, str], body: bytes) -> list[DeliveredEvent]:
         """Empty if it is of no use to us. At most one has no id. May raise `MalformedDelivery`."""

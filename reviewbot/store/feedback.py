@@ -1,6 +1,6 @@
 """What people did about reviews: dismissals, votes, overrides and pauses."""
 
-from sqlalchemy import delete, select
+from sqlalchemy import delete, func, select, update
 from sqlalchemy.orm import Session
 
 from reviewbot import __version__
@@ -18,6 +18,17 @@ from reviewbot.store.schema import FindingRow, Job, Pause
 def record(db: Database, ref: ChangeRef, state: ReviewState) -> None:
     with db.write() as session:
         restate(session, ref, state)
+        # A dismissal or a person's approval can bring the bot's about after its job has ended.
+        if state.cast == "approval":
+            latest = select(func.max(Job.id)).where(Job.is_for(ref), Job.kind.in_(REVIEWS))
+            session.execute(update(Job).where(Job.id == session.scalar(latest)).values(cast=state.cast))
+
+
+def was_approved(db: Database, ref: ChangeRef) -> bool:
+    """Whether the bot has ever approved the change."""
+    approving = select(Job.id).where(Job.is_for(ref), Job.cast == "approval")
+    with db.read() as session:
+        return session.scalar(approving.limit(1)) is not None
 
 
 def restate(session: Session, ref: ChangeRef, state: ReviewState) -> None:

@@ -7,16 +7,16 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import JSONResponse
 from starlette.requests import ClientDisconnect
 
-from reviewbot.core.forge_config import forge_at
+from reviewbot.core.inbox_events import ChangeEvent
 from reviewbot.core.limits import DELIVERY_CHARS, WEBHOOK_BYTES
-from reviewbot.forge.deliveries import MalformedDelivery, WebhookReader
+from reviewbot.forge.deliveries import DeliveredEvent, MalformedDelivery, WebhookReader
 from reviewbot.jobs.services import Services
-from reviewbot.store import events
+from reviewbot.store import events, feedback
 
 _NOT_AUTHENTIC = (
     "The secret token or signature is missing, wrong or stale. Check the webhook's settings and the clock."
 )
-_UNCLEAR = "Several forges have this secret, and the event names none of them. Send it to /webhook/NAME."
+_UNCLEAR = "Several forges have this secret. Give each its own, or send the event to /webhook/NAME."
 _TOO_LARGE = f"The body is over the limit of {WEBHOOK_BYTES:,} bytes."
 
 
@@ -31,7 +31,7 @@ def webhook_router(
         if not possible:
             raise HTTPException(401, _NOT_AUTHENTIC)
         body = await _limited_body(request)
-        reader = await run_in_threadpool(_sending_forge, services, possible, headers, body)
+        reader = await run_in_threadpool(_sending_forge, possible, headers, body)
         delivery = reader.delivery_id(headers)
         if delivery and len(delivery) > DELIVERY_CHARS:
             raise HTTPException(400, f"The delivery's id is over the limit of {DELIVERY_CHARS} characters.")
@@ -54,22 +54,15 @@ def webhook_router(
 
 
 def _sending_forge(
-    services: Services, possible: Mapping[str, WebhookReader], headers: Mapping[str, str], body: bytes
+    possible: Mapping[str, WebhookReader], headers: Mapping[str, str], body: bytes
 ) -> WebhookReader:
-    """The secret decides. What the delivery says of its server only chooses among those that share it."""
-    authentic = {name: reader for name, reader in possible.items() if reader.is_authentic(headers, body)}
+    """The secret decides, and nothing that the delivery says of itself."""
+    authentic = [reader for reader in possible.values() if reader.is_authentic(headers, body)]
     if not authentic:
         raise HTTPException(401, _NOT_AUTHENTIC)
-    first = next(iter(authentic.values()))
-    claimed = forge_at(first.sender(headers, body) or "", services.settings.forges)
-    if claimed and claimed.name in authentic:
-        return authentic[claimed.name]
-    if claimed:
-        raise HTTPException(401, _NOT_AUTHENTIC)
-    # A server may call itself by another address than ours for it.
     if len(authentic) > 1:
         raise HTTPException(400, _UNCLEAR)
-    return first
+    return authentic[0]
 
 
 async def _limited_body(request: Request) -> bytes:
@@ -93,12 +86,15 @@ def _store(
         delivered = reader.read(headers, body)
     except MalformedDelivery as error:
         raise HTTPException(400, str(error)) from None
-    wanted = [
-        event
-        for event in delivered
-        # That one is about an account, whose projects may have rules of their own.
-        if event.details.kind == "coverage" or services.policy(event.ref).mode != "off"
-    ]
+    wanted = [event for event in delivered if _is_wanted(services, event)]
     for event in wanted:
         events.add(services.db, event.ref, event.details, event.id or delivery)
     return bool(wanted)
+
+
+def _is_wanted(services: Services, event: DeliveredEvent) -> bool:
+    # That one is about an account, whose projects may have rules of their own.
+    if event.details.kind == "coverage" or services.policy(event.ref).mode != "off":
+        return True
+    # An approval from before the project was turned off must not outlive its head.
+    return isinstance(event.details, ChangeEvent) and feedback.was_approved(services.db, event.ref)

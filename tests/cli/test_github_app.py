@@ -151,9 +151,10 @@ def test_with_nothing_set_up_a_bare_path_says_how_to_make_an_app(world, github):
 
 
 def test_a_named_server_is_told_its_own_entry(world, github, browser):
-    world.set(GITHUB_URL=None, REVIEWBOT_FORGES=json.dumps({"work": {"kind": "github", "url": github.url}}))
-    entry = re.search("in REVIEWBOT_FORGES, (.*)", connect(world, github).out)[1]
-    world.set(REVIEWBOT_FORGES=f"{{{entry}}}")
+    entry = {"kind": "github", "url": github.url, "webhook_secret": SECRET}
+    world.set(GITHUB_URL=None, REVIEWBOT_FORGES=json.dumps({"work": entry}))
+    entry |= json.loads(re.search('add to "work": (.*)', connect(world, github).out)[1])
+    world.set(REVIEWBOT_FORGES=json.dumps({"work": entry}))
     assert re.search(r"ok +work App", world.cli("doctor").out)
 
 

@@ -73,7 +73,7 @@ def test_a_secret_that_is_missing_does_not_fall_back_on_the_shared_one(settings_
     named = {"own": HUB | {"webhook_secret_variable": "UNSET"}, "plain": HUB | {"url": "https://plain.test"}}
     forges = settings_with(named, REVIEWBOT_WEBHOOK_SECRET="shared").forges
     assert forges["own"].webhook_secret is None
-    assert forges["plain"].webhook_secret.get_secret_value() == "shared"
+    assert forges["plain"].webhook_secret is None
 
 
 def test_a_file_that_cannot_be_read_stops_only_its_own_forge(settings_with, tmp_path):

@@ -43,6 +43,7 @@ def two(request, world, tmp_path):
         world.gitlab.bot.token = world.gitlab.token = "token-of-the-first"
 
         def configure(rules="", **entry):
+            entry = {"webhook_secret": OWN, **entry}
             (tmp_path / "rules.toml").write_text(rules)
             entry = {"kind": server.kind, "url": server.url, "token_variable": "SECOND_TOKEN", **entry}
             world.set(
@@ -101,31 +102,28 @@ def test_an_address_on_an_unknown_server_gets_advice_and_no_request(world, two):
     assert not two.server.requests and not world.gitlab.requests
 
 
-def test_deliveries_that_share_a_secret_and_an_id_go_to_their_own_forges(two):
+def test_deliveries_that_share_an_id_go_to_their_own_forges(two):
     with web_app() as web:
-        for sent in (two.from_second, two.from_first, two.from_second):
-            assert deliver(web, *sent, SHARED) == 202
+        for sent in ((*two.from_second, OWN), (*two.from_first, SHARED), (*two.from_second, OWN)):
+            assert deliver(web, *sent) == 202
         assert [event.ref for event in stored(web)] == [SECOND, FIRST]
 
 
 def test_a_secret_brings_no_event_for_another_forge(two):
-    two.configure(webhook_secret=OWN)
     with web_app() as web:
-        for path in ("/webhook", "/webhook/gitlab", "/webhook/second", "/webhook/third"):
+        for path in ("/webhook/gitlab", "/webhook/third"):
             assert deliver(web, *two.from_first, OWN, path) == 401
-            assert deliver(web, *two.from_second, SHARED, path) == 401
-        assert not stored(web)
-        assert deliver(web, *two.from_second, OWN, "/webhook/second") == 202
-        assert [event.ref for event in stored(web)] == [SECOND]
+        assert deliver(web, *two.from_second, SHARED, "/webhook/second") == 401
+        deliver(web, *two.from_first, OWN)
+        assert FIRST not in [event.ref for event in stored(web)]
 
 
 @pytest.mark.parametrize("two", ["gitlab"], indirect=True)
-def test_a_server_that_calls_itself_by_another_address_needs_its_name_in_the_hook(two):
-    payload = two.second.hook("open")
-    payload["project"]["web_url"] = "https://outside.test/acme/shop"
+def test_servers_that_are_given_one_secret_need_their_names_in_their_hooks(two):
+    two.configure(webhook_secret=SHARED)
     with web_app() as web:
-        assert deliver(web, two.server, payload, SHARED) == 400
-        assert deliver(web, two.server, payload, SHARED, "/webhook/second") == 202
+        assert deliver(web, *two.from_second, SHARED) == 400
+        assert deliver(web, *two.from_second, SHARED, "/webhook/second") == 202
         assert [event.ref for event in stored(web)] == [SECOND]
 
 

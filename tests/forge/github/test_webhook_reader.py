@@ -78,10 +78,9 @@ def test_githubs_own_example_is_authentic_and_nothing_near_it():
     assert not READER.may_be_authentic({"x-hub-signature": "sha1=0", "x-gitlab-token": SECRET})
 
 
-def test_a_delivery_names_its_change_its_server_and_itself(mr):
+def test_a_delivery_names_its_change_and_itself(mr):
     payload = mr.hook("open")
     assert [event.ref for event in read(payload)] == [ChangeRef("work", "acme/shop", 1)]
-    assert READER.sender(*sent(payload)) == mr.project.url
     assert READER.delivery_id(sent(payload)[0]) == payload.guid
 
 
@@ -209,7 +208,6 @@ def test_a_hook_that_sends_forms_is_told_so(mr):
 )
 def test_a_body_that_is_no_event_gives_nothing_or_a_refusal(event, value):
     body = json.dumps(value).encode()
-    assert READER.sender({}, body) is None
     try:
         assert READER.read({"x-github-event": event}, body) == []
     except MalformedDelivery as refusal:

@@ -92,8 +92,8 @@ class GitHubAppAdmin:
                 f"GITHUB_APP_ID={config.app_id}",
                 f"GITHUB_APP_KEY_FILE={key_file}",
             ]
-        entry = {"kind": config.kind, "url": config.url, "app_id": config.app_id, "app_key_file": key_file}
-        return [f"in REVIEWBOT_FORGES, {json.dumps(config.name)}: {json.dumps(entry)}"]
+        added = {"app_id": config.app_id, "app_key_file": key_file}
+        return [f"in REVIEWBOT_FORGES, add to {json.dumps(config.name)}: {json.dumps(added)}"]
 
     def describe(self) -> str:
         app = self._app

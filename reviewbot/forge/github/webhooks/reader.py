@@ -3,7 +3,7 @@
 import hmac
 from collections.abc import Mapping
 
-from pydantic import BaseModel, ValidationError
+from pydantic import ValidationError
 
 from reviewbot.core.change_ref import ChangeRef
 from reviewbot.core.errors import SetupError
@@ -12,15 +12,6 @@ from reviewbot.forge.deliveries import DeliveredEvent, MalformedDelivery
 from reviewbot.forge.github.webhooks.payloads import read_payload
 
 _SIGNATURE = "x-hub-signature-256"
-
-
-class _Page(BaseModel):
-    html_url: str
-
-
-class _Sent(BaseModel):
-    repository: _Page | None = None
-    sender: _Page | None = None
 
 
 def webhook_secret(config: ForgeConfig) -> str:
@@ -46,14 +37,6 @@ class GitHubWebhookReader:
 
     def delivery_id(self, headers: Mapping[str, str]) -> str | None:
         return headers.get("x-github-delivery") or None
-
-    def sender(self, headers: Mapping[str, str], body: bytes) -> str | None:
-        try:
-            sent = _Sent.model_validate_json(body)
-        except ValidationError:
-            return None
-        page = sent.repository or sent.sender
-        return page.html_url if page else None
 
     def read(self, headers: Mapping[str, str], body: bytes) -> list[DeliveredEvent]:
         if body.startswith(b"payload="):

@@ -2,21 +2,13 @@
 
 from collections.abc import Mapping
 
-from pydantic import BaseModel, ValidationError
+from pydantic import ValidationError
 
 from reviewbot.core.change_ref import ChangeRef
 from reviewbot.core.forge_config import ForgeConfig
 from reviewbot.forge.deliveries import DeliveredEvent, MalformedDelivery
 from reviewbot.forge.gitlab.webhooks.authentication import Credentials
 from reviewbot.forge.gitlab.webhooks.payloads import read_payload
-
-
-class _Project(BaseModel):
-    web_url: str
-
-
-class _Sent(BaseModel):
-    project: _Project
 
 
 class GitLabWebhookReader:
@@ -32,12 +24,6 @@ class GitLabWebhookReader:
 
     def delivery_id(self, headers: Mapping[str, str]) -> str | None:
         return headers.get("webhook-id") or headers.get("idempotency-key") or None
-
-    def sender(self, headers: Mapping[str, str], body: bytes) -> str | None:
-        try:
-            return _Sent.model_validate_json(body).project.web_url
-        except ValidationError:
-            return headers.get("x-gitlab-instance")
 
     def read(self, headers: Mapping[str, str], body: bytes) -> list[DeliveredEvent]:
         try:
