@@ -8,15 +8,15 @@ from concurrent.futures import ThreadPoolExecutor
 from reviewbot.core.change_ref import ChangeRef
 from reviewbot.core.change_request import Snapshot
 from reviewbot.core.errors import SetupError, TransientError
-from reviewbot.core.inbox_events import ApprovalChange, ChangeEvent, RefreshEvent
+from reviewbot.core.inbox_events import ChangeEvent
 from reviewbot.core.job_states import JobState, Origin
 from reviewbot.forge.base import Refused
 from reviewbot.intake.gates import schedule_gate
+from reviewbot.intake.silent_acts import look_for_acts
 from reviewbot.intake.targets import base_moved
 from reviewbot.jobs.gate import has_gate
-from reviewbot.jobs.job_history import left_files_unread
 from reviewbot.jobs.services import Services
-from reviewbot.store import connections, events, feedback
+from reviewbot.store import connections, events
 from reviewbot.store.scheduling import queue
 from reviewbot.store.schema import Connection
 
@@ -86,18 +86,9 @@ def _look_into(services: Services, connection: Connection, since: float) -> None
         if missed:
             events.add(services.db, ref, ChangeEvent(origin=Origin.SWEEP))
         elif decides or ref in updated:
-            _look_for_acts(services, ref)
+            look_for_acts(services, ref)
             if ref in updated:
                 schedule_gate(services, ref)
-
-
-def _look_for_acts(services: Services, ref: ChangeRef) -> None:
-    db = services.db
-    if feedback.has_dismissal(db, ref):
-        # A forge may send no hook when a thread is reopened.
-        events.add(db, ref, RefreshEvent())
-    elif left_files_unread(db, queue.history(db, ref)):
-        events.add(db, ref, ApprovalChange())
 
 
 def _seen(services: Services, snapshot: Snapshot) -> bool:

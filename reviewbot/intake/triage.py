@@ -13,6 +13,7 @@ from reviewbot.core.job_states import ENDED, JobState, Origin
 from reviewbot.forge.base import ChangeRequest
 from reviewbot.intake.feedback_collection import collect_feedback
 from reviewbot.intake.gates import schedule_gate
+from reviewbot.intake.silent_acts import look_for_acts
 from reviewbot.jobs.cancellation import closed_reason
 from reviewbot.jobs.job_history import asked_thorough, is_current, job_history
 from reviewbot.jobs.posting.summary_writer import stop_claiming_approval
@@ -36,8 +37,7 @@ def triage(services: Services, event: Event, details: ChangeEvent) -> None:
         for job in history:
             if job.state not in ENDED:
                 jobs.end(db, job.id, JobState.CANCELLED, TURNED_OFF)
-        # The forge is not asked for the facts, so the event is believed.
-        if details.code_changed and any(job.cast == "approval" for job in history):
+        if details.code_changed and feedback.was_approved(db, event.ref) and change.snapshot().is_open:
             change.unapprove()
         return
     # It is handled after this event, whatever becomes of this one, and before any job starts.
@@ -57,7 +57,7 @@ def triage(services: Services, event: Event, details: ChangeEvent) -> None:
 
     history = job_history(db, event.ref)
     early = details.head not in (None, snapshot.head) and details.head not in change.heads()
-    approves = policy.mode == "approve" or any(job.cast == "approval" for job in history)
+    approves = policy.mode == "approve" or feedback.was_approved(db, event.ref)
     # Before any skip rule, budget or queue.
     withdraws = approves and (early or not _may_stay_approved(history, snapshot))
     if withdraws:
@@ -65,6 +65,9 @@ def triage(services: Services, event: Event, details: ChangeEvent) -> None:
     if early and event.attempts < _LOOKS_FOR_A_HEAD:
         raise TransientError(f"{change.forge.display_name} does not show the pushed head yet.")
     queued = _enqueue_or_skip(services, change, event, details, snapshot, history)
+    if details.code_changed and not queued:
+        # Nothing is refreshed while a change is closed or has another head.
+        look_for_acts(services, event.ref)
     # Otherwise the job writes the summary.
     if withdraws and history and not queued and all(job.state in ENDED for job in history):
         stop_claiming_approval(change)
@@ -143,9 +146,14 @@ def _still_owed(history: Sequence[Job]) -> list[Job]:
 
 
 def _may_stay_approved(history: Sequence[Job], snapshot: Snapshot) -> bool:
-    """Only a job that has started can have approved."""
-    last = next((job for job in history if job.state in (JobState.RUNNING, JobState.DONE) and job.head), None)
-    return last is not None and is_current(last, snapshot)
+    """Any job that has started can have approved, even if it then failed or was cancelled."""
+    for job in history:
+        if job.started_at and job.head:
+            if not is_current(job, snapshot):
+                return False
+            if job.state in (JobState.RUNNING, JobState.DONE):
+                return True
+    return False
 
 
 def _cancel_if_stale(services: Services, job: Job, snapshot: Snapshot) -> None:

@@ -92,11 +92,7 @@ def test_a_push_withdraws_the_approval_of_a_project_that_was_turned_off(world, s
     service.tell(mr)
     service.settle()
     assert world.writes(seen) == world.asked("unapprove", since=seen)
-    # GitHub withdraws a review by its id, which must be looked up.
-    assert all(
-        request.path.endswith(("/unapprove", "/dismissals")) or "reviews(states" in request.params["query"]
-        for request in world.forge.requests[seen:]
-    )
+    assert not world.asked("fetch", "read notes", since=seen)
     assert not mr.approvals
 
 

@@ -17,12 +17,16 @@ class Dispute:
     finding: Finding
     thread: Thread
     head: str
+    # The fingerprint of the head's tree.
+    tree: str
     claims_fixed: bool
     terms: Terms
 
     @property
     def pushed_since(self) -> bool:
-        """Whether the head differs from the one at which the finding was last raised."""
+        """Whether the head and its code differ from those at which the finding was last raised."""
+        if self.tree == self.finding.raised_in:
+            return False
         heads = [update.head for _, update in sorted(self.thread.updates.items()) if update.finding.standing]
         return self.head != (heads[-1] if heads else self.thread.raised.version.head)
 
@@ -50,4 +54,7 @@ def decide(
         return StaysOpen(answers.NOT_CONFIRMED)
     if ruling.ruling == "fixed" and dispute.pushed_since:
         return "fixed"
-    return "withdrawn" if may_concede else StaysOpen(answers.may_not_dismiss(dispute.terms))
+    if not may_concede:
+        return StaysOpen(answers.may_not_dismiss(dispute.terms))
+    # A withdrawal also covers the code that was last reviewed, which the coordinator may not have seen.
+    return "fixed" if finding.fingerprints and dispute.tree not in finding.fingerprints else "withdrawn"

@@ -114,6 +114,8 @@ class Finding(BaseModel, validate_by_name=True, serialize_by_alias=True):
     # Fingerprints of its code at the last review, and at the reviews where it stood. See `reopening`.
     fingerprints: list[str] = Field(default=[], alias="signs")
     open_fingerprints: list[str] = Field(default=[], alias="open_signs")
+    # The fingerprint of the whole tree in which it was last raised. That tree cannot hold its fix.
+    raised_in: str = ""
 
     @property
     def serious(self) -> bool:

@@ -10,7 +10,7 @@ from reviewbot.core.config.review_config import ReviewConfig
 from reviewbot.core.findings.finding import RANK, Finding, change_in, key_for, without_spaces
 from reviewbot.core.findings.ranking import in_order, ranked
 from reviewbot.core.findings.submissions import Ruling
-from reviewbot.core.roles import BY_CODE
+from reviewbot.core.roles import BY_CODE, COORDINATOR
 
 
 @dataclass
@@ -23,7 +23,7 @@ class PendingFindings:
     dropped: list[Finding] = field(default_factory=list)
     # Keys of earlier findings that a reviewer says are fixed, and that nobody reported again.
     said_fixed: set[str] = field(default_factory=set)
-    # Earlier findings that only the coordinator may close.
+    # Earlier findings that only the coordinator may close, unless it is turned off.
     rechecks: list[Finding] = field(default_factory=list)
 
     @property
@@ -90,7 +90,10 @@ def _is_back_or_worse(finding: Finding, known: Finding) -> bool:
     """Whether a second report of `known` brings it back or makes it worse."""
     # A broken MUST is not dropped as a repeat of a finding that is closed, or that its author may clear.
     hidden_must = finding.breaks_must and not (known.breaks_must or (known.standing and known.binding))
-    return known.status == "fixed" or RANK[finding.severity] < RANK[known.severity] or hidden_must
+    # A withdrawal is about the code as it was then.
+    withdrawn_elsewhere = finding.binding and known.status == "withdrawn" and known.needs_check
+    is_back = known.status == "fixed" or withdrawn_elsewhere
+    return is_back or RANK[finding.severity] < RANK[known.severity] or hidden_must
 
 
 def apply_rulings(
@@ -120,7 +123,8 @@ def apply_rulings(
         finding.key: by_number.get(number)
         for number, finding in enumerate(pending.rechecks, len(pending.serious) + 1)
     }
-    for key in pending.said_fixed - recheck_rulings.keys() - repeated:
+    for_coordinator = recheck_rulings.keys() if config.reviewer(COORDINATOR).enabled else set()
+    for key in pending.said_fixed - for_coordinator - repeated:
         findings[key] = findings[key].changed(status="fixed", event="fixed")
     for key, ruling in recheck_rulings.items():
         if ruling and (key not in repeated or ruling.ruling == "keep"):

@@ -21,9 +21,15 @@ def with_fingerprints(repository: Repository, head: str, findings: Sequence[Find
     return [_recorded(finding, fingerprints.get(finding.key, [])) for finding in findings]
 
 
+def tree_fingerprint(repository: Repository, head: str) -> str:
+    return key_for("tree", repository.tree_id(head))
+
+
 def _recorded(finding: Finding, now: list[str]) -> Finding:
     if finding.standing:
         open_fingerprints = list(dict.fromkeys([*now, *finding.open_fingerprints]))[:_FINGERPRINTS_KEPT]
+        if now and finding.event and not finding.raised_in:
+            finding = finding.changed(raised_in=now[0])
     else:
         # What a reply withdrew was wrong at the head of that reply, too.
         harmless = [*now, *finding.fingerprints] if finding.status == "withdrawn" else now
@@ -35,7 +41,7 @@ def _recorded(finding: Finding, now: list[str]) -> Finding:
 
 def reopened(repository: Repository, head: str, findings: Sequence[Finding]) -> list[Finding]:
     """Reviewers are asked to check what this opens, and can close it again."""
-    closed = [finding for finding in findings if not finding.standing and finding.open_fingerprints]
+    closed = [finding for finding in findings if not finding.standing and finding.fingerprints]
     fingerprints = _fingerprints(repository, head, closed)
 
     def is_back(finding: Finding) -> bool:
@@ -45,20 +51,27 @@ def reopened(repository: Repository, head: str, findings: Sequence[Finding]) -> 
             for fingerprint in fingerprints.get(finding.key, ())
         )
 
-    again = {"status": "open", "event": "back", "needs_check": True, "reason": "", "dismissed_by": ""}
-    return [finding.changed(**again) if is_back(finding) else finding for finding in findings]
+    def at_head(finding: Finding) -> Finding:
+        if is_back(finding):
+            return finding.changed(status="open", event="back", needs_check=True, reason="", dismissed_by="")
+        # What made it wrong may be gone, and from any file.
+        if finding.status == "withdrawn" and fingerprints.get(finding.key, []) != finding.fingerprints:
+            return finding.changed(needs_check=True)
+        return finding
+
+    return [at_head(finding) for finding in findings]
 
 
 def _fingerprints(repository: Repository, head: str, findings: Sequence[Finding]) -> dict[str, list[str]]:
     if not findings:
         return {}
     paths = sorted({finding.path for finding in findings})
-    tree = repository.tree_id(head)
+    tree = tree_fingerprint(repository, head)
     contents = repository.read([f"{head}:{path}" for path in paths])
     files = {path: file_lines(content or b"") for path, content in zip(paths, contents, strict=True)}
     return {
         finding.key: [
-            key_for("tree", tree),
+            tree,
             key_for("file", repr(files[finding.path])),
             key_for("quote", finding.code, len(locate(finding.code, files[finding.path]))),
         ]

@@ -51,9 +51,16 @@ def _requested_break_glass(
         return None
     since = change.current_since(snapshot)
     people = read_people(change, snapshot)
+    # Whoever was told that a comment did nothing can rely on that, whatever role they get later.
+    refused = {
+        answer.to
+        for discussion in bot_notes.discussions
+        for answer in answers_in(discussion, change.forge.bot.id)
+        if answer.kind == "refusal"
+    }
     break_glass = None
     for discussion, note, reason in attempts:
-        if not written_since(note, since) or people.is_bot(note.author):
+        if note.id in refused or not written_since(note, since) or people.is_bot(note.author):
             continue
         refusal = break_glass_refusal(note, people, change.forge.markup.terms)
         if refusal is None:

@@ -6,10 +6,12 @@ from collections.abc import Callable
 from reviewbot.core.change_request import Snapshot
 from reviewbot.core.comments.dismissals import apply_dismissals
 from reviewbot.core.errors import JobObsolete, TransientError
+from reviewbot.core.findings.concurrent import with_concurrent_findings
 from reviewbot.core.job_states import ONE_OFF, JobState
 from reviewbot.core.notes.bot_notes import BotNotes, with_news, with_unlisted_findings
 from reviewbot.core.plan import Plan, Source
 from reviewbot.core.review_state import ReviewState
+from reviewbot.core.verdict.validity import describes
 from reviewbot.core.verdict.voting import Vote, vote_of
 from reviewbot.forge.base import ChangeRequest, Objection
 from reviewbot.jobs.cancellation import ci_cancelled, moved_on
@@ -78,6 +80,8 @@ class Posting:
         self._no_change_request = _NO_CHANGE_REQUEST.format(forge=change.forge.display_name)
         # By the summary as first read, since a failed attempt can write a vote that it did not cast.
         self._objected_before: bool | None = None
+        # An attempt that failed may have approved all the same.
+        self._tried_to_approve = False
 
     def run(self) -> None:
         self._change.forge.retrying(self._attempt)
@@ -88,9 +92,12 @@ class Posting:
         bot_notes = read_notes(change)
         snapshot = change.snapshot()
         if reason := moved_on(snapshot, self._source, self._change.forge.markup.terms):
+            if self._tried_to_approve:
+                change.unapprove()
             raise JobObsolete(reason)
         self._confirm_job()
-        findings = with_unlisted_findings(state.findings, bot_notes, snapshot.head)
+        findings = with_concurrent_findings(state.findings, bot_notes)
+        findings = with_unlisted_findings(findings, bot_notes, snapshot.head)
         state.findings = apply_dismissals(findings, bot_notes.threads, read_people(change, snapshot))
         # Each count is a request, so a finding that ended earlier is next counted when the change ends.
         live = {finding.key for finding in state.open + (bot_notes.state.open if bot_notes.state else [])}
@@ -101,6 +108,9 @@ class Posting:
         except TransientError:
             # An explanation is not worth the review.
             state.break_glass = find_break_glass(change, bot_notes, snapshot)
+        # A refresh for break glass can hold the review of an older head.
+        if not describes(state, snapshot):
+            raise JobObsolete("the comment that broke glass no longer counts")
         state.cleared_by = find_clearer(change, bot_notes, snapshot, state)
         on_votes = (self._no_approval, self._no_change_request, change.advisory_reason)
         state.notices = [text for text in state.notices if not text.startswith(on_votes)]
@@ -162,6 +172,7 @@ class Posting:
     def _approve(self) -> None:
         change = self._change
         state = self.state
+        self._tried_to_approve = True
         approved = change.approve(self._source.version.head)
         # The forge checks the head for us, but not the target branch.
         if reason := moved_on(change.snapshot(), self._source, change.forge.markup.terms):

@@ -23,6 +23,7 @@ from reviewbot.core.verdict.rulings import PendingFindings, ruling_for_each
 from reviewbot.jobs import coordinator
 from reviewbot.jobs.change.edit_checks import checked_edits
 from reviewbot.jobs.change.evidence import load_sides
+from reviewbot.jobs.change.reopening import tree_fingerprint
 from reviewbot.jobs.posting.answering import answers_in, say
 from reviewbot.jobs.posting.lookups import read_notes, read_people
 from reviewbot.jobs.reply.reply_plan import Subject, plan_reply, subject_of
@@ -109,7 +110,9 @@ class ReplyJob:
             return None
         head = self._plan.source.version.head
         terms = self._change.forge.markup.terms
-        return Dispute(finding, thread, head, claims_fixed=response.outcome == "fixed", terms=terms)
+        with self._services.repository(self._plan.source) as repository:
+            tree = tree_fingerprint(repository, head)
+        return Dispute(finding, thread, head, tree, claims_fixed=response.outcome == "fixed", terms=terms)
 
     def _may_concede(self, thread: Thread) -> bool:
         """Whether the comment is unedited, and by someone who may dismiss a critical finding."""

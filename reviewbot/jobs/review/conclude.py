@@ -23,7 +23,7 @@ from reviewbot.core.verdict.rulings import (
 )
 from reviewbot.jobs import coordinator
 from reviewbot.jobs.change.evidence import load_sides
-from reviewbot.jobs.change.reopening import with_fingerprints
+from reviewbot.jobs.change.reopening import tree_fingerprint, with_fingerprints
 from reviewbot.jobs.runner.receipt import receipt_of
 from reviewbot.jobs.runner.rounds import FinishedRun
 from reviewbot.jobs.services import Services
@@ -53,6 +53,11 @@ def collect(services: Services, plan: Plan, finished: Sequence[FinishedRun]) -> 
         for submission in result.submissions
     ]
     fixed = _said_fixed(reviews, state.findings)
+    if binding := [finding for finding in state.findings if finding.binding and finding.key in fixed]:
+        with services.repository(plan.source) as repository:
+            tree = tree_fingerprint(repository, plan.source.version.head)
+        # Otherwise an author could ask for full reviews until one is talked out of a critical finding.
+        fixed -= {finding.key for finding in binding if finding.raised_in == tree}
     named = {reported.path for _, review in reviews for reported in review.findings}
     named |= {finding.path for finding in state.findings if finding.key in fixed or finding.unruled}
     sides = load_sides(services, plan, named)

@@ -159,3 +159,29 @@ def test_another_bot_dismisses_nothing_by_resolving(story):
     story.mr.project.add_member(story.world.forge.add_user("linter", bot=True), MAINTAINER)
     story.mr.resolve("linter", story.thread)
     assert story.review().status == 1
+
+
+@pytest.mark.either_forge
+def test_a_critical_is_not_fixed_by_the_code_in_which_it_was_raised(story):
+    key = story.begin("critical")
+    story.world.script.ruling = "fixed"
+    assert story.review(fixed=[key], options=["--full"]).status == 1
+
+
+@pytest.mark.either_forge
+def test_with_the_coordinator_off_a_reviewer_closes_a_fixed_critical(story):
+    story.world.turn_off("coordinator")
+    assert story.review(push=FIX, fixed=[story.begin("critical")]).status == 0
+
+
+@pytest.mark.either_forge
+def test_a_withdrawn_critical_is_raised_again_once_the_code_has_changed(story):
+    answers = story.world.script.answers
+    answers["coordinator"] = submit()
+    story.review(bug("critical"), push={"guard.py": "assert count\n"})
+    answers["coordinator"] = rule({"finding": 1, "ruling": "drop"})
+    story.review()
+    del answers["coordinator"]
+
+    assert story.review(bug("critical"), options=["--full"]).status == 0
+    assert story.review(bug("critical"), push={"guard.py": "pass\n"}).status == 1

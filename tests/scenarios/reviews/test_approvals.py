@@ -95,3 +95,10 @@ def test_a_merged_change_keeps_its_approval(world, mr):
     mr.merge()
     world.review(mr, "--full")
     assert mr.approval_log == [("approve", mr.head)]
+
+
+def test_no_approval_stands_if_its_answer_is_lost_as_the_target_changes(world, mr):
+    world.project.commit("other", {"c.py": "c = 1\n"})
+    world.before("approve", lambda: mr.retarget("other"))
+    world.fail("approve", 502, after=True)
+    assert (world.review(mr).status, mr.approvals) == (3, [])
