@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from reviewbot.core import limits
-from reviewbot.core.edits.lines import Change, as_stored, stored_lines
+from reviewbot.core.files.line_endings import Change, as_stored, stored_lines
 from reviewbot.core.files.text import INVALID_BYTE, UTF_8, decode
 from reviewbot.core.findings.edits import is_writable
 from reviewbot.core.findings.submissions import Replacement

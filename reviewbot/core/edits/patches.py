@@ -8,7 +8,7 @@ import zlib
 from collections.abc import Callable, Iterator
 
 from reviewbot.core.edits.checking import EditedFile
-from reviewbot.core.edits.lines import Change
+from reviewbot.core.files.line_endings import Change
 
 _CONTEXT = 3
 # A line of a binary patch starts with a letter that says how many bytes it holds.

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from reviewbot.core.edits.lines import BOM, Change, as_stored, stored_lines, without_ending
+from reviewbot.core.files.line_endings import BOM, Change, as_stored, stored_lines, without_ending
 from reviewbot.core.files.visible import visible
 from reviewbot.core.findings.finding import Finding
 from reviewbot.core.masking.secrets import MASK

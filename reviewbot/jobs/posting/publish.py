@@ -6,9 +6,9 @@ from collections.abc import Callable
 from reviewbot.core.change_request import Snapshot
 from reviewbot.core.comments.dismissals import apply_dismissals
 from reviewbot.core.errors import JobObsolete, TransientError
-from reviewbot.core.findings.concurrent import with_concurrent_findings
 from reviewbot.core.job_states import ONE_OFF, JobState
 from reviewbot.core.notes.bot_notes import BotNotes, with_news, with_unlisted_findings
+from reviewbot.core.notes.concurrent_jobs import with_concurrent_findings
 from reviewbot.core.plan import Plan, Source
 from reviewbot.core.review_state import ReviewState
 from reviewbot.core.verdict.validity import describes
