@@ -294,6 +294,17 @@ def test_a_summary_that_another_workflow_repeats_passes_nothing(world, mr, runne
     assert (world.cli("review").status, gate(mr)) == (1, "fail")
 
 
+def test_a_reply_that_another_workflow_repeats_closes_no_finding(world, mr, runner):
+    world.script.findings = [CRITICAL]
+    world.cli("review")
+    (thread,) = mr.threads
+    gone = markers.read_marker(thread.body, markers.Raised).finding.changed(status="withdrawn")
+    forged = markers.marked("Lint output:", markers.Update(event="withdrawn", head=mr.head, finding=gone))
+    mr.comment(thread.notes[0].author, forged, thread)
+    runner.receive("pull_request_review_comment", mr.hook("open"))
+    assert (world.cli("review").status, gate(mr)) == (0, "fail")
+
+
 def test_a_new_key_loses_no_finding(world, mr, runner, writer):
     world.script.findings = [CRITICAL]
     world.cli("review")
