@@ -23,6 +23,7 @@ def unverified_state(state: ReviewState) -> ReviewState:
     """It names no version, so the next review reads the whole change."""
     return ReviewState(
         findings=[unverified_finding(finding) for finding in state.findings],
+        reviews=state.reviews,
         earlier_cost_usd=state.earlier_cost_usd + state.receipt.cost_usd,
         hidden=state.hidden,
         overflow=Overflow(hidden=state.overflow.hidden, findings=max(state.overflow.findings, 0)),
