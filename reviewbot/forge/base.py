@@ -193,6 +193,9 @@ class ChangeRequest(Protocol):
     def heads(self) -> list[str]:
         """Every head that the change has had."""
 
+    def pushers(self) -> set[int]:
+        """The ids of those who pushed to it, as far as the forge says. Commits name whom they like."""
+
     def current_since(self, snapshot: Snapshot) -> datetime | None:
         """When it got that head and target, by the forge's clock. None if the head is not the latest on record."""
 

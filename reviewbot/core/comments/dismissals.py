@@ -23,9 +23,14 @@ class People:
     was_edited: Callable[[Note], bool]
     # Whether anyone can open a change, and so be its author.
     is_public: Callable[[], bool]
+    # The ids of those who pushed to the change.
+    pushers: Callable[[], set[int]]
 
     def may_overrule(self, user: User) -> bool:
-        return self.role(user.id) >= (Role.MAINTAIN if user.id == self.author.id else Role.WRITE)
+        """Whoever pushes to another's change, such as a bot's, is as much its author."""
+        if self.role(user.id) != Role.WRITE:
+            return self.role(user.id) > Role.WRITE
+        return user.id != self.author.id and user.id not in self.pushers()
 
     def may_dismiss(self, user: User, finding: Finding) -> bool:
         if finding.binding:

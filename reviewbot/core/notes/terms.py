@@ -20,4 +20,4 @@ class Terms:
     @property
     def overrider(self) -> str:
         """Who may break glass, or dismiss a binding finding."""
-        return f"a {self.maintainer}, or a {self.writer} who is not the author"
+        return f"a {self.maintainer}, or a {self.writer} who is not the author and has not pushed"

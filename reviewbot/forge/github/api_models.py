@@ -123,3 +123,4 @@ class Push(Answer):
     before: str
     after: str
     timestamp: datetime
+    actor: Account | None = None

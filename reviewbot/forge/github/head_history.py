@@ -51,6 +51,10 @@ class HeadHistory:
             earlier += [each.head for each in self._restarts() if each.head]
         return list(dict.fromkeys([head, *filter(None, earlier)]))
 
+    def pushers(self) -> set[int]:
+        """An author can delete the branch and restore it, so all pushes under its name count."""
+        return {push.actor.id for push in self._pushes(most=None) if push.actor}
+
     def current_since(self) -> datetime | None:
         """Never earlier than the truth. None if nothing shows that the head had arrived by some time."""
         restarts = self._restarts()
@@ -77,13 +81,13 @@ class HeadHistory:
                 return push.timestamp
         return start
 
-    def _pushes(self) -> list[Push]:
+    def _pushes(self, most: int | None = PAGE_SIZE) -> list[Push]:
         """To its branch, newest first. None are shown of a fork that the token cannot see."""
         head = self._pull.head
         if head.repo is None:
             return []
         found = self._api.pages(f"/repos/{head.repo.full_name}/activity", ref=f"refs/heads/{head.ref}")
-        entries = unless_refused(lambda: list(islice(found, PAGE_SIZE)), 403, 404)
+        entries = unless_refused(lambda: list(islice(found, most)), 403, 404)
         return [Push.model_validate(entry) for entry in entries or ()]
 
     def _restarts(self) -> list[_Restart]:

@@ -88,6 +88,9 @@ class GitHubPullRequest:
     def heads(self) -> list[str]:
         return self._history(self._pull()).heads()
 
+    def pushers(self) -> set[int]:
+        return self._history(self._pull()).pushers()
+
     def current_since(self, snapshot: Snapshot) -> datetime | None:
         pull = self._pull()
         is_latest = (pull.head.sha, pull.base.ref) == (snapshot.head, snapshot.target_branch)

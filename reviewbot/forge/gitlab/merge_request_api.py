@@ -1,5 +1,6 @@
 """A merge request as a `ChangeRequest`, whose protocol says what each method promises."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from datetime import datetime
@@ -21,6 +22,9 @@ from reviewbot.forge.gitlab.statuses import Statuses
 from reviewbot.forge.gitlab.votes import Votes
 from reviewbot.forge.http import accepted, unless_missing
 from reviewbot.forge.signatures import Signatures
+
+# Only its system note says who made a push.
+_PUSH_NOTE = re.compile(r"added \d+ commit")
 
 
 class GitLabMergeRequest:
@@ -69,6 +73,11 @@ class GitLabMergeRequest:
 
     def heads(self) -> list[str]:
         return [version.head_commit_sha for version in self._handle.diffs.list(get_all=False)]
+
+    def pushers(self) -> set[int]:
+        listed = self._client.api.http_list(f"{self._route}/notes", {"activity_filter": "only_activity"})
+        notes = map(api_models.Note.model_validate, listed)
+        return {note.author.id for note in notes if note.system and _PUSH_NOTE.match(note.body)}
 
     def current_since(self, snapshot: Snapshot) -> datetime | None:
         newest = next(iter(self._handle.diffs.list(get_all=False)), None)

@@ -1,6 +1,6 @@
 """A person's approval stands in for the reading of unread files. It is read from the forge, so CI sees it too."""
 
-from reviewbot.core.change_request import Role, Snapshot
+from reviewbot.core.change_request import Snapshot
 from reviewbot.core.notes.bot_notes import BotNotes
 from reviewbot.core.review_state import ReviewState
 from reviewbot.forge.base import ChangeRequest
@@ -21,6 +21,6 @@ def find_clearer(change: ChangeRequest, bot_notes: BotNotes, snapshot: Snapshot,
     for approval in approvals:
         given = approval.approved_at
         user = approval.user
-        if given and given > since and people.role(user.id) >= Role.WRITE and not people.is_bot(user):
+        if given and given > since and not people.is_bot(user) and people.may_overrule(user):
             return user.username
     return ""

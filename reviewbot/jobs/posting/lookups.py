@@ -35,6 +35,7 @@ def read_people(change: ChangeRequest, snapshot: Snapshot) -> People:
         is_bot=change.forge.is_bot,
         was_edited=change.was_edited,
         is_public=lambda: change.is_public,
+        pushers=cache(change.pushers),
     )
 
 

@@ -25,6 +25,8 @@ class Branches:
         self.namespace, _, self.name = path.rpartition("/")
         self.branches: dict[str, str] = {}
         self.protected = {self.default_branch}
+        # Who makes the next pushes, if not the usual author.
+        self.pusher: str | None = None
 
     @property
     def url(self) -> str:

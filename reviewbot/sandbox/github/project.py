@@ -31,6 +31,7 @@ class Push:
     before: str | None
     after: str
     created_at: datetime
+    actor: User
 
 
 class Project(Branches):
@@ -138,7 +139,9 @@ class Project(Branches):
         return mr
 
     def move_branch(self, branch: str, sha: str) -> None:
-        self.pushes.append(Push(self.site.next_id(), branch, self.branches.get(branch), sha, self.site.now()))
+        actor = self.site.user(self.pusher or self.site.author)
+        before = self.branches.get(branch)
+        self.pushes.append(Push(self.site.next_id(), branch, before, sha, self.site.now(), actor))
         super().move_branch(branch, sha)
         self.site.integrations.announce(self, "push", lambda: webhooks.of_push(self, self.pushes[-1]))
         for project in self.site.projects.values():

@@ -141,7 +141,8 @@ class MergeRequest(BranchPair):
         if (refs["base_sha"], refs["head_sha"]) != (before["base_sha"], before["head_sha"]):
             self._add_version(refs)
         if self.head != before["head_sha"]:
-            note_rules.add_system_note(self, self.author, f"added 1 commit\n\n* {self.head[:8]}")
+            pusher = self.site.user(self.source_project.pusher or self.author)
+            note_rules.add_system_note(self, pusher, f"added 1 commit\n\n* {self.head[:8]}")
 
     @locked
     def comment(self, user: User | str, body: str, discussion: Discussion | None = None) -> Note | None:

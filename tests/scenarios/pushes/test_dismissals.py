@@ -74,3 +74,15 @@ def test_a_thread_that_a_push_resolved_is_not_dismissed_but_a_person_can_still_d
     story.mr.resolve(developer, story.thread, False)
     story.mr.resolve(developer, story.thread)
     assert story.review().status == 0
+
+
+def test_a_developer_who_pushes_to_anothers_change_overrules_nothing_there(story):
+    story.world.set(REVIEWBOT_APPROVE="true")
+    dana = story.member("dana", DEVELOPER)
+    story.mr.project.pusher = "dana"
+    story.review(bug("critical"), push={"tool.exe": b"MZ\0\0"})
+    story.mr.comment(dana, "@reviewbot dismiss it is safe", story.thread)
+    story.mr.comment(dana, "break glass")
+    story.mr.approve(dana)
+    ran = story.review()
+    assert (ran.status, ran.json["needs_person"], story.mr.approvals) == (1, True, ["dana"])

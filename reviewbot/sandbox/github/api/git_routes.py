@@ -103,7 +103,7 @@ def activity(call: Call) -> Reply:
             "ref": f"refs/heads/{push.branch}",
             "timestamp": entities.timestamp(push.created_at),
             "activity_type": "force_push" if forced else "push" if push.before else "branch_creation",
-            "actor": entities.user(call.site, call.site.author),
+            "actor": entities.user(call.site, push.actor),
         }
 
     return call.page(pushes if call.params.get("direction") == "asc" else pushes[::-1], show)
