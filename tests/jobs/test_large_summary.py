@@ -10,7 +10,14 @@ import pytest
 
 from reviewbot.core import limits
 from reviewbot.core.findings.finding import Finding
-from reviewbot.core.notes.markers import BLANK, Continuation, has_marker, read_marker, with_signature
+from reviewbot.core.notes.markers import (
+    BLANK,
+    Continuation,
+    SplitState,
+    has_marker,
+    read_marker,
+    with_signature,
+)
 from reviewbot.core.notes.summary_layout import SPARE
 from reviewbot.core.review_state import OutstandingFiles, ReviewState, Version
 from reviewbot.core.verdict.outcome import earns_approval
@@ -131,7 +138,6 @@ def test_every_finding_is_shown_once_and_the_summary_links_to_its_pages(mr, note
     assert all(f"(#note_{page.id})" in summary.body for page in pages)
     shown = "".join(note.body for note in mr.bot_notes)
     assert all(shown.count(each.explanation) == 1 for each in state.findings)
-    assert "<!-- reviewbot:summary v2 " in summary.body
 
 
 @pytest.mark.both_forges
@@ -149,7 +155,7 @@ def test_comments_are_reused_and_go_when_the_summary_fits_again(mr, note_bytes):
 
     write(change, state_with(2, 4))
     (summary,) = mr.bot_notes
-    assert "<!-- reviewbot:summary v1 " in summary.body
+    assert read_marker(summary.body, SplitState).continuations == []
 
 
 class Crash(Exception):

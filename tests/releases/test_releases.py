@@ -1,6 +1,7 @@
 """What each release left in databases and on merge requests must still open, with nothing lost.
 
 To add a release, set its version, run `pytest tests/releases/record.py`, and commit the new folder.
+Until that version is out, delete its folder and record it again after a change to what is stored.
 Never edit an older folder: if it stops opening, add a migration or keep reading the old field.
 """
 
@@ -8,8 +9,9 @@ import json
 
 import pytest
 
-from reviewbot.core.notes.markers import Answer, Raised, Update, read_marker
-from reviewbot.core.plan import Plan, Prefix, Starting, StoredRunSpec
+from reviewbot.core.errors import SetupError
+from reviewbot.core.notes.markers import FORMAT, Answer, Raised, Update, marked, read_marker
+from reviewbot.core.plan import JobPlan, Plan, Prefix, Starting, StoredRunSpec
 from reviewbot.core.review_state import ReviewState
 from reviewbot.llm.anthropic.blocks import message_of
 from reviewbot.llm.conversation import Conversation, Result
@@ -65,7 +67,9 @@ def test_its_documents_open_whole(world, stored):
     assert {name.partition(":")[0] for _, name, _ in rows} >= {"plan", "prefix", "conversation", "outcome"}
     for job, name, body in rows:
         old = json.loads(body)
-        new = documents.load(db, job, name, DOCUMENTS[name.partition(":")[0]])
+        # Only a review's plan says what it casts.
+        shape = JobPlan if name == "plan" and "casts" not in old else DOCUMENTS[name.partition(":")[0]]
+        new = documents.load(db, job, name, shape)
         opened = new.model_dump(mode="json")
         if isinstance(new, Conversation) and any("content" in turn for turn in old["turns"]):
             # Release 0.1 stored the messages as they were sent.
@@ -82,3 +86,9 @@ def test_its_markers_open_whole(release):
     for note in notes:
         content = read_marker(note["body"], MARKERS[note["kind"]]).model_dump(mode="json")
         assert known_to(note["content"], content) == note["content"]
+
+
+def test_a_later_release_s_marker_is_refused():
+    written = marked("Done.", Answer(to=1, kind="done"))
+    with pytest.raises(SetupError, match="A newer reviewbot"):
+        read_marker(written.replace(f" v{FORMAT} ", f" v{FORMAT + 1} "), Answer)

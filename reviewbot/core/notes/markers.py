@@ -18,10 +18,10 @@ from reviewbot.core.errors import SetupError
 from reviewbot.core.findings.finding import Finding, FindingNews
 from reviewbot.core.review_state import OutstandingFiles, ReviewState, Version
 
-# Format 2 is a summary with continuations, which a reader of format 1 would take for the whole.
+# Earlier formats are read too. A later one is refused, since it may hold what would stop an approval.
 FORMAT = 2
 _MARKER = re.compile(r"<!-- reviewbot:([a-z]+) v(\d{1,6}) ([A-Za-z0-9+/=]+) -->")
-# It follows the compressed data, where release 0.1 does not look.
+# It follows the compressed data. Release 0.1's markers have none.
 _SIGNATURE_TAG = b"signed"
 BLANK = bytes(24)
 UNPACKED_BYTES = 16_000_000
@@ -91,9 +91,8 @@ def packed(data: bytes) -> str:
 
 
 def marked(text: str, data: BaseModel) -> str:
-    version = 2 if isinstance(data, SplitState | Continuation) else 1
     content = zlib.compress(_json(data)) + _SIGNATURE_TAG + BLANK
-    return f"{text}\n\n{_marker(_KINDS[type(data)], str(version), content)}"
+    return f"{text}\n\n{_marker(_KINDS[type(data)], str(FORMAT), content)}"
 
 
 def marked_within(text: str, data: BaseModel, most_bytes: int) -> str | None:
