@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: bench install demo test test-servers lint
+.PHONY: bench install demo test test-other-forge test-servers lint
 
 install: .venv/.installed
 
@@ -16,9 +16,12 @@ demo: install
 
 # Many tests start the command, which would compile itself each time under PYTHONDONTWRITEBYTECODE.
 # Many wait for a server or a time limit, so four processes pay even on two cores.
-test: install
+# A scenario that is written for both forges runs on one in `test`, and on the other in `test-other-forge`.
+test: FORGES := first
+test-other-forge: FORGES := second
+test test-other-forge: install
 	@$(BIN)/python -m compileall -q reviewbot benchmarks
-	$(BIN)/pytest --numprocesses 4 --dist loadgroup
+	$(BIN)/pytest --numprocesses 4 --dist loadgroup --forges $(FORGES)
 
 # Against LiteLLM, llama.cpp, actionlint and Helm themselves.
 test-servers: install .servers/.installed

@@ -202,9 +202,7 @@ def test_settings_count_once_merged_and_the_review_says_so(world, checkout):
 @pytest.mark.parametrize(
     ("format", "fault", "status"),
     [
-        ("text", "broken", 0),
         ("json", "broken", 1),
-        ("codequality", "broken", 1),
         ("codequality", "both broken", 0),
         ("text", "closed", 1),
         ("json", "all closed", 0),

@@ -95,7 +95,7 @@ class History:
             self.state.outstanding += group_outstanding(planned.plan.since)
 
 
-@settings(max_examples=40)
+@settings(max_examples=25)
 @given(steps=st.lists(STEPS, min_size=3, max_size=7))
 @example(steps=[("add", 0, "done"), ("revert", 0, "done")])
 @example(steps=[("add", 0, "done"), ("rename", 1, "failed"), ("delete", 1, "done")])

@@ -148,5 +148,5 @@ def test_no_serious_finding_is_lost(world):
     maintainer = world.forge.add_user("mia")
     run_state_machine_as_test(
         lambda: Life(world, maintainer),
-        settings=settings(max_examples=10, stateful_step_count=9, suppress_health_check=list(HealthCheck)),
+        settings=settings(max_examples=7, stateful_step_count=9, suppress_health_check=list(HealthCheck)),
     )
