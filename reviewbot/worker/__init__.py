@@ -1,1 +1,1 @@
-"""The only importer of Celery."""
+"""Celery, and the service's loops."""

@@ -38,6 +38,8 @@ def running_service(services: Services, *, works: bool) -> Iterator[Service]:
         log.warning(
             "With SQLite, every worker must be on this host. Set REVIEWBOT_DATABASE_URL to PostgreSQL for a fleet."
         )
+    # The command line all but turns collection off, for a quick start. A process that stays needs it back.
+    gc.set_threshold(10_000, 10, 10)
     if not works:
         scheduler = Scheduler(services, None, name)
         scheduler.start()
@@ -48,9 +50,7 @@ def running_service(services: Services, *, works: bool) -> Iterator[Service]:
         return
     # The first job should not wait for the SDK's import, and a missing key should show now.
     services.model.provider(settings.model)
-    # The command line all but turns collection off, for a quick start. A process that stays needs it back.
     gc.freeze()
-    gc.set_threshold(10_000, 10, 10)
     with embedded_worker(services, settings.broker_url, name) as worker:
         scheduler = Scheduler(services, worker.canvas, name)
         scheduler.start()

@@ -121,3 +121,6 @@ class Scheduler:
             chores.finish(db, chore)
         if chores.claim(db, "prune", _PRUNE_SECONDS):
             pruning.prune(db, settings.keep_days)
+        # Beside RabbitMQ, Celery keeps its results in the database, and only its `beat` would delete them.
+        if self._canvas and chores.claim(db, "results", _PRUNE_SECONDS):
+            self._canvas.app.backend.cleanup()
