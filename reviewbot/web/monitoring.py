@@ -1,34 +1,21 @@
 """`GET /healthz` and `GET /metrics`."""
 
 import hmac
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 from fastapi import APIRouter, HTTPException, Request, Response
-from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
-from prometheus_client.core import Metric
-from prometheus_client.registry import Collector
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, CollectorRegistry, generate_latest
 
 from reviewbot.jobs.services import Services
 from reviewbot.store.health import check_writable
 from reviewbot.store.scheduling import workers
-from reviewbot.web.prometheus import Metrics
-
-
-class _WithoutNames(Collector):
-    """Leaves out the samples that are about one group or project."""
-
-    def __init__(self, metrics: Collector) -> None:
-        self._metrics = metrics
-
-    def collect(self) -> Iterator[Metric]:
-        for metric in self._metrics.collect():
-            metric.samples = [sample for sample in metric.samples if not sample.labels.get("name")]
-            yield metric
+from reviewbot.web.prometheus import Metrics, MoneyMetrics
 
 
 def monitoring_router(services: Services, healthy: Callable[[], bool]) -> APIRouter:
     router = APIRouter()
     metrics = Metrics(services)
+    money = MoneyMetrics(services)
 
     @router.get("/healthz")
     def health() -> dict[str, str | int]:
@@ -42,11 +29,12 @@ def monitoring_router(services: Services, healthy: Callable[[], bool]) -> APIRou
     def scrape(request: Request) -> Response:
         token = services.settings.metrics_token
         scheme, _, given = request.headers.get("authorization", "").partition(" ")
-        shown: Collector = _WithoutNames(metrics)
+        registry = CollectorRegistry()
+        registry.register(metrics)
         if token and scheme.lower() == "bearer":
             if not hmac.compare_digest(given.encode(), token.get_secret_value().encode()):
                 raise HTTPException(401, "That is not the metrics token.", {"WWW-Authenticate": "Bearer"})
-            shown = metrics
-        return Response(generate_latest(shown), media_type=CONTENT_TYPE_PLAIN_0_0_4)
+            registry.register(money)
+        return Response(generate_latest(registry), media_type=CONTENT_TYPE_PLAIN_0_0_4)
 
     return router

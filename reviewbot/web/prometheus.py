@@ -27,7 +27,6 @@ class Metrics(Collector):
     def collect(self) -> Iterator[Metric]:
         yield from self._queue()
         yield from self._last_hour()
-        yield from self._budgets()
         yield self._breakers()
         yield from self._token_lives()
 
@@ -56,7 +55,6 @@ class Metrics(Collector):
             "outcome", "last_hour_jobs", "Jobs that ended.", {state: outcomes[state] for state in ENDED}
         )
         yield _by("verdict", "last_hour_verdicts", "The verdicts of reviews.", verdicts)
-        yield _single("last_hour_cost_usd", "What they cost.", sum(job.cost_usd for job in jobs))
 
         times = sorted(
             job.finished_at - job.created_at
@@ -72,17 +70,6 @@ class Metrics(Collector):
         results = {"hit": hits[True], "miss": hits[False]}
         yield _by("cache", "last_hour_first_calls", "First calls that share a prefix.", results)
 
-    def _budgets(self) -> Iterator[Metric]:
-        conditions = Conditions(self._services)
-        labels = ("period", "scope", "name")
-        limit = GaugeMetricFamily("reviewbot_budget_usd", "A budget.", labels=labels)
-        used = GaugeMetricFamily("reviewbot_budget_used_usd", "How much of it is spent.", labels=labels)
-        for budget in conditions.budgets(conditions.spent("month")):
-            values = (budget.period, budget.scope, budget.name)
-            limit.add_metric(values, budget.usd)
-            used.add_metric(values, budget.spent(conditions.spent(budget.period)))
-        yield from (limit, used)
-
     def _breakers(self) -> Metric:
         settings = self._services.settings
         states = dict.fromkeys(settings.catalogue.chain(settings.model), "closed")
@@ -94,6 +81,26 @@ class Metrics(Collector):
             for state in ("closed", "half_open", "open"):
                 gauge.add_metric((model, state), state == current)
         return gauge
+
+
+class MoneyMetrics(Collector):
+    """These name projects, and tell a stranger how much more would use a budget up."""
+
+    def __init__(self, services: Services) -> None:
+        self._services = services
+
+    def collect(self) -> Iterator[Metric]:
+        cost = sum(job.cost_usd for job in metrics.ended_last_hour(self._services.db))
+        yield _single("last_hour_cost_usd", "What the jobs that ended cost.", cost)
+        conditions = Conditions(self._services)
+        labels = ("period", "scope", "name")
+        limit = GaugeMetricFamily("reviewbot_budget_usd", "A budget.", labels=labels)
+        used = GaugeMetricFamily("reviewbot_budget_used_usd", "How much of it is spent.", labels=labels)
+        for budget in conditions.budgets(conditions.spent("month")):
+            values = (budget.period, budget.scope, budget.name)
+            limit.add_metric(values, budget.usd)
+            used.add_metric(values, budget.spent(conditions.spent(budget.period)))
+        yield from (limit, used)
 
 
 def _single(name: str, meaning: str, value: float) -> Metric:

@@ -72,10 +72,11 @@ def test_a_review_shows_in_the_metrics_for_an_hour(world, web):
     assert scrape(web)["last_hour_jobs", "done"] == 0
 
 
-def test_a_stranger_is_told_no_group_or_project(world, web):
+def test_a_stranger_is_told_no_project_and_no_money(world, web):
     world.review(world.merge_request({"app.py": numbered_lines(3)}))
     assert "acme/shop1" in web.get("/metrics", token=TOKEN).text
-    assert 'scope="overall"' in web.get("/metrics").text
+    assert "reviewbot_workers" in web.get("/metrics").text
+    assert "usd" not in web.get("/metrics").text
     assert "acme" not in web.get("/metrics").text + web.get("/healthz").text
     assert web.get("/metrics", token="wrong").status_code == 401
 
@@ -104,7 +105,7 @@ def test_the_tokens_expiry_is_cached(world, web):
 def test_every_metric_is_documented(web):
     wait_until(lambda: ("gitlab_token_days_left",) in scrape(web))
     page = (root() / "docs/operating.md").read_text()
-    families = text_string_to_metric_families(web.get("/metrics").text)
+    families = text_string_to_metric_families(web.get("/metrics", token=TOKEN).text)
     assert [family.name for family in families if f"| `{family.name}` |" not in page] == []
 
 
