@@ -15,7 +15,7 @@ from reviewbot.core.plan import COORDINATOR_PART
 from reviewbot.core.roles import COORDINATOR, ROUTER
 from reviewbot.store.database import open_database
 from reviewbot.store.schema import Experiment, Job
-from reviewbot.store.spend import sum_up
+from reviewbot.store.spend import sum_up_ended
 
 DAYS = 90
 CALLS_PER_JOB = 16  # Four runs of four calls.
@@ -98,7 +98,7 @@ def fill(database_url, calls):
         session.connection().execute(insert(Experiment), list(_experiments(now)))
         for statement in _DERIVED:
             session.execute(text(statement))
-        sum_up(session, Job.state.in_(ENDED))
+        sum_up_ended(session)
     if not db.sqlite:  # Autovacuum would have done so over 90 days.
         with db.engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
             connection.execute(text("VACUUM ANALYZE"))

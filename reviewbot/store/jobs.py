@@ -250,7 +250,7 @@ def _record_end(db: Database, session: Session, job: Job, then: EventDetails | N
     session.execute(
         update(Call).where(Call.job_id == job.id, Call.outcome == "sent").values(outcome="interrupted")
     )
-    spend.sum_up(session, Job.id == job.id)
+    spend.sum_up(session, job.id)
     if job.number and job.origin not in ONE_OFF:
         for details in filter(None, (then, JobProgress() if job.request["post"] else None)):
             events.put(db, session, job.ref, details)

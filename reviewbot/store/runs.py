@@ -47,19 +47,21 @@ def owned(session: Session, run: Run) -> bool:
 
 def finish(
     db: Database, run: Run, state: str, detail: str, result: BaseModel, end_reason: EndReason | None = None
-) -> None:
+) -> Run:
     with db.write() as session:
         # Progress earns the job fresh attempts. The job's row is always locked before its runs.
         session.execute(update(Job).where(Job.id == run.job_id).values(attempts=1))
         if not owned(session, run):
             raise Stopped("the run was cancelled or taken over")
-        session.execute(
+        ended = session.scalars(
             update(Run)
             .where(Run.id == run.id)
             .values(state=state, detail=detail, end_reason=end_reason, finished_at=db.now)
-        )
+            .returning(Run)
+        ).one()
         documents.put(db, session, run.job_id, documents.run_name("result", run.id), result)
         _free_spare_threads(session, run.job_id)
+    return ended
 
 
 def _free_spare_threads(session: Session, job_id: int) -> None:

@@ -8,14 +8,14 @@ from reviewbot.core.config.overrides import Overrides, parse_overrides
 from reviewbot.store.database import Database
 from reviewbot.store.schema import SettingChange
 
+_IN_FORCE = select(SettingChange.key, SettingChange.value).where(
+    SettingChange.id.in_(select(func.max(SettingChange.id)).group_by(SettingChange.key))
+)
+
 
 def overridden(db: Database) -> dict[str, str]:
-    latest = select(func.max(SettingChange.id)).group_by(SettingChange.key)
     with db.read() as session:
-        rows = session.execute(
-            select(SettingChange.key, SettingChange.value).where(SettingChange.id.in_(latest))
-        )
-        return {key: value for key, value in rows if value is not None}
+        return {key: value for key, value in session.connection().execute(_IN_FORCE) if value is not None}
 
 
 def overrides(db: Database) -> Overrides:

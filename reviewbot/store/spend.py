@@ -1,22 +1,39 @@
 """Sums an ended job's calls by reviewer and model, so that reports need not read every call."""
 
+from functools import cache
 from typing import Any
 
-from sqlalchemy import ColumnElement, Select, case, delete, func, insert, select
+from sqlalchemy import ColumnElement, Delete, Insert, Select, bindparam, case, delete, func, insert, select
 from sqlalchemy.orm import Session
 
 from reviewbot.core.job_kinds import REVIEWS
+from reviewbot.core.job_states import ENDED
 from reviewbot.core.roles import NOT_REVIEWERS
 from reviewbot.store.schema import Call, Job, Run, Spend
 
 WARM_UP = "cache warm-up"
 
 
-def sum_up(session: Session, chosen: ColumnElement[bool]) -> None:
-    """For the jobs that `chosen` picks. It is safe to repeat, as when a stopped call settles late."""
+def sum_up(session: Session, job_id: int) -> None:
+    """It is safe to repeat, as when a stopped call settles late."""
+    for statement in _for_one_job():
+        session.connection().execute(statement, {"job": job_id})
+
+
+def sum_up_ended(session: Session) -> None:
+    """For jobs that were loaded in bulk, and have no sums yet."""
+    session.execute(_insert(Job.state.in_(ENDED)))
+
+
+@cache
+def _for_one_job() -> tuple[Delete, Insert]:
+    """Building these takes longer than running them."""
+    return delete(Spend).where(Spend.job_id == bindparam("job")), _insert(Job.id == bindparam("job"))
+
+
+def _insert(chosen: ColumnElement[bool]) -> Insert:
     rows = summed(chosen)
-    session.execute(delete(Spend).where(Spend.job_id.in_(select(Job.id).where(chosen))))
-    session.execute(insert(Spend).from_select(rows.selected_columns.keys(), rows))
+    return insert(Spend).from_select(rows.selected_columns.keys(), rows)
 
 
 def summed(chosen: ColumnElement[bool]) -> Select[*tuple[Any, ...]]:

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 from pytest import approx
-from sqlalchemy import true, update
+from sqlalchemy import select, update
 
 from reviewbot.core.change_ref import ForgeProject
 from reviewbot.insights.reports.caching import caching
@@ -169,7 +169,7 @@ def test_unpriced_calls_are_not_free(world):
     with world.db.write() as session:
         session.execute(update(Call).values(cost_usd=None, saved_usd=0, **dict.fromkeys(PARTS, 0)))
         session.execute(update(Job).values(cost_usd=0))
-        sum_up(session, true())
+        sum_up(session, session.scalar(select(Job.id)))
     totals, text = report(world), world.cli("report").out
     assert (totals["cost_usd"], totals["cost_per_review"], totals["unpriced_calls"]) == (
         None,

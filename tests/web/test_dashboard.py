@@ -70,7 +70,7 @@ def plant(db):
                     name=name, reviewer=reviewer, arms=arms, projects=[], started_by="ann", started_at=now
                 )
             )
-        spend.sum_up(session, Job.id == job.id)
+        spend.sum_up(session, job.id)
 
 
 def test_it_is_off_until_a_login_is_set(db, monkeypatch):

@@ -32,9 +32,6 @@ def next_wave(services: Services, job: Job) -> list[Run]:
 
 def finished_runs(services: Services, job: Job) -> list[FinishedRun]:
     """Call it only when no run is left to start."""
-    return [with_result(services, run) for run in runs.of_job(services.db, job.id)]
-
-
-def with_result(services: Services, run: Run) -> FinishedRun:
-    name = documents.run_name("result", run.id)
-    return FinishedRun(run, documents.load(services.db, run.job_id, name, Result))
+    names = {run: documents.run_name("result", run.id) for run in runs.of_job(services.db, job.id)}
+    results = documents.Several(services.db, job.id, names.values())
+    return [FinishedRun(run, results.load(name, Result)) for run, name in names.items()]

@@ -3,10 +3,11 @@
 import threading
 
 from reviewbot.core.job_states import EndReason
-from reviewbot.core.plan import JobPlan, Prefix
+from reviewbot.core.plan import JobPlan, Prefix, StoredRunSpec
 from reviewbot.jobs.change.reading_tools import Explorer
 from reviewbot.jobs.runner.availability import Availability
 from reviewbot.jobs.runner.meter import LedgerMeter
+from reviewbot.jobs.runner.rounds import FinishedRun
 from reviewbot.jobs.services import Services
 from reviewbot.llm import loop
 from reviewbot.llm.conversation import Conversation, Result
@@ -14,15 +15,20 @@ from reviewbot.store import documents, runs
 from reviewbot.store.schema import Job, Run
 
 
-def complete_run(services: Services, job: Job, run: Run, stop: threading.Event) -> None:
+def complete_run(services: Services, job: Job, run: Run, stop: threading.Event) -> FinishedRun:
     db = services.db
-    job_id = job.id
-    plan = documents.load(db, job_id, documents.PLAN, JobPlan)
-    prefix = documents.load(db, job_id, documents.prefix_name(run.reviewer, run.part), Prefix)
-    stored = documents.find(db, job_id, documents.run_name("conversation", run.id), Conversation)
-    spec = runs.spec_of(db, run)
+    prefix_name = documents.prefix_name(run.reviewer, run.part)
+    spec_name = documents.run_name("assignment", run.id)
+    conversation_name = documents.run_name("conversation", run.id)
+    texts = documents.Several(db, job.id, [documents.PLAN, prefix_name, spec_name, conversation_name])
+    plan = texts.load(documents.PLAN, JobPlan)
+    prefix = texts.load(prefix_name, Prefix)
+    spec = texts.load(spec_name, StoredRunSpec)
+    stored = texts.find(conversation_name, Conversation)
+    # A run lasts minutes, and a worker has a hundred.
+    del texts
     budget = plan.config.job_budget_usd * spec.budget_share
-    meter = LedgerMeter(services, job_id, run, prefix.hash, budget, stop)
+    meter = LedgerMeter(services, job.id, run, prefix.hash, budget, stop)
     # A run that shares its prefix with nobody needs no beta to set its effort.
     conversation = stored or Conversation(model=run.model, per_message_effort=spec.shares_prefix)
     result = loop.AgentLoop(
@@ -37,7 +43,7 @@ def complete_run(services: Services, job: Job, run: Run, stop: threading.Event) 
         read=Explorer(services, plan, conversation, job.ref),
     ).finish()
     result = meter.explained(result)
-    runs.finish(db, run, result.state, result.detail, result, result.end_reason)
+    return FinishedRun(runs.finish(db, run, result.state, result.detail, result, result.end_reason), result)
 
 
 def give_up(services: Services, run: Run) -> None:

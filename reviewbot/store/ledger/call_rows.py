@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from pydantic import BaseModel
-from sqlalchemy import case, func, insert, select, update
+from sqlalchemy import bindparam, case, func, insert, select, update
 from sqlalchemy.orm import Session
 
 from reviewbot.core.cost.job_budget import Allowance, Quote, allow
@@ -14,6 +14,20 @@ from reviewbot.core.models.catalogue import DEFAULT_PROVIDER, Price, Usage
 from reviewbot.store import documents, runs, spend
 from reviewbot.store.database import Database
 from reviewbot.store.schema import Call, Job, Run
+
+# Built once, which takes longer than running it.
+_TOTAL = (
+    update(Job)
+    .where(Job.id == bindparam("job"))
+    .values(
+        {
+            name: select(func.coalesce(func.sum(getattr(Call, name)), 0))
+            .where(Call.job_id == bindparam("job"))
+            .scalar_subquery()
+            for name in ("cost_usd", "charged_usd")
+        }
+    )
+)
 
 
 @dataclass(frozen=True)
@@ -86,7 +100,7 @@ def settle(
         )
         total(session, entry.job_id)
         if ended:
-            spend.sum_up(session, Job.id == entry.job_id)
+            spend.sum_up(session, entry.job_id)
         if conversation and entry.run and runs.owned(session, entry.run):
             if done.called_tools:
                 # Progress earns the job fresh attempts.
@@ -147,12 +161,4 @@ def amounts_of(usage: Usage, price: Price, priced: bool) -> dict[str, float | No
 
 
 def total(session: Session, job_id: int) -> None:
-    totals = {
-        name: select(func.coalesce(func.sum(getattr(Call, name)), 0))
-        .where(Call.job_id == job_id)
-        .scalar_subquery()
-        for name in ("cost_usd", "charged_usd")
-    }
-    session.execute(
-        update(Job).where(Job.id == job_id).values(**totals).execution_options(synchronize_session=False)
-    )
+    session.connection().execute(_TOTAL, {"job": job_id})

@@ -71,7 +71,7 @@ def record(
         last = select(func.max(Run.finished_at)).where(Run.job_id == job_id).scalar_subquery()
         session.execute(update(Job).where(Job.id == job_id).values(finished_at=last))
         call_rows.total(session, job_id)
-        spend.sum_up(session, Job.id == job_id)
+        spend.sum_up(session, job_id)
     return job_id
 
 

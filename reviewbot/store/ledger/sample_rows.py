@@ -3,7 +3,7 @@
 from collections import defaultdict
 from typing import Any
 
-from sqlalchemy import func, insert, select, true
+from sqlalchemy import func, insert, select
 
 from reviewbot.core.errors import SetupError
 from reviewbot.core.models.catalogue import Price, Usage
@@ -49,4 +49,4 @@ class Batch:
                 if "id" in table.columns and not db.sqlite:
                     sequence = func.pg_get_serial_sequence(table.name, "id")
                     session.execute(select(func.setval(sequence, len(rows))))
-            spend.sum_up(session, true())
+            spend.sum_up_ended(session)

@@ -23,7 +23,7 @@ from reviewbot.core.job_states import ONE_OFF, RUN_ENDED, JobState, Stage
 from reviewbot.core.plan import JobPlan
 from reviewbot.jobs.kinds import KINDS
 from reviewbot.jobs.runner.reservation import reserve_likely_cost
-from reviewbot.jobs.runner.rounds import WAVE_WIDTH, finished_runs, next_wave, with_result
+from reviewbot.jobs.runner.rounds import WAVE_WIDTH, FinishedRun, finished_runs, next_wave
 from reviewbot.jobs.runner.run import complete_run, give_up
 from reviewbot.jobs.runner.warm import start_late, warm
 from reviewbot.jobs.services import Services
@@ -96,12 +96,12 @@ class Canvas:
                 callback.delay()
 
     def _on_review(self, job_id: int, epoch: int, run_id: int) -> None:
-        job = self._complete(job_id, epoch, run_id)
-        if job is None:
+        completed = self._complete(job_id, epoch, run_id)
+        if completed is None:
             return
+        job, finished = completed
         with self._guarded(job) as stop:
-            run = next(run for run in runs.of_job(self._db, job_id) if run.id == run_id)
-            specs = KINDS[job.kind](self.services, job).woken_by(with_result(self.services, run))
+            specs = KINDS[job.kind](self.services, job).woken_by(finished)
             if not specs:
                 return
             woken = jobs.add_runs(self._db, job, specs)
@@ -109,15 +109,15 @@ class Canvas:
         with ThreadPoolExecutor(len(woken)) as pool:
             list(pool.map(lambda run: self._complete(job_id, epoch, run.id), woken))
 
-    def _complete(self, job_id: int, epoch: int, run_id: int) -> Job | None:
-        """The job, if it was this call that ended the run."""
+    def _complete(self, job_id: int, epoch: int, run_id: int) -> tuple[Job, FinishedRun] | None:
+        """None if another task ended the run, or it was given up."""
         while claim := leases.claim_run(self._db, job_id, epoch, run_id, self._lease):
             job, run, mine = claim
             if mine:
                 with self._guarded(job, run) as stop:
-                    complete_run(self.services, job, run, stop)
+                    return job, complete_run(self.services, job, run, stop)
             if mine or run.state in RUN_ENDED:
-                return job if mine else None
+                return None
             # Another task has the run, but this chord is the one that counts. Wait for it.
             time.sleep(_OTHER_TASK_POLL_SECONDS)
         raise Stopped("the message is stale")
