@@ -207,7 +207,7 @@ class Settings(BaseSettings, ReviewConfig):
         [], description="Those who see every project, each as `forge:id`."
     )
     metrics_token: Annotated[Secret, AfterValidator(_long)] | None = Field(
-        None, description="The bearer token for the metrics that name groups and projects."
+        None, description="The bearer token for the metrics of cost and budgets."
     )
 
     _checkout_forge: ForgeConfig | None = None
