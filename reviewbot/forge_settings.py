@@ -41,6 +41,7 @@ class ForgeEntry(BaseModel):
     token_variable: Variable | None = None
     token_file: Path | None = None
     app_id: str | None = None
+    app_accounts: str = ""
     app_key: SecretStr | None = None
     app_key_variable: Variable | None = None
     app_key_file: Path | None = None
@@ -56,7 +57,7 @@ class ForgeEntry(BaseModel):
         for secret in _SECRETS:
             if len(given := self._forms_of(secret)) > 1:
                 raise ValueError(f"give `{given[0]}` or `{given[1]}`, not both")
-        if self.kind == "gitlab" and (self.app_id or self._forms_of("app_key")):
+        if self.kind == "gitlab" and (self.app_id or self.app_accounts or self._forms_of("app_key")):
             raise ValueError("only a forge of the kind github has an app")
         if self.kind == "github" and self._forms_of("webhook_signing_token"):
             raise ValueError("GitHub signs with the `webhook_secret`, and has no signing token")
@@ -97,6 +98,7 @@ class ForgeEntry(BaseModel):
             values |= shared
             sources |= {secret: f"REVIEWBOT_{secret.upper()}" for secret in shared}
         problem = "\n".join(problems) or None
+        values["app_accounts"] = frozenset(self.app_accounts.lower().replace(",", " ").split())
         return ForgeConfig(
             name, self.kind, url, app_id=self.app_id, sources=sources, problem=problem, **values
         )

@@ -116,6 +116,11 @@ class Settings(BaseSettings, ReviewConfig):
     github_app_id: str | None = Field(
         None, validation_alias="GITHUB_APP_ID", description="A GitHub App's id, in place of a token."
     )
+    github_app_accounts: str = Field(
+        "",
+        validation_alias="GITHUB_APP_ACCOUNTS",
+        description="Accounts that the App serves besides its owner.",
+    )
     github_app_key: SecretStr | None = Field(
         None, validation_alias="GITHUB_APP_KEY", description="The app's private key, as PEM."
     )
@@ -249,10 +254,13 @@ class Settings(BaseSettings, ReviewConfig):
             url=self.github_url or self.github_server_url or "https://github.com",
             token=self.github_token,
             app_id=self.github_app_id,
+            app_accounts=self.github_app_accounts,
             app_key=self.github_app_key,
             app_key_file=None if self.github_app_key else self.github_app_key_file,
         )
-        github_variables = {name: f"GITHUB_{name.upper()}" for name in ("url", "token", "app_id", "app_key")}
+        github_variables = {
+            name: f"GITHUB_{name.upper()}" for name in ("url", "token", "app_id", "app_accounts", "app_key")
+        }
         if github.app_key_file:
             github_variables["app_key"] = "GITHUB_APP_KEY_FILE"
         found = {

@@ -32,6 +32,8 @@ class ForgeConfig:
     app_id: str | None = None
     # The key itself, also where it was given as a file.
     app_key: SecretStr | None = None
+    # Those that the App serves besides its owner, in small letters.
+    app_accounts: frozenset[str] = frozenset()
     webhook_secret: SecretStr | None = None
     webhook_signing_token: SecretStr | None = None
     # The variable or file behind each field that has one.

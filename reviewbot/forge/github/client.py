@@ -42,10 +42,9 @@ class GitHub:
         return str(compared["merge_base_commit"]["sha"])
 
     @property
-    def app(self) -> Api:
-        """Signed with the App's JWT."""
+    def app(self) -> App:
         addresses.require_credentials(self.config)
-        return self._app.api
+        return self._app
 
     @property
     def account(self) -> Api:
@@ -87,7 +86,7 @@ class GitHub:
     @cached_property
     def own_account(self) -> Account:
         if self.is_app:
-            name = self.app.get("/app")["slug"]
+            name = self.app.description["slug"]
         elif user := unless_refused(lambda: self.account.get("/user"), 403):
             return Account.model_validate(user)
         else:

@@ -2,9 +2,9 @@
 
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from typing import Any
 
 from reviewbot.core.errors import SetupError
@@ -117,19 +117,52 @@ class InstallationToken:
 class App:
     def __init__(self, config: ForgeConfig, transport: Transport) -> None:
         self.api = Api(transport, AppSignature(config, transport.new_limits()))
+        self._config = config
         self._transport = transport
         self._lock = threading.Lock()
         self._tokens: dict[str, InstallationToken] = {}
         self._limits: dict[int, Limits] = {}
 
+    @cached_property
+    def description(self) -> Json:
+        found = unless_missing(lambda: self.api.get("/app"))
+        if found is None:
+            config = self._config
+            raise SetupError(f"{config.url} has no App {config.app_id}. Check {config.setting('app_id')}.")
+        return found
+
+    def installations(self) -> Iterator[Json]:
+        return filter(self._serves, self.api.pages("/app/installations"))
+
+    def _serves(self, installation: Json) -> bool:
+        """Anyone can install a public App, and would then spend the operator's money."""
+        account = installation["account"] or {}
+        # An enterprise has no login, and no repository. Only its own organisations can install its App.
+        if "login" not in account:
+            return False
+        owner = self.description["owner"]
+        is_own = "login" not in owner or owner["id"] == account["id"]
+        return is_own or account["login"].lower() in self._config.app_accounts
+
+    def installation(self, path: str) -> Json | None:
+        """On a repository or an account. Raises if that is one which the App does not serve."""
+        for kind in ("repos",) if "/" in path else ("orgs", "users"):
+            if found := unless_missing(partial(self.api.get, f"/{kind}/{path}/installation")):
+                if self._serves(found):
+                    return found
+                account = path.partition("/")[0]
+                mend = f"Add {account} to {self._config.setting('app_accounts')} if it should."
+                raise Refused(404, f"The GitHub App does not serve {account}. {mend}")
+        return None
+
     def for_repository(self, project: str) -> InstallationToken:
         """It opens no other repository."""
-        find = partial(self._installation, project, f"/repos/{project}")
+        find = partial(self._installation, project)
         return self._token(project, find, partial(self._grant_repository, project))
 
     def for_account(self, account: str) -> InstallationToken:
         """It lists the account's repositories, and can read nothing in them."""
-        find = partial(self._installation, account, f"/orgs/{account}", f"/users/{account}")
+        find = partial(self._installation, account)
         return self._token(account, find, self._grant_metadata)
 
     def for_anyone(self) -> InstallationToken:
@@ -144,16 +177,15 @@ class App:
         with self._lock:
             return self._tokens.setdefault(name.lower(), InstallationToken(self, find, scope))
 
-    def _installation(self, name: str, *routes: str) -> Json:
-        for route in routes:
-            if found := unless_missing(partial(self.api.get, f"{route}/installation")):
-                return found
+    def _installation(self, name: str) -> Json:
+        if found := self.installation(name):
+            return found
         raise Refused(
             404, f"The GitHub App is not installed on {name}. Install it there, from the App's page."
         )
 
     def _any_installation(self) -> Json:
-        for installation in self.api.pages("/app/installations"):
+        for installation in self.installations():
             if not installation.get("suspended_at"):
                 return installation
         raise Refused(404, "The GitHub App is not installed anywhere. Install it, from the App's page.")

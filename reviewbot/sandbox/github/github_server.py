@@ -55,7 +55,7 @@ class GitHubServer(ForgeServer):
     @locked
     def install_app(self, permissions: dict[str, str] = ALL_PERMISSIONS) -> dict[str, str]:
         """From now on `bot` is an App that every account has installed. Returns the variables that name it."""
-        app = self.integrations.add_app(self.bot.username, "operator", permissions)
+        app = self.integrations.add_app(self.bot.username, "acme", permissions)
         app.everywhere = app.public = True
         return {"GITHUB_URL": self.url, "GITHUB_APP_ID": str(app.id), "GITHUB_APP_KEY": app.pem}
 

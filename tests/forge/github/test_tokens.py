@@ -85,3 +85,19 @@ def test_the_token_of_actions_finds_its_account_without_the_user_route(world, mr
     assert (change.forge.bot.id, change.forge.bot.username) == (world.forge.bot.id, "reviewbot")
     change.require_posting()
     assert not change.approve(mr.head)
+
+
+@pytest.mark.parametrize("named", [None, "second, Other"])
+def test_an_app_serves_another_account_only_if_the_operator_names_it(world, app, connect, named):
+    project = world.forge.add_project("other/shop", {"README.md": "Other.\n"})
+    project.commit("feature", {"app.py": "value = 1\n"})
+    world.set(GITHUB_APP_ACCOUNTS=named)
+    change = connect(project.open_merge_request("feature"))
+    listed = [each.account for each in change.forge.admin.app.installations()]
+    assert ("other" in listed) == bool(named)
+    if named:
+        assert change.snapshot().is_open
+    else:
+        with pytest.raises(Refused, match="Add other to GITHUB_APP_ACCOUNTS"):
+            change.snapshot()
+        assert not granted(world)

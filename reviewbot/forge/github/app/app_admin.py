@@ -3,7 +3,6 @@
 import json
 from collections.abc import Collection
 from dataclasses import replace
-from functools import cached_property
 from typing import Any
 from urllib.parse import quote, urlencode
 
@@ -30,13 +29,9 @@ class GitHubAppAdmin:
         self._config = github.config
         self._settings = settings
 
-    @cached_property
+    @property
     def _app(self) -> dict[str, Any]:
-        app = unless_missing(lambda: self._github.app.get("/app"))
-        if app is None:
-            config = self._config
-            raise SetupError(f"{config.url} has no App {config.app_id}. Check {config.setting('app_id')}.")
-        return app
+        return self._github.app.description
 
     @property
     def exists(self) -> bool:
@@ -62,7 +57,6 @@ class GitHubAppAdmin:
             "url": hook.removesuffix("/webhook"),
             "hook_attributes": {"url": hook, "active": True},
             "redirect_url": back,
-            # Anyone could install a public App, and spend the operator's money.
             "public": False,
             "default_permissions": grant.permissions,
             "default_events": grant.events,
@@ -80,9 +74,10 @@ class GitHubAppAdmin:
             ) from None
         key = SecretStr(made["pem"])
         config = replace(self._config, app_id=str(made["id"]), app_key=key)
-        admin = GitHubAppAdmin(GitHub(config, self._settings), self._settings)
-        admin._app = {name: made[name] for name in ("slug", "html_url", "owner", "permissions", "events")}
-        return NewApp(made["slug"], key, admin)
+        github = GitHub(config, self._settings)
+        kept = ("slug", "html_url", "owner", "permissions", "events")
+        github.app.description = {name: made[name] for name in kept}
+        return NewApp(made["slug"], key, GitHubAppAdmin(github, self._settings))
 
     def settings_to_add(self, key_file: str) -> list[str]:
         config = self._config
@@ -104,11 +99,11 @@ class GitHubAppAdmin:
 
     def point_hook(self, url: str) -> str | None:
         before: str | None = self._hook().get("url")
-        self._github.app.patch("/app/hook/config", **hook_config(self._config, url))
+        self._github.app.api.patch("/app/hook/config", **hook_config(self._config, url))
         return before
 
     def resend_failed_delivery(self) -> bool:
-        return delivery_log.resend_latest_if_failed(self._github.app, _DELIVERIES)
+        return delivery_log.resend_latest_if_failed(self._github.app.api, _DELIVERIES)
 
     def check_permissions(self) -> str:
         held = _grant(self._app)
@@ -127,20 +122,17 @@ class GitHubAppAdmin:
         return str(hook["url"])
 
     def installations(self) -> list[Installation]:
-        return [self._installation(each) for each in self._github.app.pages("/app/installations")]
+        return [self._installation(each) for each in self._github.app.installations()]
 
     def installation(self, place: Place) -> Installation | None:
-        if place.is_group:
-            same = (each for each in self.installations() if each.account.lower() == place.path.lower())
-            return next(same, None)
-        found = unless_missing(lambda: self._github.app.get(f"/repos/{place.path}/installation"))
+        found = self._github.app.installation(place.path)
         return self._installation(found) if found else None
 
     def recent_deliveries(self) -> list[Delivery]:
-        return delivery_log.recent(self._github.app, _DELIVERIES)
+        return delivery_log.recent(self._github.app.api, _DELIVERIES)
 
     def _hook(self) -> dict[str, Any]:
-        hook = unless_missing(lambda: self._github.app.get("/app/hook/config"))
+        hook = unless_missing(lambda: self._github.app.api.get("/app/hook/config"))
         if hook is None:
             raise SetupError(f"The App's webhook is turned off. Tick Active at {self._own_page}")
         return hook
@@ -161,9 +153,11 @@ class GitHubAppAdmin:
     @property
     def _own_page(self) -> str:
         owner = self._app["owner"]
-        return (
-            f"{self._settings_page(_login(owner), personal=owner.get('type') == 'User')}/{self._app['slug']}"
-        )
+        if "login" in owner:
+            page = self._settings_page(owner["login"], personal=owner["type"] == "User")
+        else:
+            page = f"{self._config.url}/enterprises/{owner['slug']}/settings/apps"
+        return f"{page}/{self._app['slug']}"
 
     def _settings_page(self, account: str, *, personal: bool) -> str:
         return f"{self._config.url}{'' if personal else f'/organizations/{account}'}/settings/apps"
