@@ -91,15 +91,16 @@ class ExperimentReport(BaseModel):
     conclusions: list[str]
 
 
+def state_of(experiment: Experiment) -> str:
+    if experiment.promoted:
+        return f"promoted {experiment.promoted}"
+    return "stopped" if experiment.stopped_at else "running"
+
+
 def report(db: Database, experiment: Experiment, naming: Naming = PLAIN_NAMING) -> ExperimentReport:
-    state = (
-        f"promoted {experiment.promoted}"
-        if experiment.promoted
-        else "stopped"
-        if experiment.stopped_at
-        else "running"
+    result = ExperimentReport(
+        name=experiment.name, reviewer=experiment.reviewer, state=state_of(experiment), conclusions=[]
     )
-    result = ExperimentReport(name=experiment.name, reviewer=experiment.reviewer, state=state, conclusions=[])
     if experiment.reviewer:
         arm_jobs = experiments.arm_jobs(db, experiment)
         result.arms = compare(experiment.arms, arm_jobs)

@@ -80,6 +80,6 @@ class Judge:
                 return shape.model_validate(calls[0].arguments if calls else None), cost if priced else None
             except ValidationError:
                 problem = reply.detail or "its answer was not valid"
-            if self._stop.wait(settings.backoff_seconds * 2**attempt):
+            if self._stop.wait(settings.backoff_seconds * 2**attempt if attempt < settings.retries else 0):
                 raise TransientError("it was interrupted")
         raise TransientError(f"The judge, {self.model}, failed: {problem}.")

@@ -19,25 +19,25 @@ KEY_FILE = Path("reviewbot-app.pem")
 
 
 @dataclass(frozen=True)
-class AppWishes:
+class AppOptions:
     name: str | None = None
     extras: Collection[Extra] = ()
     key_file: Path | None = None
     no_browser: bool = False
 
 
-def create_app(app: AppAdmin, place: Place, url: str, wishes: AppWishes, report: Report) -> None:
+def create_app(app: AppAdmin, place: Place, url: str, options: AppOptions, report: Report) -> None:
     account = place.path.partition("/")[0]
-    path = (wishes.key_file or KEY_FILE).absolute()
+    path = (options.key_file or KEY_FILE).absolute()
 
     def form(back: str, state: str) -> AppForm:
-        made = app.form(account, wishes.name, wishes.extras, hook=url, back=back, state=state)
-        report("\n".join([*app.explain_permissions(wishes.extras), ""]))
+        made = app.form(account, options.name, options.extras, hook=url, back=back, state=state)
+        report("\n".join([*app.explain_permissions(options.extras), ""]))
         return made
 
     # Opened first, since the key is given out only once.
     with _new_private_file(path) as file:
-        new = app.claim((by_pasting if wishes.no_browser else by_loopback)(form, report))
+        new = app.claim((by_pasting if options.no_browser else by_loopback)(form, report))
         file.write(new.key.get_secret_value())
     report(f"\nCreated the App {new.name}. Its key is in {path}, which only you can read.")
     report(f"People give it commands as @{new.name}.")

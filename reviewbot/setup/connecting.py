@@ -12,7 +12,7 @@ from reviewbot.core.notes import wording
 from reviewbot.forge.admin import Place, Registration
 from reviewbot.forge.base import Forge
 from reviewbot.jobs.services import Services
-from reviewbot.setup.app_connecting import AppWishes, connect_app, create_app
+from reviewbot.setup.app_connecting import AppOptions, connect_app, create_app
 from reviewbot.store import connections
 
 
@@ -41,18 +41,18 @@ class Connector:
         self._url = hook_address(url)
         self._report = report
 
-    def connect(self, path: str, wishes: AppWishes, *, each_project: bool) -> None:
+    def connect(self, path: str, options: AppOptions, *, each_project: bool) -> None:
         admin = self._admin
         admin.require_webhook_secret()
         app = admin.app
         if app and each_project:
             raise SetupError("--each-project is for a token. An App covers whatever it is installed on.")
         if app and not app.exists:
-            create_app(app, admin.find_place(path), self._url, wishes, self._report)
+            create_app(app, admin.find_place(path), self._url, options, self._report)
         elif app:
             # The operator is told to run the same command again, so its options for a new App are let pass.
             connect_app(self._services, self._forge, app, admin.find_place(path), self._url, self._report)
-        elif wishes != AppWishes():
+        elif options != AppOptions():
             raise SetupError(
                 "Those options are for a new GitHub App, and none is made while GITHUB_TOKEN is set. Unset it."
             )

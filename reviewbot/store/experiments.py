@@ -43,6 +43,11 @@ def listed(db: Database, *, running: bool = False) -> Sequence[Experiment]:
         return session.scalars(chosen.order_by(Experiment.id)).all()
 
 
+def enrolled(db: Database, experiment: Experiment) -> int:
+    with db.read() as session:
+        return session.scalars(select(func.count()).where(Enrolment.experiment_id == experiment.id)).one()
+
+
 def named(db: Database, name: str) -> Experiment:
     known = {experiment.name: experiment for experiment in listed(db)}
     if name not in known:

@@ -1,20 +1,18 @@
 """Puts the routers together."""
 
-import logging
 from collections.abc import Mapping
 
-from fastapi import FastAPI, Request
-from fastapi.responses import JSONResponse
+from fastapi import FastAPI, Request, Response
+from fastapi.exception_handlers import http_exception_handler
 
 from reviewbot.core.errors import TransientError
 from reviewbot.forge.deliveries import WebhookReader
 from reviewbot.jobs.services import Services
 from reviewbot.web.dashboard.pages import add_dashboard
 from reviewbot.web.monitoring import monitoring_router
+from reviewbot.web.outage import outage
 from reviewbot.web.webhook import webhook_router
 from reviewbot.worker.process import Service
-
-log = logging.getLogger(__name__)
 
 
 def build_web_app(services: Services, service: Service, readers: Mapping[str, WebhookReader]) -> FastAPI:
@@ -28,7 +26,5 @@ def build_web_app(services: Services, service: Service, readers: Mapping[str, We
     return app
 
 
-async def _unavailable(request: Request, error: Exception) -> JSONResponse:
-    # The cause names the database's host, so only the log gets it.
-    log.warning("%s was refused. %s", request.url.path, error)
-    return JSONResponse({"detail": "The database cannot be used. The service's log says why."}, 503)
+async def _unavailable(request: Request, error: Exception) -> Response:
+    return await http_exception_handler(request, outage(request, error))

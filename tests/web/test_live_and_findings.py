@@ -101,6 +101,24 @@ def test_the_next_page_of_findings_keeps_the_filters(world, monkeypatch):
     assert 'rel="next"' not in second
 
 
+def test_experiments_past_the_limit_of_jobs_are_a_link_away(world, monkeypatch):
+    with world.db.write() as session:
+        for name, stopped in (("running", None), ("older", 1), ("newer", 2)):
+            same = {"reviewer": "quality", "arms": {"control": {}}, "projects": [], "started_by": ""}
+            session.add(Experiment(name=name, started_at=0, stopped_at=stopped, **same))
+
+    def compared(address, jobs_each):
+        monkeypatch.setattr(experiments, "enrolled", lambda *_: jobs_each)
+        return re.findall(r"<h2>(\w+) <small>", page(address))
+
+    limit = experiments_page.JOBS_AT_ONCE
+    assert compared("experiments", 1) == ["running", "newer", "older"]
+    assert compared("experiments", limit // 2) == ["running", "newer"]
+    assert compared("experiments", limit + 1) == ["running"]
+    assert "/experiments?name=older" in page("experiments")
+    assert compared("experiments?name=older", 1) == ["older"]
+
+
 def test_experiments_give_shares_as_percentages_and_state_the_confidence(world, monkeypatch):
     arms = {"control": {}, "new": {}}
     with world.db.write() as session:

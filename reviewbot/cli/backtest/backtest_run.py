@@ -43,6 +43,7 @@ from reviewbot.insights.evaluation.cases import Case, write_cases
 from reviewbot.insights.evaluation.evaluator import Evaluator, sources_of
 from reviewbot.insights.evaluation.run_folder import read_scores, unscored
 from reviewbot.insights.judge import MAX_TOKENS, Judge
+from reviewbot.insights.records import write_record
 from reviewbot.insights.service_ledger import ServiceLedger
 from reviewbot.jobs.services import Services
 from reviewbot.settings import load_settings
@@ -81,7 +82,7 @@ def run_backtest(options: Options) -> Exit:
         services = eval_run.services_for(settings, options.parallel)
         _require_models(services, project, judge, reviews=not options.cases_only)
         found = search(checkout, options, out)
-        folder.write_record(out / folder.SEARCH, found)
+        write_record(out / folder.SEARCH, found)
         scratch = Path(stack.enter_context(TemporaryDirectory(prefix="reviewbot-")))
         past = Past(checkout, found, services, judge, scratch)
         ledger = ServiceLedger(Kind.BACKTEST, operator, relayed=bool(relays))

@@ -40,13 +40,13 @@ def connect(
 
     from reviewbot.jobs.services import Services
     from reviewbot.settings import load_settings
-    from reviewbot.setup.app_connecting import AppWishes
+    from reviewbot.setup.app_connecting import AppOptions
     from reviewbot.setup.connecting import Connector, forge_of_place
 
     services = Services(load_settings())
     connector = Connector(services, forge_of_place(services, path), url, partial(print, flush=True))
-    wishes = AppWishes(app_name, tuple(allow or ()), key_file, no_browser)
-    connector.connect(path, wishes, each_project=each_project)
+    options = AppOptions(app_name, tuple(allow or ()), key_file, no_browser)
+    connector.connect(path, options, each_project=each_project)
 
 
 @app.command()

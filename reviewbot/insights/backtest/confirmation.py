@@ -10,11 +10,11 @@ from pydantic import BaseModel
 from reviewbot.core.errors import Stopped, TransientError
 from reviewbot.git.repository import Repository
 from reviewbot.insights.backtest.candidates import Candidate, Evidence
-from reviewbot.insights.backtest.folder import read_record, write_record
 from reviewbot.insights.backtest.question import Bug, Judgement, Question, misplaced
 from reviewbot.insights.backtest.results import Confirmations
 from reviewbot.insights.judge import Judge
 from reviewbot.insights.parallel import run_each
+from reviewbot.insights.records import find_record, write_record
 from reviewbot.resources import prompt
 
 _WAIT_SECONDS = 0.2
@@ -38,8 +38,7 @@ class Answer(BaseModel):
 
 def kept_answers(out: Path, candidates: Sequence[Candidate]) -> list[Answer]:
     """In the candidates' order."""
-    paths = (_file(out, candidate) for candidate in candidates)
-    return [read_record(path, Answer) for path in paths if path.exists()]
+    return [answer for each in candidates if (answer := find_record(_file(out, each), Answer))]
 
 
 def confirmed(answers: Sequence[Answer]) -> list[Answer]:

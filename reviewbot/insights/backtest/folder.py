@@ -5,14 +5,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
-from typing import TypeVar
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
 from reviewbot.core.errors import SetupError
 from reviewbot.insights.backtest.candidates import History
+from reviewbot.insights.records import find_record
 
-M = TypeVar("M", bound=BaseModel)
 SEARCH = "search.json"
 CASES = "cases.json"
 CHARGES = "charges.jsonl"
@@ -40,10 +39,8 @@ class Search(BaseModel):
 
 
 def kept_search(out: Path, project: str) -> Search | None:
-    if not (out / SEARCH).exists():
-        return None
-    search = read_record(out / SEARCH, Search)
-    if search.project != project:
+    search = find_record(out / SEARCH, Search)
+    if search and search.project != project:
         raise SetupError(f"{out} holds a backtest of {search.project}. Give this one another --out.")
     return search
 
@@ -80,17 +77,3 @@ def keep_to_judge(out: Path, judge: str, relayed: bool) -> None:
     if any(out.glob("*/*.json")) and record.exists() and (earlier := record.read_text("utf-8")) != described:
         raise SetupError(f"{out} was judged by {earlier}, and not {described}. Give this run another --out.")
     record.write_text(described, encoding="utf-8")
-
-
-def read_record(path: Path, shape: type[M]) -> M:
-    try:
-        return shape.model_validate_json(path.read_bytes())
-    except ValidationError:
-        raise SetupError(f"{path} is damaged. Delete it, and that step is done again.") from None
-
-
-def write_record(path: Path, record: BaseModel) -> None:
-    path.parent.mkdir(exist_ok=True)
-    draft = path.with_suffix(".tmp")
-    draft.write_text(record.model_dump_json(indent=2) + "\n", encoding="utf-8")
-    draft.replace(path)

@@ -4,8 +4,6 @@ import hashlib
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from pydantic import ValidationError
-
 from reviewbot.core.config.overrides import parse_overrides
 from reviewbot.core.config.review_config import ReviewConfig, names_a_model
 from reviewbot.core.config.routing import models_of
@@ -13,6 +11,7 @@ from reviewbot.core.config.toml import parse_toml
 from reviewbot.core.errors import SetupError
 from reviewbot.insights.evaluation.cases import Case
 from reviewbot.insights.evaluation.scoring import Score
+from reviewbot.insights.records import find_record, write_record
 from reviewbot.insights.service_ledger import existing_database
 from reviewbot.resources import root
 from reviewbot.settings import Settings
@@ -35,7 +34,7 @@ def settings_for(out: Path, settings: Settings, file: Path | None) -> Settings:
         (out / "cases").mkdir(parents=True, exist_ok=True)
         record = out / "settings.txt"
         if (
-            any((out / "cases").iterdir())
+            any(out.glob("cases/*.json"))
             and record.exists()
             and record.read_text(encoding="utf-8") != described
         ):
@@ -80,19 +79,13 @@ def _override(settings: Settings, models: dict[str, str]) -> None:
 def read_scores(out: Path) -> list[Score]:
     if not (out / "cases").is_dir():
         raise SetupError(f"{out} is not the folder of a run.")
-    scores = []
-    for path in sorted((out / "cases").glob("*.json")):
-        try:
-            scores.append(Score.model_validate_json(path.read_bytes()))
-        except ValidationError:
-            raise SetupError(f"{path} is damaged. Delete it, and that case is scored again.") from None
-    return scores
+    paths = sorted((out / "cases").glob("*.json"))
+    remedy = "Delete it, and that case is scored again."
+    return [score for path in paths if (score := find_record(path, Score, remedy))]
 
 
 def write_score(out: Path, score: Score) -> None:
-    draft = out / f"{score.case}.tmp"
-    draft.write_text(score.model_dump_json(indent=2), encoding="utf-8")
-    draft.replace(out / "cases" / f"{score.case}.json")
+    write_record(out / "cases" / f"{score.case}.json", score)
 
 
 def unscored(out: Path, cases: list[Case]) -> list[Case]:

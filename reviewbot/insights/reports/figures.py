@@ -94,7 +94,7 @@ class Tally:
         sums = self.sums
         sums["jobs"] += row.jobs
         sums["cost_usd"] += row.cost_usd
-        sums["glass"] += row.glass
+        sums["break_glass"] += row.break_glass
         if row.kind not in REVIEWS:
             return
         # What cancelled and failed jobs spent is part of what the reviews cost.
@@ -165,7 +165,7 @@ class Tally:
                 "retry_rate": share(sums["service_retries"], sums["service_calls"]),
                 "time_out_rate": share(sums["time_outs"], sums["ran"]),
                 "cancel_rate": share(sums["cancelled"], decided + sums["cancelled"]),
-                "break_glass_rate": share(sums["glass"], decided),
+                "break_glass_rate": share(sums["break_glass"], decided),
                 "acted_on_rate": share(sums["lines_changed"], sums["observed"]),
                 "control_rate": share(sums["control_changed"], sums["observed"]),
                 "cost_per_acted_on": share(review_cost, sums["lines_changed"]),

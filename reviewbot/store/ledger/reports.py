@@ -152,7 +152,7 @@ class Queries:
             func.count().label("jobs"),
             func.sum(Job.cost_usd).label("cost_usd"),
             func.count(case((Job.verdict == Verdict.NO_VERDICT, 1))).label("no_verdict"),
-            func.count(case((_first_with_its_override(), 1))).label("glass"),
+            func.count(case((_first_with_its_override(), 1))).label("break_glass"),
             func.aggregate_strings(cast(seconds, Text), " ").label("seconds"),
         )
         return select(*keys, *sums).group_by(*keys)

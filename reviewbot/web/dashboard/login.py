@@ -9,6 +9,7 @@ from fastapi.responses import RedirectResponse
 from reviewbot.core.errors import TransientError
 from reviewbot.web.dashboard.site import Site
 from reviewbot.web.dashboard.view import ROOT, Viewer, set_viewer
+from reviewbot.web.outage import outage
 from reviewbot.web.sign_in.forge_login import ForgeLogin
 from reviewbot.web.sign_in.shared_login import SharedLogin
 
@@ -43,8 +44,8 @@ def require_login(dashboard: FastAPI, site: Site, login: str | None) -> None:
             return await call_next(request)
         try:
             viewer = await run_in_threadpool(signed_in, request)
-        except TransientError:
-            return refuse(HTTPException(503, "The database cannot be used."))
+        except TransientError as error:
+            return refuse(outage(request, error))
         if viewer:
             set_viewer(request, viewer)
             return await call_next(request)

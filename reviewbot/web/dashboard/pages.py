@@ -1,6 +1,5 @@
 """The read-only dashboard: its pages, its headers and its refusals."""
 
-import logging
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 
@@ -26,8 +25,8 @@ from reviewbot.web.dashboard.login import require_login
 from reviewbot.web.dashboard.site import Site
 from reviewbot.web.dashboard.templating import Pages
 from reviewbot.web.dashboard.view import ROOT
+from reviewbot.web.outage import outage
 
-log = logging.getLogger(__name__)
 _HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
@@ -75,13 +74,10 @@ def add_dashboard(
 
 
 def _refusal(request: Request, error: Exception) -> tuple[int, str]:
-    if isinstance(error, HTTPException):
-        return error.status_code, error.detail
     if isinstance(error, RequestValidationError):
         return (
             400,
             f'The address has a value for "{error.errors()[0]["loc"][1]}" that this page does not take.',
         )
-    # The cause names the database's host, so only the log gets it.
-    log.warning("%s was refused. %s", request.url.path, error)
-    return 503, "The database cannot be used. The service's log says why."
+    refusal = error if isinstance(error, HTTPException) else outage(request, error)
+    return refusal.status_code, refusal.detail

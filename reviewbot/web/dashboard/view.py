@@ -8,7 +8,7 @@ from urllib.parse import urlencode
 
 from fastapi import Depends, HTTPException, Query, Request
 
-from reviewbot.store import project_search
+from reviewbot.store import projects
 from reviewbot.store.schema import Job
 from reviewbot.store.visibility import Visible
 
@@ -18,8 +18,6 @@ _MOST_DAYS = 366
 _EPOCH = date(1970, 1, 1)
 _LAST_YEAR = 2999
 _PERIOD = ("since", "until", "days")
-# A place in a list means nothing in another period.
-_PLACE = ("before", "after", "page")
 
 
 @dataclass(frozen=True)
@@ -78,7 +76,8 @@ class View:
         today = _today()
         sunday = today - timedelta(today.isoweekday())
         month_end = today - timedelta(today.day)
-        kept = {name: value for name, value in self.query.items() if name not in _PERIOD + _PLACE}
+        # A place in a list means nothing in another period.
+        kept = {name: value for name, value in self.query.items() if name not in (*_PERIOD, "before")}
         ranges = []
         for name, days in (("Today", 1), ("7 days", 7), ("30 days", 30), ("90 days", 90), ("365 days", 365)):
             shown = (self.last_day, self.days) == (today, days)
@@ -139,7 +138,7 @@ def _current_view(
 ) -> View:
     viewer, project = request.state.viewer, project.strip()
     first, last = _days(since, until, days)
-    if project and not project_search.is_known(request.app.state.db, project, viewer.visible):
+    if project and not projects.is_known(request.app.state.db, project, viewer.visible):
         # One answer for a project that is hidden and one that does not exist.
         raise HTTPException(404, "No project or group of that name has a job that you may see.")
     path = request.url.path.removeprefix(ROOT)
