@@ -51,7 +51,6 @@ def admit(services: Services, width: int, recheck: float) -> list[Job]:
     with queue.locked(services.db) as locked:
         conditions = Conditions(services)
         free = locked.free_threads()
-        waiting = locked.due(_LIVE)
         running = locked.running_by_project()
         last_starts = locked.last_starts(_RECENT_SECONDS)
 
@@ -61,19 +60,29 @@ def admit(services: Services, width: int, recheck: float) -> list[Job]:
             return job.kind in BACKGROUND, running[project], last_starts.get(project, 0), job.id
 
         admitted: list[Job] = []
+        still_held: list[Job] = []
+        # The changes that have had their turn, and the projects whose budgets have no room.
+        passed: set[ChangeRef] = set()
+        waiting = sorted(locked.due(_LIVE), key=rank, reverse=True)
         while waiting and free >= width:
-            job = min(waiting, key=rank)
-            waiting = [other for other in waiting if other.ref != job.ref]
+            job = waiting.pop()
+            if job.ref in passed or job.project_ref in passed:
+                continue
+            passed.add(job.ref)
             if reason := conditions.reason_to_hold(job):
-                locked.hold(job, reason, recheck)
+                if job.state == JobState.HELD and job.detail == reason:
+                    still_held.append(job)
+                else:
+                    locked.hold(job, reason, recheck)
             elif (usd := conditions.reserve(job)) is None:
-                # The project's other jobs draw on the same budgets.
-                waiting = [other for other in waiting if other.project_ref != job.project_ref]
+                passed.add(job.project_ref)
                 locked.keep_queued(job)
             elif started := locked.start(job, width, usd, services.settings.lease_seconds):
                 admitted.append(started)
                 free -= width
                 running[job.project_ref] += 1
+                waiting.sort(key=rank, reverse=True)
+        locked.keep_held(still_held, recheck)
         return admitted
 
 

@@ -26,17 +26,13 @@ from reviewbot.store.schema import Call, Enrolment, FindingRow, Job, Observation
 
 def start(db: Database, ref: ChangeRef, origin: Origin, request: JobRequest, lease: float) -> Job:
     """A job that its own process runs at once."""
-    job = _new_job(db, ref, origin, request, JobState.RUNNING)
+    job = new_job(db, ref, origin, request, JobState.RUNNING)
     job.started_at = db.now
     job.lease_until = db.now + lease
-    with db.write() as session:
-        session.add(job)
-        session.flush()
-        session.refresh(job)
-    return job
+    return add(db, job)
 
 
-def _new_job(db: Database, ref: ChangeRef, origin: Origin, request: JobRequest, state: JobState) -> Job:
+def new_job(db: Database, ref: ChangeRef, origin: Origin, request: JobRequest, state: JobState) -> Job:
     return Job(
         **ref._asdict(),
         kind=request.kind,
@@ -46,6 +42,14 @@ def _new_job(db: Database, ref: ChangeRef, origin: Origin, request: JobRequest, 
         state=state,
         created_at=db.now,
     )
+
+
+def add(db: Database, job: Job) -> Job:
+    with db.write() as session:
+        session.add(job)
+        session.flush()
+        session.refresh(job)
+    return job
 
 
 def get(db: Database, job_id: int) -> Job | None:
@@ -91,7 +95,7 @@ def save_review_plan(
         )
         for experiment, start in shadows.items():
             request = ShadowRequest(full=job.request["full"], shadow=Shadow(experiment=experiment))
-            shadow = _new_job(db, job.ref, job.origin, request, JobState.QUEUED)
+            shadow = new_job(db, job.ref, job.origin, request, JobState.QUEUED)
             shadow.shadow_of = job.id
             shadow.project_id = plan.source.project_id
             session.add(shadow)
@@ -254,10 +258,6 @@ def _record_end(db: Database, session: Session, job: Job, then: EventDetails | N
     if job.number and job.origin not in ONE_OFF:
         for details in filter(None, (then, JobProgress() if job.request["post"] else None)):
             events.put(db, session, job.ref, details)
-
-
-def begin_posting(db: Database, job: Job) -> None:
-    set_stage(db, job, Stage.POST)
 
 
 def confirm(db: Database, job: Job) -> None:

@@ -1,4 +1,5 @@
 import pytest
+from sqlalchemy import event
 
 from reviewbot.core.change_ref import ChangeRef
 from reviewbot.core.job_requests import ReviewRequest
@@ -59,6 +60,24 @@ def test_a_project_does_not_share_its_budget_with_its_namesake_on_another_forge(
     for forge in ("gitlab", "other"):
         queue.enqueue(db, ChangeRef(forge, "shop", 2), "webhook", ReviewRequest(post=False))
     assert [job.forge for job in admit()] == ["other"]
+
+
+def test_jobs_that_stay_held_are_put_off_in_one_statement(world):
+    world.set(REVIEWBOT_DAY_BUDGET_USD=0)
+    services = Services(load_settings())
+    db = services.db
+    workers.report_alive(db, "one", 8, 60)
+    held = [queue.enqueue(db, ref("shop", n), "webhook", ReviewRequest(post=False)) for n in (1, 2, 3)]
+    admit()
+    statements = []
+    event.listen(db.engine, "before_cursor_execute", lambda *sent: statements.append(sent[2]))
+
+    assert admission.admit(services, 1, 600) == []
+
+    assert sum(each.startswith("UPDATE") for each in statements) == 1
+    assert {jobs.get(db, job.id).state for job in held} == {"held"}
+    with queue.reading(db) as seen:
+        assert not seen.due(())
 
 
 def test_a_merge_request_has_one_job_at_a_time(world):

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from reviewbot.core.change_request import Snapshot
 from reviewbot.core.comments.dismissals import apply_dismissals
 from reviewbot.core.errors import JobObsolete, TransientError
-from reviewbot.core.job_states import ONE_OFF, JobState
+from reviewbot.core.job_states import ONE_OFF, JobState, Stage
 from reviewbot.core.notes.bot_notes import BotNotes, with_news, with_unlisted_findings
 from reviewbot.core.notes.concurrent_jobs import with_concurrent_findings
 from reviewbot.core.plan import Plan, Source
@@ -44,7 +44,7 @@ def publish(
 
     if job.state == JobState.RUNNING and job.origin not in ONE_OFF:
         # The inbox also writes the summary. It waits for a job that posts, and here the job waits for it.
-        jobs.begin_posting(services.db, job)
+        jobs.set_stage(services.db, job, Stage.POST)
         while events.is_being_handled(services.db, job.ref):
             jobs.confirm(services.db, job)
             time.sleep(0.05)

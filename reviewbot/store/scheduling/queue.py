@@ -5,10 +5,9 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from sqlalchemy import case, exists, func, literal_column, select, update
+from sqlalchemy import bindparam, case, exists, func, literal_column, select, update
 from sqlalchemy.orm import Session, aliased
 
-from reviewbot import __version__
 from reviewbot.core.change_ref import ChangeRef
 from reviewbot.core.inbox_events import JobProgress
 from reviewbot.core.job_kinds import BACKGROUND, DECIDING, MEASURING, Kind
@@ -35,24 +34,12 @@ def enqueue(
     *,
     project_id: int | None = None,
 ) -> Job:
-    job = Job(
-        **ref._asdict(),
-        project_id=project_id,
-        kind=request.kind,
-        origin=origin,
-        request=request.model_dump(),
-        release=__version__,
-        state=JobState.QUEUED,
-        head=request.head,
-        target_branch=target_branch,
-        base=base,
-        created_at=db.now,
-    )
-    with db.write() as session:
-        session.add(job)
-        session.flush()
-        session.refresh(job)
-    return job
+    job = jobs.new_job(db, ref, origin, request, JobState.QUEUED)
+    job.project_id = project_id
+    job.head = request.head
+    job.target_branch = target_branch
+    job.base = base
+    return jobs.add(db, job)
 
 
 def history(db: Database, ref: ChangeRef) -> Sequence[Job]:
@@ -137,6 +124,12 @@ class Queue:
 
     def hold(self, job: Job, reason: str, seconds: float) -> None:
         self._move(job, JobState.HELD, reason, lease_until=self._db.now + seconds)
+
+    def keep_held(self, held: Collection[Job], seconds: float) -> None:
+        """In one statement, since a spent budget can hold thousands."""
+        if held:
+            later = update(Job).where(Job.id == bindparam("job")).values(lease_until=self._db.now + seconds)
+            self._session.connection().execute(later, [{"job": job.id} for job in held])
 
     def keep_queued(self, job: Job) -> None:
         if job.state != JobState.QUEUED:
