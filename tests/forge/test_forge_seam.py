@@ -17,7 +17,7 @@ MAY_KNOW = (
     # It defines the names.
     "core/change_ref.py",
     # The rows of release 0.1 get GitLab's name as a column's default.
-    "store/schema.py",
+    "store/schema/",
 )
 NAMES = {"gitlab", "github"}
 
