@@ -180,8 +180,9 @@ class _Probe:
                 "(Ollama: OLLAMA_CONTEXT_LENGTH), and set `context_tokens` to the same number."
             )
         if reply.fault or reply.usage is None:
+            said = f' It said: "{reply.said}"' if reply.said else ""
             raise SetupError(
-                f"{self._model} did not answer: {reply.detail}. Try again, choose another, "
+                f"{self._model} did not answer: {reply.detail}.{said} Try again, choose another, "
                 f"or turn it off with `reviewbot config set models.{self._model}.enabled false`."
             )
         return reply.usage

@@ -34,10 +34,14 @@ def _hang_up(response: httpx2.Response) -> None:
             network.get_extra_info("socket").shutdown(socket.SHUT_RDWR)
 
 
-def reply_to_status(fault: Fault, detail: str, headers: Mapping[str, str]) -> Reply:
+def reply_to_status(fault: Fault, detail: str, response: httpx2.Response, said: str) -> Reply:
     """For an HTTP error, which costs nothing."""
-    wait = _asked_wait(headers) if fault in (Fault.PROVIDER, Fault.UNAVAILABLE) else 0
-    return Reply(Usage(), fault=fault, detail=detail, retry_after=wait if 0 < wait < math.inf else 0)
+    wait = _asked_wait(response.headers) if fault in (Fault.PROVIDER, Fault.UNAVAILABLE) else 0
+    # The words of a 401 may quote part of the key.
+    said = "" if response.status_code == 401 or said in detail else said
+    return Reply(
+        Usage(), fault=fault, detail=detail, said=said, retry_after=wait if 0 < wait < math.inf else 0
+    )
 
 
 def reply_to_connection_error(error: Exception, progress: CallProgress, url: str, url_setting: str) -> Reply:

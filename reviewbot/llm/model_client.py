@@ -134,7 +134,8 @@ class ModelClient:
         self.waits.record(request.model, reply.retry_after)
         if sign := cut_prompts.sign_of_cut(request, reply):
             reply = cut_prompts.discarded(reply, sign, self._settings.catalogue[request.model])
-        return replace(reply, detail=self._settings.redact(reply.detail)[:_DETAIL_CHARS])
+        detail, said = (self._settings.redact(text)[:_DETAIL_CHARS] for text in (reply.detail, reply.said))
+        return replace(reply, detail=detail, said=said)
 
 
 def _start(send: Callable[[], Reply], progress: CallProgress) -> Future[Reply]:

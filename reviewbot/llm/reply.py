@@ -69,6 +69,8 @@ class Reply:
     other_ending: str = ""
     fault: Fault | None = None
     detail: str = ""
+    # The server's own words for an HTTP error. They may name the account, so only the operator sees them.
+    said: str = ""
     retry_after: float = 0
     # None if the provider refuses what does not fit, or has told its window.
     count: PromptCount | None = None

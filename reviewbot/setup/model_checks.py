@@ -45,6 +45,16 @@ def _chosen_models(config: ReviewConfig) -> Iterator[str]:
         yield coordinator(config).model
 
 
+def models_in_use(services: Services, overrides: Overrides) -> list[str]:
+    """Those that the operator's settings lead to, with their fallbacks, whether turned off or not."""
+    names: list[str] = []
+    for routing in routings_in_use(services):
+        config = routing.apply(routing.defaults, overrides)[0]
+        for model in filter(None, (*_chosen_models(config), config.small_model)):
+            names += routing.chain(model)
+    return list(dict.fromkeys(names))
+
+
 def _why_unusable(model: str, routing: Routing) -> str:
     if refusal := routing.refusal(model):
         return (

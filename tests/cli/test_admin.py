@@ -216,6 +216,14 @@ def test_config_set_reaches_a_running_service(world, start):
     ]
 
 
+def test_turning_off_a_model_by_another_providers_name_says_which_are_in_use(world):
+    on_bedrock = "bedrock/global.anthropic.claude-sonnet-5-5"
+    world.set(REVIEWBOT_MODEL=on_bedrock)
+    said = world.cli("config", "set", "models.claude-sonnet-5-5.enabled", "false").out
+    assert f"do not use claude-sonnet-5-5. They use {on_bedrock}" in said
+    assert "goes to" not in said
+
+
 def test_config_shows_each_value_with_its_source_and_keeps_a_history(world, tmp_path):
     key = "reviewers.security.effort"
 

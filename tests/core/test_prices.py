@@ -92,6 +92,19 @@ def test_a_call_costs_what_genai_prices_computes(name, seller, usage):
     assert entry.price.cost(usage) == pytest.approx(float(theirs.total_price))
 
 
+@pytest.mark.parametrize(
+    ("name", "tokens"),
+    [
+        ("bedrock/global.anthropic.claude-opus-4-6-v1", 4096),
+        ("vertex/claude-opus-4-5@20251101", 4096),
+        ("foundry/claude-opus-4-7", 2048),
+        ("claude-sonnet-4-6", 1024),
+    ],
+)
+def test_older_claude_models_cache_only_longer_prefixes(name, tokens):
+    assert catalogue()[name].cache_min_tokens == tokens
+
+
 def test_openais_twelve_hour_write_and_input_limit():
     sol = catalogue()["openai/gpt-6.2-sol"]
 
@@ -103,6 +116,9 @@ def test_openais_twelve_hour_write_and_input_limit():
     [
         (f"world/{SONNET}", {}, 2),
         (f"europe/{SONNET}", {}, 2.2),
+        ("europe/claude-sonnet-4-5@20250929", {}, 3.3),
+        ("europe/claude-opus-4-1@20250805", {}, 15),
+        ("bedrock/us.anthropic.claude-opus-4-1-20250805-v1:0", {}, 15),
         ("resident/gpt-6.2-sol", {}, 2.2),
         ("foundry/ours", {"base": SONNET}, 2),
         ("foundry/ours", {"base": SONNET, "regional": True}, 2.2),

@@ -1,6 +1,7 @@
 """Claude on Bedrock, Vertex and Foundry. Where a test has no credentials, the search for them is replaced."""
 
 import json
+import sys
 from contextlib import ExitStack
 from types import SimpleNamespace
 
@@ -13,6 +14,8 @@ import pytest
 from anthropic._cloud_clients.aws._auth import _get_session
 
 from reviewbot.core.errors import SetupError
+from reviewbot.jobs.model_probe import probe
+from reviewbot.jobs.services import Services
 from reviewbot.llm.model_client import ModelClient
 from reviewbot.llm.reply import Ending, Fault
 from reviewbot.sandbox.messages import MessagesServer, Status, StreamError
@@ -36,6 +39,7 @@ def start(monkeypatch):
 
     monkeypatch.setattr(google.auth, "default", search)
     monkeypatch.setattr(boto3.Session, "get_credentials", search)
+    monkeypatch.setitem(sys.modules, "azure.identity", None)
     with ExitStack() as stack:
         yield start
     _get_session.cache_clear()
@@ -156,6 +160,45 @@ def test_foundry_takes_an_entra_token(start, monkeypatch):
     monkeypatch.setenv("ANTHROPIC_FOUNDRY_AUTH_TOKEN", server.key)
     assert Caller(server.model_name).send().fault is None
     assert not {"x-api-key", "api-key"} & set(server.calls[0].request.headers)
+
+
+def test_foundry_without_a_key_asks_entra_for_each_call(start, monkeypatch):
+    server = start(FoundryServer)
+    monkeypatch.delenv("ANTHROPIC_FOUNDRY_API_KEY")
+    tokens = {"https://ai.azure.com/.default": ["token-without-the-role", server.key]}
+    identity = SimpleNamespace(
+        DefaultAzureCredential=object, get_bearer_token_provider=lambda _, scope: tokens[scope].pop
+    )
+    monkeypatch.setitem(sys.modules, "azure.identity", identity)
+    errors = SimpleNamespace(ClientAuthenticationError=IndexError)
+    monkeypatch.setitem(sys.modules, "azure.core.exceptions", errors)
+    caller = Caller(server.model_name)
+    taken, refused, missing = (caller.send() for _ in range(3))
+    assert (taken.fault, refused.fault, missing.fault) == (None, Fault.SETUP, Fault.SETUP)
+    assert "Foundry User" in refused.detail
+    assert "Entra gave no token" in missing.detail
+
+
+def test_foundry_takes_the_address_that_its_portal_shows(start, monkeypatch):
+    server = start(FoundryServer)
+    monkeypatch.setenv("ANTHROPIC_FOUNDRY_BASE_URL", f"{server.url}/anthropic/v1/messages")
+    assert Caller(server.model_name).send().fault is None
+
+
+@pytest.mark.parametrize(
+    ("kind", "status", "words"),
+    [
+        (BedrockServer, 404, "Model use case details have not been submitted for this account."),
+        (VertexServer, 429, "Quota exceeded for project 1234."),
+    ],
+)
+def test_doctor_quotes_the_cloud_and_a_review_does_not(start, kind, status, words):
+    server = start(kind)
+    server.inject(Status(status, message=words), times=2)
+    assert words in probe(Services(Settings()), server.model_name).key_fault
+    reply = Caller(server.model_name).send()
+    assert reply.fault
+    assert words not in reply.detail
 
 
 @pytest.mark.parametrize(

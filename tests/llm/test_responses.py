@@ -173,7 +173,7 @@ def test_openais_account_and_headers_go_only_to_openai(api, azure, monkeypatch):
     assert api.last.request.sent["safety_identifier"] == "reviewbot"
 
 
-@pytest.mark.parametrize("ending", ["", "/", "/openai", "/openai/v1/"])
+@pytest.mark.parametrize("ending", ["", "/", "/openai", "/openai/v1/", "/openai/v1/responses"])
 def test_an_azure_deployment_is_called_by_its_name(azure, monkeypatch, ending):
     monkeypatch.setenv("AZURE_OPENAI_ENDPOINT", azure.server.url + ending)
     azure.server.models = {"reviews": azure.server.models["gpt-6.2-sol"]}
@@ -191,6 +191,8 @@ def test_azure_without_a_key_takes_a_token_or_says_what_to_install(azure, monkey
         azure.send()
     monkeypatch.setenv("AZURE_OPENAI_AD_TOKEN", azure.server.key)
     assert azure.send().fault is None
+    monkeypatch.setenv("AZURE_OPENAI_AD_TOKEN", "token-without-the-role")
+    assert "Cognitive Services OpenAI User" in azure.send().detail
 
 
 def test_entra_is_asked_for_each_call_and_its_failure_is_for_the_operator(azure, monkeypatch):

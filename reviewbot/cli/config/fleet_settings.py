@@ -15,6 +15,7 @@ from reviewbot.jobs.configuration.precedence import locked_keys, settings_in_for
 from reviewbot.jobs.configuration.settings_files import stored_value
 from reviewbot.jobs.services import Services
 from reviewbot.settings import load_settings
+from reviewbot.setup.model_checks import models_in_use
 from reviewbot.store import setting_changes
 
 
@@ -54,9 +55,14 @@ def set_override(key: str, given: str) -> None:
     model = value if names_a_model(key) else _switched_model(key)
     if model and catalogue[model].price is None:
         print(f"{model} is not a known model. Check the name, or add it to REVIEWBOT_MODELS.")
-    if model and not overrides.allows(model):
+    if not model or overrides.allows(model):
+        return
+    in_use = models_in_use(services, overrides)
+    if catalogue.name(model) in in_use:
         instead = overrides.usable(model, catalogue)
         print(f"{model} is off, so its work {'waits' if instead == model else f'goes to {instead}'}.")
+    else:
+        print(f"Your settings do not use {model}. They use {', '.join(in_use)}.")
 
 
 def unset_override(key: str) -> None:

@@ -115,8 +115,11 @@ class Catalogue:
         provider = self._provider(name)
         kind = self._kinds.get(provider, DEFAULT_PROVIDER)
         entry = self._identified(name, derived) or ids.unknown(kind)
-        entry = ids.served_by(kind, self._id(change.base or name), entry)
+        makers_name = self._id(change.base or name)
+        entry = ids.served_by(kind, makers_name, entry)
         update = _set_by_provider(self._providers.get(provider))
+        if ids.costs_the_same_in_every_region(makers_name):
+            update["regional"] = False
         update |= {field: getattr(change, field) for field in change.model_fields_set}
         update |= {"provider": provider, "provider_name": change.provider_name or self._id(name)}
         if change.fallback:

@@ -15,6 +15,13 @@ _GPT_VERSION = re.compile(r"gpt-(\d)(?:\.(\d+))?(?!\d)")
 # The clouds know these by a dated id alone.
 _RELEASE_DATES = {"claude-haiku-4-5": "20251001"}
 _PER_MESSAGE_EFFORT_ON_BEDROCK = {"claude-opus-5-5"}
+# The other Claude models before version 5 cache from 1,024 tokens.
+_CACHE_MIN_TOKENS = {
+    "claude-opus-4-5": 4096,
+    "claude-opus-4-6": 4096,
+    "claude-opus-4-7": 2048,
+    "claude-3-5-haiku": 2048,
+}
 _OLDER_CLAUDE_OUTPUT_TOKENS = 32_000
 _GPT_OUTPUT_TOKENS = 128_000
 _OLDER_GPT_OUTPUT_TOKENS = 16_384
@@ -75,6 +82,17 @@ def is_regional(kind: str, region: str | None, url: str | None) -> bool:
     return kind == "openai" and (urlsplit(url or "").hostname or "").endswith(".api.openai.com")
 
 
+def costs_the_same_in_every_region(name: str) -> bool:
+    """The clouds' premium began with Claude 4.5."""
+    version = _claude_version(_claude_name(name))
+    return version is not None and version < (4, 5)
+
+
+def _claude_version(name: str) -> tuple[int, int] | None:
+    numbers = _CLAUDE_VERSION.search(undated(name)) if name.startswith("claude-") else None
+    return (int(numbers[1]), int(numbers[2] or 0)) if numbers else None
+
+
 def _abilities(model: Model) -> dict[str, object]:
     return model.model_dump(exclude_unset=True, exclude={"context_tokens"})
 
@@ -88,11 +106,12 @@ def _claude(name: str) -> Model | None:
     if known := KNOWN_MODELS.get(undated(name)):
         return known
     model = listed("anthropic", undated(name)) if name.startswith("claude-") else None
-    numbers = _CLAUDE_VERSION.search(undated(name))
-    if model is None or numbers is None:
+    version = _claude_version(name)
+    if model is None or version is None:
         return model
-    version = (int(numbers[1]), int(numbers[2] or 0))
     update: dict[str, object] = {}
+    if version < (5, 0):
+        update["cache_min_tokens"] = _CACHE_MIN_TOKENS.get(undated(name), 1024)
     if version < (4, 7):
         # These refuse `xhigh`.
         update["highest_effort"] = "high"

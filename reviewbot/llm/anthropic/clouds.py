@@ -5,8 +5,9 @@ Every address is worked out here. Left to itself, the SDK would take the built-i
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 
 import anthropic
 import httpx2
@@ -14,6 +15,7 @@ import httpx2
 from reviewbot.core.errors import SetupError
 from reviewbot.core.models.providers import BuiltInProvider, ProviderConfig
 from reviewbot.llm.anthropic.messages_api import AnthropicProvider, Client, CredentialsError, client_options
+from reviewbot.llm.entra import entra_advice, entra_tokens
 from reviewbot.llm.http_errors import Advice
 from reviewbot.llm.reply import Fault
 
@@ -63,7 +65,8 @@ class BedrockProvider(AnthropicProvider):
         source = config.key_setting if config.key else _AWS_CREDENTIALS
         return Advice(
             f"Give AWS credentials that have not expired and may invoke {{model}}, with {source}.",
-            location=f"{_location(config, 'AWS_REGION')}: an id is like global.anthropic.claude-sonnet-5-6",
+            location=f"{_location(config, 'AWS_REGION')}: an id is like global.anthropic.claude-sonnet-5-6, "
+            "and a new account must first submit Anthropic's use case form in the Bedrock console",
             url_setting=config.url_setting,
         )
 
@@ -96,35 +99,37 @@ class VertexProvider(AnthropicProvider):
 class FoundryProvider(AnthropicProvider):
     def _connect(self) -> Client:
         config = self._config
-        url = config.base_url
+        # The portal shows the address of the call, and the SDK adds that path itself.
+        url = config.base_url and config.base_url.removesuffix("/v1/messages")
         if not url:
             resource = _variable("ANTHROPIC_FOUNDRY_RESOURCE")
             if not resource:
                 raise SetupError("Set ANTHROPIC_FOUNDRY_RESOURCE to the name of your Foundry resource.")
             url = f"https://{resource}.services.ai.azure.com/anthropic"
-        if token := self._entra_token():
+        if tokens := entra_tokens(config, _ENTRA_TOKEN):
             # Given no key, the SDK would load Anthropic's own. It sends only the token.
             return anthropic.AnthropicFoundry(
-                api_key=token, azure_ad_token_provider=lambda: token, **client_options(url)
+                api_key="none", azure_ad_token_provider=partial(_entra_token, tokens), **client_options(url)
             )
         return anthropic.AnthropicFoundry(api_key=config.required_key(), **client_options(url))
-
-    def _entra_token(self) -> str:
-        applies = isinstance(self._config, BuiltInProvider) and not self._config.key
-        return os.environ.get(_ENTRA_TOKEN, "").strip() if applies else ""
 
     @property
     def _advice(self) -> Advice:
         config = self._config
-        credential = (
-            f"{_ENTRA_TOKEN} to a new token" if self._entra_token() else f"{config.key_setting} to a key"
-        )
+        for_key = f"Set {config.key_setting} to a key for the resource that has {{model}}."
         resource = config.url_setting if config.base_url else "ANTHROPIC_FOUNDRY_RESOURCE"
         return Advice(
-            f"Set {credential} for the resource that has {{model}}.",
+            for_key if config.key else entra_advice("Foundry User", _ENTRA_TOKEN),
             location=f"{resource}: the name must be that of a deployment there",
             url_setting=resource,
         )
+
+
+def _entra_token(tokens: Callable[[], str]) -> str:
+    try:
+        return tokens()
+    except SetupError as error:
+        raise CredentialsError(Fault.SETUP, str(error)) from None
 
 
 @contextmanager

@@ -15,7 +15,7 @@ from reviewbot.llm import http_handling
 from reviewbot.llm.anthropic.blocks import message_of
 from reviewbot.llm.anthropic.layout import CacheKey, arguments_of, cache_key_of, sets_effort_by_message
 from reviewbot.llm.anthropic.message_stream import StreamedMessage
-from reviewbot.llm.anthropic.status_errors import fault_in_stream, fault_of
+from reviewbot.llm.anthropic.status_errors import fault_in_stream, fault_of, message_in
 from reviewbot.llm.call_progress import CallProgress
 from reviewbot.llm.http_errors import Advice
 from reviewbot.llm.provider import Caching, Request
@@ -124,7 +124,7 @@ class AnthropicProvider:
             if error.response.is_success:
                 return progress.broken(*fault_in_stream(error))
             fault, detail = fault_of(error, request.model, self._advice)
-            return http_handling.reply_to_status(fault, detail, error.response.headers)
+            return http_handling.reply_to_status(fault, detail, error.response, message_in(error.body))
         except anthropic.APIConnectionError as error:
             url = str(self._sdk.base_url).rstrip("/")
             return http_handling.reply_to_connection_error(error, progress, url, self._advice.url_setting)

@@ -34,7 +34,7 @@ def fault_of(error: anthropic.APIStatusError, model: str, advice: Advice) -> tup
     status = error.status_code
     headers = error.response.headers
     text = str(error.body).lower()
-    said = _message_in(error.body)
+    said = message_in(error.body)
     if _has(text, _NO_MONEY):
         return http_errors.out_of_money(said)
     passing = status == _MODEL_FAILED or headers.get("x-amzn-errortype", "").startswith(_AWS_QUOTA)
@@ -57,17 +57,17 @@ def fault_of(error: anthropic.APIStatusError, model: str, advice: Advice) -> tup
 def fault_in_stream(error: anthropic.APIStatusError) -> tuple[Fault, str]:
     """Bedrock may find a request invalid only after it has answered 200."""
     if _has(str(error.body).lower(), _OVERFLOW):
-        return Fault.OVERFLOW, f"the API rejected the request: {_message_in(error.body)}"
+        return Fault.OVERFLOW, f"the API rejected the request: {message_in(error.body)}"
     if str(error.type) != "validationException":
         return Fault.PROVIDER, f"the stream failed with {error.type}"
-    return Fault.REJECTED, f"the API rejected the request: {_message_in(error.body)}"
+    return Fault.REJECTED, f"the API rejected the request: {message_in(error.body)}"
 
 
-def _message_in(body: object) -> str:
+def message_in(body: object) -> str:
     """Anthropic, Azure and gateways nest it, AWS does not, and Google may put it in a list."""
     match body:
         case [inner, *_] | {"error": inner} | {"message": inner} | {"Message": inner} | {"detail": inner}:
-            return _message_in(inner)
+            return message_in(inner)
         case str():
             return body
         case _:

@@ -15,7 +15,7 @@ from reviewbot.llm.call_progress import CallProgress
 from reviewbot.llm.openai import ollama
 from reviewbot.llm.openai.chat_layout import Json, body_of, messages_of, needs_breakpoints
 from reviewbot.llm.openai.chat_stream import WHOLE_ENDINGS, StreamedReply
-from reviewbot.llm.openai.errors import SettingNames, reply_to_error, reply_to_stream_error
+from reviewbot.llm.openai.errors import advice_for, reply_to_error, reply_to_stream_error
 from reviewbot.llm.openai.sdk_client import build_client
 from reviewbot.llm.provider import Request
 from reviewbot.llm.reply import Ending, Fault, PromptCount, Reply
@@ -40,7 +40,7 @@ class CompatibleProvider:
     ) -> None:
         self._settings = settings
         self._url = config.base_url or ""
-        self._setting_names = SettingNames(key=config.key_setting, url=config.url_setting)
+        self._advice = advice_for(config)
         # A server of one's own often needs no key.
         key = config.required_key() if config.key or config.key_variable else None
         self._sdk = build_client(self._url, key, headers=config.header_values if custom_headers else None)
@@ -64,7 +64,7 @@ class CompatibleProvider:
         try:
             streamed = self._call(body, progress)
         except openai.APIError as error:
-            return reply_to_error(error, progress, request.model, self._url, self._setting_names)
+            return reply_to_error(error, progress, request.model, self._url, self._advice)
         if streamed.error or streamed.finish_reason in ("error", "abort"):
             return reply_to_stream_error(streamed.error, progress)
         # The SDK raises nothing when a body ends early.

@@ -5,8 +5,10 @@ from dataclasses import dataclass, replace
 import openai
 
 from reviewbot.core.models.catalogue import Usage
+from reviewbot.core.models.providers import ProviderConfig
 from reviewbot.llm import http_errors, http_handling
 from reviewbot.llm.call_progress import CallProgress
+from reviewbot.llm.http_errors import Advice
 from reviewbot.llm.reply import Ending, Fault, Reply
 
 _NO_MONEY_CODES = (
@@ -31,12 +33,9 @@ _NO_MONEY_WORDS = (*http_errors.GATEWAY_NO_MONEY, "spend_limit")
 _UNKNOWN_MODEL_WORDS = (*http_errors.GATEWAY_UNKNOWN_MODEL, "is not a valid model id")
 
 
-@dataclass(frozen=True)
-class SettingNames:
-    """What the operator would change, as an error's message calls it."""
-
-    key: str
-    url: str
+def advice_for(config: ProviderConfig) -> Advice:
+    credentials = f"Set {config.key_setting} to a valid key that may use {{model}}."
+    return Advice(credentials, location=config.url_setting, url_setting=config.url_setting)
 
 
 @dataclass(frozen=True)
@@ -57,18 +56,18 @@ class _Problem:
 
 
 def reply_to_error(
-    error: openai.APIError, progress: CallProgress, model: str, url: str, names: SettingNames
+    error: openai.APIError, progress: CallProgress, model: str, url: str, advice: Advice
 ) -> Reply:
     """For whatever the SDK raises, before a stream or within it."""
     if isinstance(error, openai.APIConnectionError):
-        return http_handling.reply_to_connection_error(error, progress, url, names.url)
+        return http_handling.reply_to_connection_error(error, progress, url, advice.url_setting)
     if not isinstance(error, openai.APIStatusError):
         return reply_to_stream_error(error.body, progress)
     problem = _Problem.of(error.body)
     if reply := _reply_to_known(problem):
         return reply
-    fault, detail = _fault_of(error, problem, model, names)
-    return http_handling.reply_to_status(fault, detail, error.response.headers)
+    fault, detail = _fault_of(error, problem, model, advice)
+    return http_handling.reply_to_status(fault, detail, error.response, problem.message)
 
 
 def reply_to_stream_error(body: object, progress: CallProgress) -> Reply:
@@ -98,12 +97,9 @@ def _reply_to_known(problem: _Problem) -> Reply | None:
 
 
 def _fault_of(
-    error: openai.APIStatusError, problem: _Problem, model: str, names: SettingNames
+    error: openai.APIStatusError, problem: _Problem, model: str, advice: Advice
 ) -> tuple[Fault, str]:
     status = error.status_code
-    advice = http_errors.Advice(
-        f"Set {names.key} to a valid key that may use {{model}}.", names.url, names.url
-    )
     if problem.matches(_UNKNOWN_MODEL_CODES, _UNKNOWN_MODEL_WORDS):
         return http_errors.unknown_model(model, advice)
     if fault := http_errors.fault_of_status(status, error.response.headers, problem.message, model, advice):

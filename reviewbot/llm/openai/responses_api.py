@@ -1,7 +1,6 @@
 """One call to the Responses API, at OpenAI or on Azure, through OpenAI's SDK."""
 
 import json
-import os
 from collections.abc import Callable, Hashable
 from dataclasses import replace
 
@@ -10,11 +9,12 @@ from openai.types.responses import Response, ResponseStreamEvent, ResponseUsage
 
 from reviewbot.core.errors import SetupError
 from reviewbot.core.models.catalogue import Effort, Usage
-from reviewbot.core.models.providers import BuiltInProvider, ProviderConfig
+from reviewbot.core.models.providers import ProviderConfig
 from reviewbot.llm import http_handling
 from reviewbot.llm.call_progress import CallProgress
-from reviewbot.llm.openai.entra import entra_tokens
-from reviewbot.llm.openai.errors import SettingNames, reply_to_error, reply_to_stream_error
+from reviewbot.llm.entra import entra_advice, entra_tokens
+from reviewbot.llm.http_errors import Advice
+from reviewbot.llm.openai.errors import advice_for, reply_to_error, reply_to_stream_error
 from reviewbot.llm.openai.responses_items import Item, has_refusal, items_of, turn_of
 from reviewbot.llm.openai.responses_layout import arguments_of, top_level_effort
 from reviewbot.llm.openai.sdk_client import build_client
@@ -23,6 +23,7 @@ from reviewbot.llm.reply import Ending, Fault, Reply
 from reviewbot.llm.turns import Turn
 from reviewbot.settings import Settings
 
+_ENTRA_TOKEN = "AZURE_OPENAI_AD_TOKEN"
 _INCOMPLETE_ENDINGS = {"max_output_tokens": Ending.LENGTH, "content_filter": Ending.REFUSAL}
 
 
@@ -37,7 +38,7 @@ class OpenAIProvider:
     ) -> None:
         self._settings = settings
         self._url = self._address(config)
-        self._names = SettingNames(config.key_setting, config.url_setting)
+        self._advice = self._advice_for(config)
         self._sdk = build_client(
             self._url,
             self._credential(config),
@@ -50,6 +51,9 @@ class OpenAIProvider:
 
     def _credential(self, config: ProviderConfig) -> str | Callable[[], str]:
         return config.required_key()
+
+    def _advice_for(self, config: ProviderConfig) -> Advice:
+        return advice_for(config)
 
     def cache_key(self, model: str, effort: Effort) -> Hashable | None:
         entry = self._settings.catalogue[model]
@@ -72,7 +76,7 @@ class OpenAIProvider:
             ):
                 return _read(stream, progress)
         except openai.APIError as error:
-            return reply_to_error(error, progress, request.model, self._url, self._names)
+            return reply_to_error(error, progress, request.model, self._url, self._advice)
         except SetupError as error:
             return Reply(Usage(), fault=Fault.SETUP, detail=str(error))
 
@@ -80,20 +84,27 @@ class OpenAIProvider:
 class AzureProvider(OpenAIProvider):
     """Azure's v1 API, on which a model's name is that of its deployment."""
 
-    cache_advice = "Give the deployment's model as its `base` in REVIEWBOT_MODELS."
+    cache_advice = (
+        "In REVIEWBOT_MODELS, give the deployment's model as its `base`. "
+        "For a provisioned deployment, also set `cache_breakpoints` to false."
+    )
 
     def _address(self, config: ProviderConfig) -> str:
         if not config.base_url:
             raise SetupError(f"Set {config.url_setting}, such as https://RESOURCE.openai.azure.com.")
-        return config.base_url.removesuffix("/v1").removesuffix("/openai") + "/openai/v1"
+        # The portal shows the address of the call, and the docs that of the API.
+        resource = config.base_url.removesuffix("/responses").removesuffix("/v1").removesuffix("/openai")
+        return f"{resource}/openai/v1"
 
     def _credential(self, config: ProviderConfig) -> str | Callable[[], str]:
-        if not isinstance(config, BuiltInProvider):
-            # A key that was named and is unset must not give way to the machine's own identity.
-            return config.required_key() if config.key or config.key_variable else entra_tokens(config)
+        return entra_tokens(config, _ENTRA_TOKEN) or config.required_key()
+
+    def _advice_for(self, config: ProviderConfig) -> Advice:
+        location = f"{config.url_setting}: the name must be that of a deployment there"
+        advice = replace(advice_for(config), location=location)
         if config.key:
-            return config.required_key()
-        return os.environ.get("AZURE_OPENAI_AD_TOKEN", "").strip() or entra_tokens(config)
+            return advice
+        return replace(advice, credentials=entra_advice("Cognitive Services OpenAI User", _ENTRA_TOKEN))
 
 
 def _read(stream: openai.Stream[ResponseStreamEvent], progress: CallProgress) -> Reply:
