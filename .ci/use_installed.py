@@ -18,6 +18,7 @@ from reviewbot.resources import root
 from reviewbot.sandbox.credentials import NO_CREDENTIAL_SEARCH
 from reviewbot.sandbox.gitlab import GitLabServer
 from reviewbot.sandbox.messages import MessagesServer, Reply
+from reviewbot.sandbox.providers import STAND_INS
 from reviewbot.settings import load_settings
 from reviewbot.web.web_app import build_web_app
 from reviewbot.web.web_server import serving
@@ -39,6 +40,8 @@ BUG = {
 
 
 def model(request):
+    if "submit_risks" in request.tools:
+        return Reply(tool_calls=[("submit_risks", {"risks": []})])
     if "submit_rulings" in request.tools:
         return Reply(tool_calls=[("submit_rulings", {"rulings": [{"finding": 1, "ruling": "keep"}]})])
     return Reply(
@@ -46,8 +49,8 @@ def model(request):
     )
 
 
-def command(*arguments):
-    return subprocess.check_output([EXECUTABLE, *arguments], text=True, timeout=300)
+def command(*arguments, env=None):
+    return subprocess.check_output([EXECUTABLE, *arguments], text=True, env=env, timeout=300)
 
 
 def files_in(folder):
@@ -97,7 +100,16 @@ def check_missing_extras(url):
         assert all(words in ran.stderr for words in (library, "pip install", extra)), ran
 
 
-def check_review():
+def check_clouds(url):
+    import_module("azure.identity")
+    for kind in ("bedrock", "vertex", "azure"):
+        with STAND_INS[kind](model) as cloud:
+            environment = {**os.environ, **cloud.environment, "REVIEWBOT_MODEL": cloud.model_name}
+            result = json.loads(command("review", url, "--no-post", "--format", "json", env=environment))
+            assert result["verdict"] == "approved_with_comments" and cloud.calls, result
+
+
+def check_review(extras):
     with MessagesServer(model) as api, GitLabServer(Path.cwd() / "gitlab") as gitlab:
         os.environ.update(
             ANTHROPIC_BASE_URL=api.url,
@@ -108,7 +120,7 @@ def check_review():
         project = gitlab.add_project("acme/shop", {"README.md": "A shop.\n"})
         project.commit("feature", {"app.py": f"{BUG['quote']}\n"})
         request = project.open_merge_request("feature", title="Add a total")
-        check_missing_extras(request.url)
+        (check_clouds if extras else check_missing_extras)(request.url)
         result = json.loads(command("review", request.url, "--format", "json"))
         assert result["verdict"] == "approved_with_comments", result
         assert BUG["title"] in request.threads[0].notes[0].body
@@ -129,6 +141,6 @@ if __name__ == "__main__":
     os.environ.update(NO_CREDENTIAL_SEARCH, ANTHROPIC_BASE_URL=NO_SERVER, ANTHROPIC_API_KEY="dummy-key")
     check_contents()
     assert "$" in command("demo"), "the demo did not say what its review cost"
-    check_review()
+    check_review(extras=sys.argv[1] == "extras")
     check_dashboard()
     print(f"reviewbot {reviewbot.__version__} works as installed, on Python {sys.version.split()[0]}.")
