@@ -17,10 +17,10 @@ from benchmarks.peers import open_code_review
 from benchmarks.replay import servable
 from reviewbot.cli.evaluate.eval_command import JUDGE
 from reviewbot.cli.evaluate.eval_output import print_scores
-from reviewbot.cli.evaluate.eval_run import print_progress
 from reviewbot.cli.evaluate.relaying import Relays
 from reviewbot.cli.interruptions import interruptions
 from reviewbot.cli.shared_options import Listing
+from reviewbot.cli.terminal import say
 from reviewbot.core.errors import TransientError
 from reviewbot.core.findings.finding import Finding
 from reviewbot.insights.evaluation.cases import choose_cases
@@ -144,9 +144,9 @@ def run(cases, repositories, relay, out):
                     folder = relay / f"reviews/{cases.index(case) + 1:03}"
                     kept.write_text(review(case, source, folder, day, stop).model_dump_json(indent=2))
                 write_score(out, score(case, Review.model_validate_json(kept.read_bytes()), judge))
-                print_progress(f"{case.id}: scored")
+                say(f"{case.id}: scored")
             except (RuntimeError, TransientError, subprocess.SubprocessError) as error:
-                print_progress(f"{case.id} is left for the next run: {error}")
+                say(f"{case.id} is left for the next run: {error}")
 
         run_each(run_case, sources, len(cases), stop)
     return scores_of(out, cases)

@@ -8,7 +8,7 @@ import pytest
 import yaml
 from typer.main import get_command
 
-from reviewbot.cli.main import app
+from reviewbot.cli.main import app, run
 from reviewbot.core.config.policy import Rollout, Rule
 from reviewbot.core.config.review_config import ExtraReviewer, ReviewConfig
 from reviewbot.core.models.catalogue import Model
@@ -178,3 +178,10 @@ def test_the_architecture_page_names_only_files_that_exist():
     places = (ROOT, ROOT / "reviewbot", ROOT / "reviewbot/web/dashboard")
     assert len(named) > 80
     assert [name for name in named if not any((place / name).exists() for place in places)] == []
+
+
+def test_help_lists_each_command_without_cutting_its_summary(capsys):
+    for group in ([], *([name] for name, command in COMMANDS.items() if hasattr(command, "commands"))):
+        run([*group, "--help"])
+        listed = capsys.readouterr().out.partition("Commands:")[2]
+        assert listed and "..." not in listed

@@ -33,6 +33,7 @@ app = typer.Typer(
 app.command()(review_command.review)
 app.command()(jobs_commands.jobs)
 app.command()(jobs_commands.show)
+app.command()(jobs_commands.dismiss)
 app.command()(demo_command.demo)
 app.command()(estimate_command.estimate)
 app.command("eval")(eval_command.evaluate)
@@ -79,7 +80,9 @@ def run(arguments: list[str] | None = None) -> int:
     except SystemExit as ended:
         return int(ended.code or 0)
     except (SetupError, TransientError, Stopped) as error:
-        print(f"reviewbot: {error}", file=sys.stderr)
+        from reviewbot.cli.terminal import printable
+
+        print(printable(f"reviewbot: {error}"), file=sys.stderr)
         return Exit.of_error(error)
     return Exit.OK
 

@@ -42,7 +42,7 @@ def worker() -> None:
 
 
 def flower(host: Host = "127.0.0.1", port: Port = 5555) -> None:
-    """Show the fleet's workers and tasks in Flower, read-only and behind a login."""
+    """Show the fleet's workers and tasks in Flower. It is read-only, and behind a login."""
     from reviewbot.cli.daemon import announce, daemon, listen, require_broker
 
     with daemon() as settings:

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 
 from typer import BadParameter, Option
 
+JUDGE = "claude-opus-5-5"
 _SECONDS = {"m": 60, "h": 3_600, "d": 86_400, "w": 604_800}
 
 

@@ -88,13 +88,26 @@ def _branch_span(checkout: Checkout, git: Git, base: str | None, head: str | Non
     if not tip:
         raise SetupError("This branch has no commits yet. `git add` your work, and pass --staged.")
     target = _resolve(checkout, base, "--base") if base else checkout.default_commit()
-    return _Span(_merge_base(git, target, tip), tip, target, head or "")
+    fork = _merge_base(git, target, tip)
+    if head and fork == tip != target:
+        raise _nothing_ahead(head, base or "the default branch")
+    return _Span(fork, tip, target, head or "")
 
 
 def _revision_span(checkout: Checkout, git: Git, revision: str) -> _Span:
     start, tip, name = find_revisions(checkout, revision)
     fork = _merge_base(git, start, tip) if start else _empty_commit(git)
+    if fork == tip != start:
+        raise _nothing_ahead(name, revision.partition("..")[0] or "HEAD")
     return _Span(fork, tip, checkout.default_commit(otherwise=fork), name)
+
+
+def _nothing_ahead(head: str, base: str) -> SetupError:
+    """Its change would be empty, and so pass for reviewed."""
+    return SetupError(
+        f"Every commit of {head} is already in {base}, so there is nothing to compare. "
+        "Name a base that is older than the work, as in OLD..NEW."
+    )
 
 
 def _staged_span(checkout: Checkout, git: Git) -> _Span:

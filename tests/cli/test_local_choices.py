@@ -1,4 +1,4 @@
-"""What is staged, and the filter by path."""
+"""What is staged, the filter by path, and choices that are refused."""
 
 import shutil
 
@@ -49,3 +49,24 @@ def test_a_filter_starts_at_the_current_folder_and_approves_only_a_part(world, r
     assert ran.json["verdict"] == "approved_with_comments"
     assert {item["reason"] for item in ran.json["not_reviewed"]} == {"left out by --path"}
     assert "in the chosen paths" in world.cli("review", "--path", ".").out
+
+
+@pytest.mark.parametrize(
+    ("options", "complaint"),
+    [
+        (["feature..main"], "already in feature"),
+        (["--base", "feature", "--head", "main"], "already in feature"),
+        ([""], "is empty"),
+        (["--base", ""], "is empty"),
+    ],
+)
+def test_what_names_no_work_is_refused(world, root, options, complaint):
+    git(root, "branch", "-f", "main", git(root, "merge-base", "main", "feature"))
+    ran = world.cli("review", *options)
+    assert (ran.status, complaint in ran.err) == (2, True)
+
+
+def test_an_error_passes_on_no_escape_code(world, root):
+    (root / ".reviewbot.toml").write_text("\x1b[2Jexclude\n")
+    ran = world.cli("config", "check")
+    assert (ran.status, "\x1b" in ran.err) == (2, False)

@@ -1,5 +1,6 @@
 """A local review builds on the last one of the same work."""
 
+import json
 import shutil
 
 import pytest
@@ -78,3 +79,37 @@ def test_staged_work_is_free_once_committed(world, tmp_path):
     git(shop, "commit", "-m", "Lower the price")
     assert planned(world, f"HEAD~1..{git(shop, 'rev-parse', 'HEAD')}") == []
     assert planned(world, "main..HEAD") == ALL
+
+
+def test_a_dismissal_covers_one_finding_in_the_reviews_that_build_on_it(world, tmp_path):
+    world.script.findings = [
+        finding("app.py", 1, "price = -1", "critical"),
+        finding("first.py", 1, (tmp_path / "shop/first.py").read_text().strip(), "warning"),
+    ]
+    wrong, other = (item["key"] for item in review(world)["findings"])
+    printed = world.cli("review").out
+    assert wrong in printed and "reviewbot dismiss 2 KEY" in printed
+    assert "Job 2 has reviewed" in world.cli("dismiss", "1", wrong).err
+    assert world.cli("dismiss", "2", wrong, "0000").status == 2
+    assert world.cli("dismiss", "2", wrong).status == 0
+
+    (tmp_path / "shop/app.py").write_text("import os\nprice = -1\n")
+    for options in ((), ("--full",)):
+        assert [item["key"] for item in review(world, *options)["findings"]] == [other]
+    ran = world.cli("review")
+    assert (ran.status, "Dismissed: " in ran.out) == (0, True)
+    rows = world.cli("show", "1", "--format", "json").json["findings"]
+    assert {row["key"]: row["status"] for row in rows if row["status"] != "dropped"} == {
+        wrong: "dismissed",
+        other: "open",
+    }
+
+
+def test_a_file_with_a_new_lint_result_is_read_again_once(world, tmp_path):
+    report = tmp_path / "lint.json"
+    place = {"path": "app.py", "lines": {"begin": 1}}
+    report.write_text(json.dumps([{"description": "Negative", "check_name": "N1", "location": place}]))
+    review(world)
+    assert planned(world, "--lint", str(report)) == ["app.py"]
+    review(world, "--lint", str(report))
+    assert planned(world, "--lint", str(report)) == []

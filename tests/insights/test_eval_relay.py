@@ -152,6 +152,7 @@ def test_a_model_that_is_turned_off_is_not_called(world, tmp_path):
     assert "other settings" in evaluate(world, cases, "one").err
     assert evaluate(world, cases, "two").json["totals"]["caught"] == 1
     assert main not in {call.request.model for call in world.api.calls}
+    assert "is turned off" in evaluate(world, cases, "three", "--judge", main).err
 
 
 def test_the_auditor_reads_the_code_and_never_the_labels(reviewed, tmp_path, capsys):

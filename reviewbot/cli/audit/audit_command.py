@@ -33,7 +33,7 @@ def audit(
     dry_run: Annotated[bool, Option("--dry-run", help="Show the sample's size and cost, and stop.")] = False,
     format: Listing = Listing.TEXT,
 ) -> None:
-    """Have models judge the findings of two periods or arms, blind, and compare the two."""
+    """Compare the findings of two periods or arms. Models judge them, blind."""
     from reviewbot.cli.audit.audit_run import choose_judges, run_audit
     from reviewbot.insights.audit.audit_folder import AuditOptions
 

@@ -65,7 +65,10 @@ def run_audit(
                     {"sides": sides, "findings": len(left), "estimate_usd": {"low": low, "high": high}}
                 )
             return Exit.OK
-        auditor.connect(Services(settings).routing)
+        services = Services(settings)
+        for judge in auditor.judges:
+            setting_changes.overrides(services.db).require_judge(judge.model, _JUDGE_OPTIONS)
+        auditor.connect(services.routing)
         if not yes:
             _confirm()
         with interruptions() as stop:

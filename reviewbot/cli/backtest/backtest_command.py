@@ -8,8 +8,7 @@ import typer
 from typer import Argument, Option
 
 from reviewbot.cli.backtest.backtest_options import BUDGET_USD, BUGS, CLEAN, PARALLEL, Options
-from reviewbot.cli.evaluate.eval_command import JUDGE
-from reviewbot.cli.shared_options import Listing
+from reviewbot.cli.shared_options import JUDGE, Listing
 
 
 def backtest(
@@ -56,7 +55,7 @@ def backtest(
     ] = False,
     format: Listing = Listing.TEXT,
 ) -> None:
-    """Find past bugs in a clone, and see whether reviews would have caught them. Nothing is posted."""
+    """See whether reviews would have caught a clone's past bugs. Nothing is posted."""
     if not math.isfinite(budget):
         raise typer.BadParameter("give an amount in dollars.", param_hint="--budget")
     options = Options(

@@ -16,10 +16,9 @@ from reviewbot.cli.backtest.backtest_output import print_cases, print_results
 from reviewbot.cli.backtest.backtest_page import write_page
 from reviewbot.cli.backtest.past import Past, find_clone, search, settings_of_run
 from reviewbot.cli.evaluate import eval_run
-from reviewbot.cli.evaluate.eval_command import JUDGE
-from reviewbot.cli.evaluate.eval_run import print_progress
 from reviewbot.cli.exits import Exit
 from reviewbot.cli.interruptions import interruptions
+from reviewbot.cli.terminal import say
 from reviewbot.core.change_ref import local_project
 from reviewbot.core.errors import BudgetSpent, SetupError
 from reviewbot.core.job_kinds import Kind
@@ -70,7 +69,7 @@ def run_backtest(options: Options) -> Exit:
     with ExitStack() as stack:
         stack.enter_context(folder.alone_in(out))
         settings = settings_of_run(out, operator, options.settings).in_clone_of(checkout.origin)
-        judge = options.judge or eval_run.choose_judge([project], settings, JUDGE)
+        judge = eval_run.choose_judge(options.judge, [project], settings)
         folder.keep_to_judge(out, judge, relayed=bool(options.relay))
         relays = None
         if options.relay:
@@ -211,8 +210,8 @@ class _Run:
         likely = (
             f"Likely cost: {dollars(cost.usd)}, for about {counts}." if counts else "Nothing is left to do."
         )
-        print_progress(f"Budget: {dollars(self._budget.limit)}{spent}. {likely}")
-        print_progress(f"The run is kept in {self._out}. Ctrl-C stops it, and the same command resumes it.")
+        say(f"Budget: {dollars(self._budget.limit)}{spent}. {likely}")
+        say(f"The run is kept in {self._out}. Ctrl-C stops it, and the same command resumes it.")
 
     def _judge_for(self, purpose: Purpose, keep: float) -> Judge:
         client = self._services.model_for(local_project(self._found.project))
@@ -224,7 +223,7 @@ class _Run:
         options = self._options
         for_reviews = 0 if options.cases_only else self._budget.limit * _REVIEWS_SHARE
         judge = self._judge_for("confirmation", max(for_reviews - self._budget.reviews_usd(), 0))
-        confirmer = Confirmer(self._past.repository, self._past.question, judge, self._out, print_progress)
+        confirmer = Confirmer(self._past.repository, self._past.question, judge, self._out, say)
         complete = confirmer.run(self._found.history.candidates, options.bugs, options.parallel, self._stop)
         if self._relays:
             self._relays.finish("confirm")
@@ -260,7 +259,7 @@ class _Run:
             ) as run_review,
         ):
             matcher = self._judge_for("matching", 0)
-            evaluator = Evaluator(self._services.db, run_review, matcher, self._out, print_progress)
+            evaluator = Evaluator(self._services.db, run_review, matcher, self._out, say)
             evaluator.run(sources, self._options.parallel, self._stop)
         return evaluator.short_of_money
 

@@ -6,7 +6,6 @@ from tempfile import TemporaryDirectory
 from reviewbot.cli.backtest.backtest_options import Options
 from reviewbot.cli.backtest.backtest_output import print_dry_run
 from reviewbot.cli.backtest.past import Past, find_clone, search, settings_of_run
-from reviewbot.cli.evaluate.eval_command import JUDGE
 from reviewbot.cli.evaluate.eval_run import choose_judge
 from reviewbot.insights.backtest.past_cases import suspected_cases
 from reviewbot.insights.backtest.results import DryRun
@@ -21,7 +20,7 @@ def print_plan(options: Options) -> None:
         settings = settings_of_run(Path(scratch) / "run", operator, options.settings).in_clone_of(
             checkout.origin
         )
-        judge = options.judge or choose_judge([checkout.name], settings, JUDGE)
+        judge = choose_judge(options.judge, [checkout.name], settings)
         # An unknown provider should show now, and not in the real run.
         settings.provider_of(judge)
         found = search(checkout, options, None)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from reviewbot.cli.backtest.backtest_options import Options
 from reviewbot.cli.estimate.estimate_run import plan_review
-from reviewbot.cli.evaluate.eval_run import print_progress
+from reviewbot.cli.terminal import say
 from reviewbot.core.change.selection import Privacy
 from reviewbot.core.change_ref import LOCAL, ChangeRef, local_project
 from reviewbot.core.errors import SetupError
@@ -58,7 +58,7 @@ def search(checkout: Checkout, options: Options, out: Path | None) -> Search:
         return kept
     since, until = options.window()
     tip = _tip(checkout, options.branch)
-    history = search_history(options.clone, tip, since, until, print_progress)
+    history = search_history(options.clone, tip, since, until, say)
     return Search(project=checkout.name, period=period, tip=tip, since=since, until=until, history=history)
 
 

@@ -16,7 +16,7 @@ Key = Annotated[
 
 @app.command("check")
 def check_config(file: Annotated[Path | None, Argument(metavar="[FILE]", show_default=False)] = None) -> None:
-    """Validate a .reviewbot.toml, by default each in this repository, and the prompt files that it names."""
+    """Validate a .reviewbot.toml and its prompt files. By default, each one in this repository."""
     from reviewbot.cli.config.config_check import check
 
     check(file)

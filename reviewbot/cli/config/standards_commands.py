@@ -14,7 +14,7 @@ app = typer.Typer(no_args_is_help=True, help="Work with the folder of standards.
 def check(
     folder: Annotated[Path | None, typer.Argument(help="Default: REVIEWBOT_STANDARDS_DIR.")] = None,
 ) -> None:
-    """Validate a folder of standards, and list its statements with their ids."""
+    """Validate a folder of standards. It lists the statements with their ids."""
     from reviewbot.cli.terminal import printable
     from reviewbot.core.notes.wording import count
     from reviewbot.jobs.rules.standards_folder import load_standards

@@ -16,7 +16,7 @@ def estimate(
     sample: Annotated[int, Option(min=2, max=1_000, help="The most changes to plan.")] = 40,
     format: Listing = Listing.TEXT,
 ) -> None:
-    """Project a month's jobs and cost from this repository's history. Needs no key."""
+    """Project a month's jobs and cost. It reads this repository's history, and needs no key."""
     from reviewbot.cli.estimate.estimate_run import print_estimate
 
     print_estimate(days, until, sample, format)

@@ -7,9 +7,8 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from reviewbot.cli.shared_options import Listing
+from reviewbot.cli.shared_options import JUDGE, Listing
 
-JUDGE = "claude-opus-5-5"
 _PARALLEL = 4
 
 
@@ -37,7 +36,7 @@ def evaluate(
     compare: Annotated[Path | None, Option(help="Another run's folder, to show the difference from.")] = None,
     format: Listing = Listing.TEXT,
 ) -> None:
-    """Review labelled changes, and report the bugs caught, the noise and the cost. Nothing is posted."""
+    """Score reviews of labelled changes. It reports the bugs caught, the noise and the cost, and posts nothing."""
     from reviewbot.cli.evaluate import eval_output, eval_run
     from reviewbot.cli.exits import Exit
     from reviewbot.core.job_kinds import Kind
@@ -51,7 +50,7 @@ def evaluate(
     tried = settings_for(out, operator, settings)
     ledger = ServiceLedger(Kind.EVAL, operator, relayed=bool(relay))
     projects = [case.project for case in chosen]
-    judge = judge or eval_run.choose_judge(projects, tried, JUDGE)
+    judge = eval_run.choose_judge(judge, projects, tried)
     earlier = read_scores(compare) if compare else None
     parallel = parallel or (len(chosen) if relay else _PARALLEL)
     with ExitStack() as stack:

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from reviewbot.cli.interruptions import interruptions
-from reviewbot.cli.terminal import console, plain
+from reviewbot.cli.shared_options import JUDGE
+from reviewbot.cli.terminal import say
 from reviewbot.core.change_ref import LOCAL, ChangeRef, local_project
 from reviewbot.core.config.routing import default_judge, models_of
 from reviewbot.core.errors import SetupError
@@ -61,11 +62,15 @@ class CaseServices(Services):
         return own.restricted(shared.refusal) if own else shared
 
 
-def choose_judge(projects: list[str], settings: Settings, preferred: str) -> str:
+def choose_judge(given: str | None, projects: list[str], settings: Settings) -> str:
     services = Services(settings)
     routings = [services.routing(local_project(project)) for project in projects or [""]]
     overrides = setting_changes.overrides(services.db)
-    return overrides.usable(default_judge(preferred, routings, overrides, "--judge"), settings.catalogue)
+    judge = given or overrides.usable(
+        default_judge(JUDGE, routings, overrides, "--judge"), settings.catalogue
+    )
+    overrides.require_judge(judge, "--judge")
+    return judge
 
 
 def services_for(settings: Settings, parallel: int) -> CaseServices:
@@ -92,7 +97,7 @@ def run_cases(
             reviewing(services, cases, stop, relays, ledger) as run_review,
         ):
             matcher = Judge(matching, settings, judge, stop, ledger=ledger)
-            Evaluator(services.db, run_review, matcher, out, print_progress).run(sources, parallel, stop)
+            Evaluator(services.db, run_review, matcher, out, say).run(sources, parallel, stop)
     return scores_of(out, cases)
 
 
@@ -135,7 +140,3 @@ def require_relayable(projects: list[str], settings: Settings, judge: str) -> No
     for model in sorted({name for first in (judge, *named) for name in settings.catalogue.chain(first)}):
         if settings.catalogue[model].provider != DEFAULT_PROVIDER:
             raise SetupError(f"--relay takes only Anthropic's models, and {model} is not one.")
-
-
-def print_progress(line: str) -> None:
-    console(stderr=True).print(plain(line))

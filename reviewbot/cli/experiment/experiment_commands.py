@@ -34,7 +34,7 @@ def start(
         list[str] | None, Option(help="Only this group, project or pattern. FORGE: may come first.")
     ] = None,
 ) -> None:
-    """Split merge requests between arms, or run a candidate in the live reviews' shadow."""
+    """Begin an experiment. It splits merge requests between arms, or runs a candidate as a shadow."""
     from reviewbot.cli.experiment.experiment_run import start_experiment
 
     start_experiment(name, reviewer, arm or [], shadow or [], project or [])

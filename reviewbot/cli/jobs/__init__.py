@@ -1,1 +1,1 @@
-"""`reviewbot jobs`, `show`, `rereview` and `cancel`."""
+"""`reviewbot jobs`, `show`, `dismiss`, `rereview` and `cancel`."""

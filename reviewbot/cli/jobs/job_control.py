@@ -1,4 +1,4 @@
-"""`reviewbot rereview` and `reviewbot cancel`. Both reach the service through the database."""
+"""`reviewbot rereview`, `cancel` and `dismiss`. Each acts through the database."""
 
 from collections.abc import Sequence
 
@@ -18,7 +18,7 @@ from reviewbot.core.review_state import Depth
 from reviewbot.intake.requeue import likely_cost, look_up, requeue, select_open
 from reviewbot.jobs.services import Services
 from reviewbot.settings import load_settings
-from reviewbot.store import job_search, jobs, setting_changes
+from reviewbot.store import job_search, jobs, local_reviews, setting_changes
 from reviewbot.store.scheduling import workers
 
 
@@ -91,6 +91,12 @@ def _agreed() -> bool:
         return Confirm.ask(plain("Review them again?"), console=console(stderr=True), default=False)
     except EOFError:
         raise SetupError("There was no answer, so nothing was queued. Add --yes.") from None
+
+
+def dismiss_findings(job_id: int, keys: Sequence[str]) -> None:
+    db = Services(load_settings()).db
+    for finding in local_reviews.dismiss(db, numbered_job(db, job_id), keys, operator_name()):
+        print(printable(f"Dismissed: {finding.title} ({finding.place})"))
 
 
 def cancel_jobs(target: str) -> None:

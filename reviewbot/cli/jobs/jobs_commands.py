@@ -1,4 +1,4 @@
-"""`reviewbot jobs`, `show`, `rereview` and `cancel`: their options."""
+"""`reviewbot jobs`, `show`, `dismiss`, `rereview` and `cancel`: their options."""
 
 from typing import Annotated
 
@@ -37,6 +37,16 @@ def show(
     print_job(job, format)
 
 
+def dismiss(
+    job: Annotated[int, Argument(metavar="JOB", min=1, help="The latest local review of the work.")],
+    keys: Annotated[list[str], Argument(metavar="KEY...", help="As printed beside each finding's place.")],
+) -> None:
+    """Set a local review's wrong findings aside. They then stop no commit or push."""
+    from reviewbot.cli.jobs.job_control import dismiss_findings
+
+    dismiss_findings(job, keys)
+
+
 def rereview(
     urls: Annotated[list[str] | None, Argument(metavar="[URL]...", show_default=False)] = None,
     project: Project = None,
@@ -46,7 +56,7 @@ def rereview(
     dry_run: Annotated[bool, Option("--dry-run", help="List them, with an estimate; queue nothing.")] = False,
     yes: Annotated[bool, Option("--yes", "-y", help="Queue in bulk without asking.")] = False,
 ) -> None:
-    """Queue a new, full review of merge requests, named or chosen from the ledger."""
+    """Queue full reviews of merge requests. Name them, or choose them from the ledger."""
     from reviewbot.cli.jobs.job_control import queue_again
     from reviewbot.store.job_search import JobFilter
 

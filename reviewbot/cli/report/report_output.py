@@ -59,7 +59,7 @@ def _cell(value: object) -> object:
 def _money(amount: float | None, row: Figures) -> str:
     if amount is None:
         return _NONE
-    known = ("-" if amount < 0 else "") + wording.dollars(abs(amount))
+    known = wording.dollars(amount)
     if not row.unpriced_calls:
         return known
     return f"{known}+" if amount else "unpriced"

@@ -46,12 +46,11 @@ def print_text(out: Console, job: Job, state: ReviewState) -> None:
     for item in state.unmet:
         out.print(plain(f"Left out of {item.issue or 'the issue'}: {item.missing}"))
     for finding in in_order(state.open):
-        _finding_text(out, finding)
-    print_omissions(
-        out,
-        state,
-        [*state.unfinished, *state.notices, *([why_unfinished(job)] if job.state != JobState.DONE else [])],
-    )
+        _finding_text(out, finding, with_key=job.number is None)
+    for finding in state.findings:
+        if finding.status == "dismissed":
+            out.print(plain(f"\nDismissed: {finding.title} ({finding.place})", "dim"))
+    print_omissions(out, state, [*unfinished(job, state), *state.notices])
     verdict = job.verdict or Verdict.NO_VERDICT
     receipt = state.receipt
     # A job that posts nothing still carries what an earlier one cast.
@@ -76,17 +75,16 @@ def print_text(out: Console, job: Job, state: ReviewState) -> None:
     out.print(
         plain(" ".join([*wording.receipt_details(receipt), f"Details: reviewbot show {job.id}"]), "dim")
     )
+    if job.number is None and any(finding.serious for finding in state.open):
+        out.print(plain(f"If a finding is wrong: reviewbot dismiss {job.id} KEY", "dim"))
 
 
-def _finding_text(out: Console, finding: Finding) -> None:
+def _finding_text(out: Console, finding: Finding, *, with_key: bool) -> None:
     removed = " (removed code)" if finding.side == "base" else ""
     label = finding.severity + (" (latent defect)" if finding.defect else "")
+    place = finding.place + removed + (f" · key {finding.key}" if with_key else "")
     severity = plain(label, f"bold {COLOURS[finding.severity]}")
-    out.print(
-        Text.assemble(
-            "\n", severity, "  ", plain(finding.title, "bold"), "\n  ", plain(finding.place + removed, "dim")
-        )
-    )
+    out.print(Text.assemble("\n", severity, "  ", plain(finding.title, "bold"), "\n  ", plain(place, "dim")))
     code = finding.code.split("\n") if finding.code else []
     fix = finding.suggestion.split("\n") if finding.suggestion else []
     lines = dedent("\n".join([*code, *fix]).expandtabs(4)).split("\n")

@@ -22,7 +22,7 @@ from reviewbot.core.masking.secrets import mask
 from reviewbot.core.plan import Source
 from reviewbot.core.review_state import Version
 from reviewbot.forge.base import CiRun, NoOpenChange
-from reviewbot.forge.forges import build_forge, ci_forges, config_at, naming
+from reviewbot.forge.forges import build_forge, ci_forges, config_at
 from reviewbot.git.local import LocalChange, snapshot
 from reviewbot.git.repository import Repository
 from reviewbot.settings import Settings
@@ -41,11 +41,15 @@ class Target:
 
 
 def find_target(settings: Settings, options: Options, scratch: Path) -> Target:
+    named = {"The commit or address": options.revision, "--base": options.base, "--head": options.head}
+    for name, value in named.items():
+        if value == "":  # As from a script's unset variable.
+            raise SetupError(f"{name} is empty. Give it a value, or leave it out.")
     if options.url:
         if options.names_local_work:
             raise SetupError(
                 "--base, --head, --staged, --path, --try-rules and --untracked are for local changes. "
-                f"Leave them out with a {naming(settings).change}."
+                "Leave them out with an address."
             )
         forge = build_forge(config_at(options.url, settings).name, settings)
         origin = Origin.CI if forge.in_own_ci(os.environ) else Origin.CLI

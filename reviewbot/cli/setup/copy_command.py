@@ -16,7 +16,7 @@ def copy(
         str | None, Option(metavar="NAME", help="Read the URL from this environment variable.")
     ] = None,
 ) -> None:
-    """Copy this installation from SQLite to PostgreSQL, and check that nothing was lost."""
+    """Copy this installation from SQLite to PostgreSQL. It checks that nothing was lost."""
     from reviewbot.core.notes.wording import count
     from reviewbot.settings import load_settings
     from reviewbot.store.copying import Copied, copy_database

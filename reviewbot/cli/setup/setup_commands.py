@@ -56,7 +56,7 @@ def disconnect(
         str | None, Option(help="Remove only the hooks that go to this address, as given to `connect`.")
     ] = None,
 ) -> None:
-    """Undo `connect`: remove reviewbot's own hooks, and stop the sweep there. The ledger stays."""
+    """Undo `connect`. It removes reviewbot's own hooks, and stops the sweep there. The ledger stays."""
     from functools import partial
 
     from reviewbot.jobs.services import Services

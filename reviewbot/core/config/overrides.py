@@ -39,6 +39,11 @@ class Overrides(Section):
         bare = model.removeprefix(prefix)
         return all(self.models.get(name, Switch()).enabled for name in (bare, prefix + bare))
 
+    def require_judge(self, model: str, option: str) -> None:
+        """A judge is not swapped in the middle of its work, as a reviewer's model is."""
+        if not self.allows(model):
+            raise SetupError(f"{model} is turned off by `reviewbot config set`. Name another with {option}.")
+
     def usable(self, model: str, catalogue: Catalogue) -> str:
         """The model, or the first of its fallbacks that is not turned off."""
         return next(filter(self.allows, catalogue.chain(model)), model)

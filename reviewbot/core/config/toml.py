@@ -52,7 +52,9 @@ def problem_text(problem: ErrorDetails) -> str:
 
 def did_you_mean(word: str, known: list[str]) -> str:
     close = difflib.get_close_matches(word.lower(), known, n=1)
-    return f" Did you mean `{close[0]}`?" if close else f" Choose from: {', '.join(known)}."
+    if close:
+        return f" Did you mean `{close[0]}`?"
+    return f" Choose from: {', '.join(known)}." if known else ""
 
 
 def _keys_at(shape: Any, location: tuple[int | str, ...]) -> list[str]:

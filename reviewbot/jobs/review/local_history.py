@@ -11,7 +11,7 @@ from reviewbot.core.config.overrides import Overrides
 from reviewbot.core.findings.citations import Standard
 from reviewbot.core.line_of_work import LineOfWork
 from reviewbot.core.plan import Plan, Source
-from reviewbot.core.review_state import ReviewState, Version
+from reviewbot.core.review_state import OutstandingFiles, ReviewState, Version
 from reviewbot.git.repository import Repository
 from reviewbot.git.snapshots import Snapshots
 from reviewbot.jobs.change.scope import Scope
@@ -49,10 +49,20 @@ def plan_on_earlier(
     elif not planned.plan.incremental:
         notice = f"What job {job_id} reviewed is no longer kept, so all is read again."
     else:
+        if linted := _newly_linted(planned.plan, earlier_plan):
+            earlier.outstanding.append(OutstandingFiles(paths=linted))
+            planned = plan(earlier, False)
         rest = "only the rest is read" if planned.first_round else "there is nothing new to read"
         notice = f"Reused the review of job {job_id}: {rest}. Pass --full to read it all again."
     planned.plan.state.notices.append(notice)
     return planned
+
+
+def _newly_linted(plan: Plan, earlier: Plan) -> list[str]:
+    """Files that would not be sent, though a linter has said something new of them. A line may have moved."""
+    known = {(each.path, each.tool, each.rule, each.message) for each in earlier.source.lints}
+    new = (each for each in plan.source.lints if (each.path, each.tool, each.rule, each.message) not in known)
+    return sorted({each.path for each in new} - plan.since.keys())
 
 
 def _version_of(services: Services, reviewed: LineOfWork, line: LineOfWork, source: Source) -> Version | None:
