@@ -12,7 +12,7 @@ from typing import Literal, get_args
 from pydantic import BaseModel, Field
 
 from benchmarks.replay import git
-from reviewbot.cli.evaluate.eval_command import JUDGE
+from reviewbot.cli.shared_options import JUDGE
 from reviewbot.core.config.review_config import ReviewConfig
 from reviewbot.core.plan import JobPlan
 from reviewbot.core.quoting import quoted, sections, shown

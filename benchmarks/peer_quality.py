@@ -15,11 +15,10 @@ from pydantic import BaseModel
 
 from benchmarks.peers import open_code_review
 from benchmarks.replay import servable
-from reviewbot.cli.evaluate.eval_command import JUDGE
 from reviewbot.cli.evaluate.eval_output import print_scores
 from reviewbot.cli.evaluate.relaying import Relays
 from reviewbot.cli.interruptions import interruptions
-from reviewbot.cli.shared_options import Listing
+from reviewbot.cli.shared_options import JUDGE, Listing
 from reviewbot.cli.terminal import say
 from reviewbot.core.errors import TransientError
 from reviewbot.core.findings.finding import Finding
