@@ -66,6 +66,8 @@ def check_hooks(services: Services, forge: Forge, connected: list[Place]) -> str
 
     unseen = {place.path for place in places if not (place.is_group or has_hook(place))}
     missing: set[str] = set()
+    # Those that only a group's hook can cover, where the token may not see whether there is one.
+    doubtful: set[str] = set()
     # A group that was connected project by project has no hook of its own.
     for group in (place for place in connected if place.is_group and not has_hook(place)):
         lacking = []
@@ -73,8 +75,11 @@ def check_hooks(services: Services, forge: Forge, connected: list[Place]) -> str
             if has_hook(project) or project.path in missing or not _is_on(services, forge, project.path):
                 continue
             # The forge is not asked about a project that was never connected and never sent an event.
-            if found.get(project, []) is None or any(each.holds(project) for each in unread_groups):
+            covered_unseen = any(each.holds(project) for each in unread_groups)
+            if project in found and (found[project] is None or covered_unseen):
                 unseen.add(project.path)
+            elif covered_unseen:
+                doubtful.add(project.path)
             else:
                 lacking.append(project.path)
         if lacking:
@@ -86,11 +91,13 @@ def check_hooks(services: Services, forge: Forge, connected: list[Place]) -> str
             problems.append(f"{fault} Run `{command}`, with the service's address.")
     if problems:
         raise SetupError(" ".join(problems[:MOST_NAMED]))
+    doubts = []
+    if doubtful:
+        doubts.append(f"Unless their group has a hook, these have none: {listed(sorted(doubtful))}.")
     if unseen:
-        raise Inconclusive(
-            f"This token sees no hook named reviewbot for {listed(sorted(unseen))}. "
-            f"{admin.wording.cannot_read_hooks}"
-        )
+        doubts.append(f"This token sees no hook named reviewbot for {listed(sorted(unseen))}.")
+    if doubts:
+        raise Inconclusive(" ".join([*doubts, admin.wording.cannot_read_hooks]))
     active = sum(len(hooks or []) for hooks in found.values())
     return f"{wording.count(active, 'hook')}, active and with every event."
 

@@ -1,7 +1,7 @@
 """Checks every model in use. Each is tried once, and all side by side."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
@@ -63,8 +63,18 @@ def _why_unusable(model: str, routing: Routing) -> str:
     return f"{model} is turned off. Run `reviewbot config unset models.{model}.enabled`."
 
 
+def _each_once(faults: Mapping[str, str]) -> Iterator[str]:
+    """From each model's fault. One that differs only by the model's name, such as a missing key, is said once."""
+    sharing: dict[str, list[str]] = defaultdict(list)
+    for model, fault in faults.items():
+        sharing[fault.replace(model, "")].append(model)
+    for first, *others in sharing.values():
+        yield faults[first]
+        if others and first in faults[first]:
+            yield f"The same goes for {', '.join(others)}."
+
+
 def _require_none(faults: Iterable[str]) -> None:
-    """A fault that several models share, such as a wrong key, is said once."""
     if found := [fault for fault in dict.fromkeys(faults) if fault]:
         raise SetupError(" ".join(found))
 
@@ -94,7 +104,7 @@ class ModelChecks:
 
     def keys(self) -> str:
         faults = {model: probed.key_fault for model, probed in self._probed.items() if probed.key_fault}
-        _require_none([*self._unusable, *faults.values(), *self._who_uses(faults)])
+        _require_none([*self._unusable, *_each_once(faults), *self._who_uses(faults)])
         return f"{', '.join(self._probed)} {'accepts' if len(self._probed) == 1 else 'accept'} it."
 
     def _who_uses(self, models: Collection[str]) -> Iterator[str]:

@@ -93,6 +93,13 @@ def test_a_missing_key_that_only_the_projects_without_a_rule_need(sound, tmp_pat
         assert "The rule for `acme` uses openai/gpt-6.2-sol" in failures(sound)["model key"]
 
 
+def test_a_missing_key_is_said_once_for_all_its_models(sound):
+    sound.set(ANTHROPIC_API_KEY=None)
+    said = failures(sound)["model key"]
+    assert said.count("Set ANTHROPIC_API_KEY") == 1
+    assert all(model in said for model in DEFAULT_MODELS)
+
+
 def test_a_missing_fallback_does_not_hide_a_model_that_calls_no_tool(sound):
     sound.api.inject(404, None, lambda request: request.model == "claude-opus-5")
     sound.api.inject(Prose(), None, lambda request: request.model == "claude-sonnet-5")

@@ -97,6 +97,14 @@ def test_hooks_that_the_token_cannot_read_are_not_called_sound(world, projects):
     assert (status, outcome, "Maintainer" in text) == (0, "unknown", True)
 
 
+def test_a_token_that_reads_no_hooks_still_names_a_project_that_connect_never_saw(world, projects):
+    world.cli("connect", "acme", "--url", "https://review.example.com", "--each-project")
+    world.gitlab.add_project("acme/new")
+    set_role(world, DEVELOPER)
+    _, outcome, text = examine(world)
+    assert (outcome, "these have none: acme/new." in text) == ("unknown", True)
+
+
 def test_a_signing_token_alone_needs_a_server_that_signs(world, projects):
     world.set(REVIEWBOT_WEBHOOK_SECRET=None, REVIEWBOT_WEBHOOK_SIGNING_TOKEN=SIGNING_TOKEN)
     world.gitlab.site.mode = "old"
