@@ -73,8 +73,8 @@ def print_scores(scores: Sequence[Score], earlier: Sequence[Score] | None, forma
     for name, value in totals(scores).items():
         figures = (value, *((then.get(name), now.get(name)) if before else ()))
         totals_table.add_row(name.replace("_", " "), *map(_figure, figures))
-    spending = [_spending_table(means), ""] if means else []
-    console().print(cases, "", totals_table, "", *spending, "Matches are model-labelled.")
+    spending = ["", _spending_table(means)] if means else []
+    console().print(cases, "", totals_table, *spending, "\nMatches are model-labelled.")
 
 
 def _spending_table(means: dict[str, Spending]) -> Table:
