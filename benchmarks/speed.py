@@ -11,7 +11,7 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from statistics import median
@@ -32,8 +32,10 @@ from reviewbot.jobs.change.text_search import Searched, search_text
 from reviewbot.jobs.review.prepare import plan_request
 from reviewbot.jobs.services import Services
 from reviewbot.llm.tools import Query
+from reviewbot.sandbox.github import GitHubServer
 from reviewbot.sandbox.gitlab import GitLabServer
 from reviewbot.sandbox.messages import MessagesServer, ScriptedModel
+from reviewbot.sandbox.openai.responses_server import ResponsesServer
 from reviewbot.settings import load_settings
 from tests.support.servers import Postgres
 
@@ -79,15 +81,17 @@ class Bench:
     folder: Path
     model: ScriptedModel
     api: MessagesServer
-    gitlab: GitLabServer
+    forge: GitLabServer | GitHubServer
+    model_name: str = ""
 
     def fresh(self):
         """An environment with no database and no cache."""
-        return point_at(self.api, self.gitlab, Path(mkdtemp(dir=self.folder)))
+        model = {"REVIEWBOT_MODEL": self.model_name} if self.model_name else {}
+        return point_at(self.api, self.forge, Path(mkdtemp(dir=self.folder))) | model
 
     def change(self, files):
         """A merge request in a new project, which adds two functions to each of its files."""
-        project = self.gitlab.add_project(f"speed/{Path(mkdtemp(dir=self.folder)).name}x")
+        project = self.forge.add_project(f"speed/{Path(mkdtemp(dir=self.folder)).name}x")
         base = project.commit("main", {path_of(number): source(number, 12) for number in range(files)})
         head = project.commit("feature", {path_of(number): source(number, 14) for number in range(files)})
         # The router finds no risk in these made-up functions.
@@ -104,20 +108,30 @@ class Bench:
 
 
 def cold(bench):
+    with ResponsesServer(bench.model) as openai, GitHubServer(bench.folder / "github") as github:
+        benches = {
+            "gitlab, anthropic": (bench, "anthropic"),
+            "github, anthropic": (replace(bench, forge=github), "anthropic"),
+            "github, openai": (replace(bench, forge=github, api=openai, model_name=openai.model_name), "openai"),
+        }
+        return {name: _cold(*each) for name, each in benches.items()}
+
+
+def _cold(bench, package):
     """The three take turns, so that a busy moment slows them alike."""
     rounds = []
     for _ in range(ROUNDS):
         merge_request = bench.change(8)
         rounds.append(
             (
-                timed([sys.executable, "-c", "import anthropic"], bench.fresh(), bench.folder),
+                timed([sys.executable, "-c", f"import {package}"], bench.fresh(), bench.folder),
                 bench.review(merge_request.url, "--yes"),
                 bench.review("--base", "origin/main", cwd=bench.checkout(merge_request)),
             )
         )
     sdk, remote, local = map(middle, zip(*rounds, strict=True))
     return {
-        "import_anthropic": sdk,
+        f"import_{package}": sdk,
         "merge_request": remote | {"times_import": ratio(remote, sdk)["seconds"]},
         "local": local | {"times_import": ratio(local, sdk)["seconds"]},
     }
@@ -193,7 +207,7 @@ def stopwatch(figures, name):
 def repository(bench):
     """In this process, as on a running worker."""
     big_repository.build(bench.folder / "big.git", FILES, COMMITS)
-    project = bench.gitlab.add_project("speed/big", borrow=bench.folder / "big.git")
+    project = bench.forge.add_project("speed/big", borrow=bench.folder / "big.git")
     project.set_branch("main", git(bench.folder / "big.git", "rev-parse", "main").strip())
     # New signatures for rare names, so that prepare searches the whole tree for their uses.
     edits = {
