@@ -1,6 +1,6 @@
 """Times each feature at a usual size and at ten times it, with an instant model.
 
-    python -m benchmarks.features [gitlab] [github] [local] [--size N]
+    python -m benchmarks.features [gitlab] [github] [local]
 
 A forge's features go through the webhook of a running service, and the local ones through the command line.
 Everything runs in this process, so the times leave out the imports and include the stand-ins.
@@ -161,7 +161,7 @@ def service(kind, size, timed):
 
         with timed("dismissal"):
             talk.say("dev", "@reviewbot dismiss No group is empty", thread)
-        expect("No group is empty" in talk.summary, "the reason in the summary")
+        expect(any("No group is empty" in note.body for note in mr.bot_notes), "the reason in the summary")
 
         with timed("gate, after break glass"):
             talk.say("dev", "break glass: the site is down")
@@ -183,7 +183,10 @@ def notebook(size, seed):
         {
             "cell_type": "code",
             "outputs": [
-                {"output_type": "display_data", "data": {"image/png": b64encode(chance.randbytes(8_000)).decode()}}
+                {
+                    "output_type": "display_data",
+                    "data": {"image/png": b64encode(chance.randbytes(8_000)).decode()},
+                }
             ],
             "source": source(number if number % 10 else number + seed, 1).splitlines(keepends=True),
         }
@@ -264,7 +267,6 @@ def main():
     sections = {kind: partial(service, kind) for kind in FORGE_STAND_INS} | {"local": local}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("sections", nargs="*", default=sections)
-    parser.add_argument("--size", type=int, default=1, help="Multiply both sizes by this.")
     options = parser.parse_args()
     if not set(options.sections) <= set(sections):
         parser.error(f"Choose from {', '.join(sections)}.")
@@ -272,7 +274,7 @@ def main():
     print(f"{'':34}{'usual':>16}{'ten times':>16}{'ratio':>16}")
     for name in options.sections:
         # The large size goes first, so that what is imported on first use cannot lower a ratio.
-        large, usual = (measure(sections[name], options.size * times) for times in (10, 1))
+        large, usual = (measure(sections[name], size) for size in (10, 1))
         for feature in usual:
             row = (usual[feature], large[feature], ratio(large[feature], usual[feature]))
             cells = ("{seconds:.2f} ({cpu_seconds:.2f})".format(**each).rjust(16) for each in row)

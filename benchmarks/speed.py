@@ -112,7 +112,10 @@ def cold(bench):
         benches = {
             "gitlab, anthropic": (bench, "anthropic"),
             "github, anthropic": (replace(bench, forge=github), "anthropic"),
-            "github, openai": (replace(bench, forge=github, api=openai, model_name=openai.model_name), "openai"),
+            "github, openai": (
+                replace(bench, forge=github, api=openai, model_name=openai.model_name),
+                "openai",
+            ),
         }
         return {name: _cold(*each) for name, each in benches.items()}
 

@@ -1,9 +1,11 @@
 """A file's patch, and how lines of the old file map to lines of the new one."""
 
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import groupby, islice
+from itertools import accumulate, groupby, islice
+from operator import attrgetter
 from typing import Literal, NamedTuple
 
 from reviewbot.core.files.text import UTF_16
@@ -107,12 +109,7 @@ class FilePatch:
 
     def hunk_around(self, side: Side, line: int) -> tuple[int, int] | None:
         """The first and the last new line of the hunk that shows a line of one side. None if no hunk does."""
-        found = self._locate(side, line)
-        for hunk in self.hunks:
-            if found in hunk.lines:
-                numbers = [each.new for each in hunk.lines if each.kind != "-"] or [0]
-                return numbers[0], numbers[-1]
-        return None
+        return self._hunk_of.get(self._locate(side, line))
 
     def follow(self, old_line: int) -> int:
         """Where an old line is in the new file, or the nearest new line if it was removed."""
@@ -127,30 +124,47 @@ class FilePatch:
         """Whether these old lines changed, or gained lines among or directly beside them."""
         if not self.hunks:
             return self.old_blob != self.new_blob  # A change that we did not read may be anywhere.
+        return any(start <= last and end > first for start, end in self._edits)
+
+    def _lines(self) -> Iterator[Line]:
+        return (line for hunk in self.hunks for line in hunk.lines)
+
+    @cached_property
+    def _edits(self) -> list[tuple[int, int]]:
+        """The first old line that each run of changed lines touches, and the first after that."""
+        edits = []
         for unchanged, group in groupby(self._lines(), lambda line: line.kind == " "):
             if unchanged:
                 continue
             edit = list(group)
             removed = sum(line.kind == "-" for line in edit)
             reach = 1 if len(edit) - removed > removed else 0
-            if edit[0].old <= last + reach and edit[0].old + removed > first - reach:
-                return True
-        return False
+            edits.append((edit[0].old - reach, edit[0].old + removed + reach))
+        return edits
 
-    def _lines(self) -> Iterator[Line]:
-        return (line for hunk in self.hunks for line in hunk.lines)
+    @cached_property
+    def _hunk_of(self) -> dict[Line, tuple[int, int]]:
+        spans: dict[Line, tuple[int, int]] = {}
+        for hunk in self.hunks:
+            numbers = [each.new for each in hunk.lines if each.kind != "-"] or [0]
+            spans |= dict.fromkeys(hunk.lines, (numbers[0], numbers[-1]))
+        return spans
+
+    @cached_property
+    def _shifts(self) -> tuple[list[Line], list[int]]:
+        """All lines, and by how many the file has grown before each and after the last."""
+        lines = list(self._lines())
+        return lines, list(accumulate(((each.kind == "+") - (each.kind == "-") for each in lines), initial=0))
 
     def _locate(self, side: Side, number: int) -> Line:
         """The patch's line with that number; outside the hunks, an unchanged line without its text."""
         absent = "-" if side == "head" else "+"
-        shift = 0
-        for line in self._lines():
-            here = line.new if side == "head" else line.old
-            if here > number:
-                break
-            if here == number and line.kind != absent:
-                return line
-            shift += (line.kind == "+") - (line.kind == "-")
+        number_of = attrgetter("new" if side == "head" else "old")
+        lines, shifts = self._shifts
+        # Lines that this side lacks share the number of the next, so the one that it has comes last.
+        passed = bisect_right(lines, number, key=number_of)
+        if passed and number_of(line := lines[passed - 1]) == number and line.kind != absent:
+            return line
         if side == "head":
-            return Line(" ", number - shift, number, "")
-        return Line(" ", number, number + shift, "")
+            return Line(" ", number - shifts[passed], number, "")
+        return Line(" ", number, number + shifts[passed], "")

@@ -4,6 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import accumulate
 
 from reviewbot.core import limits
@@ -22,6 +23,55 @@ _MOST_MATCHES = 1_000
 _ONE_CLICK_LINES = 100
 
 
+class Locator:
+    """Finds quotes in some lines, which it prepares only once."""
+
+    def __init__(self, lines: Sequence[str]) -> None:
+        self._lines = lines
+        bare_lines = [without_spaces(line) for line in lines]
+        self._text = "".join(bare_lines)
+        self._ends = list(accumulate(map(len, bare_lines)))
+
+    def locate(self, quote: str) -> list[tuple[int, int]]:
+        """The first and last line of each place that holds the quote, white space aside."""
+        # A quote may drop the marks that stand for invisible characters.
+        return self._spans(quote) or self._unmarked._spans(unmarked(quote))
+
+    def locate_in_notebook(self, quote: str) -> list[tuple[int, int]]:
+        """A model sees plain source in the digest, and JSON when it reads the file."""
+        return self._unescaped.locate(quote) or self.locate(quote)
+
+    @cached_property
+    def _unmarked(self) -> "Locator":
+        return Locator([unmarked(line) for line in self._lines])
+
+    @cached_property
+    def _unescaped(self) -> "Locator":
+        return Locator([unescaped(line) for line in self._lines])
+
+    def _spans(self, quote: str) -> list[tuple[int, int]]:
+        lines = self._lines
+        text = self._text
+        ends = self._ends
+        for needle in (without_spaces(quote), without_spaces(_PATCH_MARKS.sub("", quote))):
+            spans: dict[tuple[int, int], None] = {}
+            at = text.find(needle) if needle else -1
+            for _ in range(_MOST_MATCHES):
+                if at < 0:
+                    break
+                end = at + len(needle)
+                first = bisect_right(ends, at)
+                last = bisect_right(ends, end - 1)
+                if _in_word(lines[first], ends[first] - at) or _in_word(lines[last], ends[last] - end):
+                    at = text.find(needle, at + 1)
+                else:
+                    spans[first + 1, last + 1] = None
+                    at = text.find(needle, ends[first])
+            if spans:
+                return list(spans)
+        return []
+
+
 @dataclass(frozen=True)
 class Sides:
     """A file before and after the change, as reviewers see it."""
@@ -38,6 +88,11 @@ class Sides:
     # Those of `inexact` that differ by more than a line ending or a byte order mark.
     altered: frozenset[int] = frozenset()
 
+    @cached_property
+    def locators(self) -> tuple[Locator, Locator, Locator]:
+        """For `head`, `base` and `earlier`."""
+        return Locator(self.head), Locator(self.base), Locator(self.earlier)
+
     def is_new(self, finding: Finding) -> bool:
         """Whether the latest push changed the finding's lines."""
         lines = (line for hunk in self.push.hunks for line in hunk.lines) if self.push else ()
@@ -45,40 +100,6 @@ class Sides:
         return any(
             line.kind == kind and finding.first <= line.new <= finding.last + (kind == "-") for line in lines
         )
-
-
-def locate(quote: str, lines: Sequence[str]) -> list[tuple[int, int]]:
-    """The first and last line of each place that holds the quote, white space aside."""
-    # A quote may drop the marks that stand for invisible characters.
-    return _spans(quote, lines) or _spans(unmarked(quote), [unmarked(line) for line in lines])
-
-
-def _spans(quote: str, lines: Sequence[str]) -> list[tuple[int, int]]:
-    bare_lines = [without_spaces(line) for line in lines]
-    text = "".join(bare_lines)
-    ends = list(accumulate(map(len, bare_lines)))
-    for needle in (without_spaces(quote), without_spaces(_PATCH_MARKS.sub("", quote))):
-        spans: dict[tuple[int, int], None] = {}
-        at = text.find(needle) if needle else -1
-        for _ in range(_MOST_MATCHES):
-            if at < 0:
-                break
-            end = at + len(needle)
-            first = bisect_right(ends, at)
-            last = bisect_right(ends, end - 1)
-            if _in_word(lines[first], ends[first] - at) or _in_word(lines[last], ends[last] - end):
-                at = text.find(needle, at + 1)
-            else:
-                spans[first + 1, last + 1] = None
-                at = text.find(needle, ends[first])
-        if spans:
-            return list(spans)
-    return []
-
-
-def _locate_in_notebook(quote: str, lines: Sequence[str]) -> list[tuple[int, int]]:
-    """A model sees plain source in the digest, and JSON when it reads the file."""
-    return locate(quote, [unescaped(line) for line in lines]) or locate(quote, lines)
 
 
 def _in_word(line: str, after: int) -> bool:
@@ -113,10 +134,8 @@ def anchor(reported: Reported, reviewer: str, sides: Sides) -> Finding:
         last=line,
         suggestion=fixes.tidy(reported.suggestion) if len(reported.suggestion) < limits.FINDING_CHARS else "",
     )
-    find = _locate_in_notebook if is_notebook(sides.path) else locate
-    in_head = find(reported.quote, sides.head)
-    in_base = find(reported.quote, sides.base)
-    in_earlier = find(reported.quote, sides.earlier)
+    find = Locator.locate_in_notebook if is_notebook(sides.path) else Locator.locate
+    in_head, in_base, in_earlier = (find(locator, reported.quote) for locator in sides.locators)
     if in_base and (not in_head or _means_removed_code(line, in_head, in_base, sides.patch)):
         return _placed(finding, in_base, sides, head=False)
     if in_earlier and (not in_head or _means_removed_code(line, in_head, in_earlier, sides.push)):

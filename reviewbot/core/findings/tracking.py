@@ -1,9 +1,10 @@
 """Follows earlier findings to the new head. Nothing here closes a serious finding."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache
 
-from reviewbot.core.files.diff import FilePatch
-from reviewbot.core.findings.anchor import locate, nearest
+from reviewbot.core.files.diff import FilePatch, Kind, Line
+from reviewbot.core.findings.anchor import Locator, nearest
 from reviewbot.core.findings.finding import Finding, Observed, Position
 
 _CONTROL_LINES = (30, 40)
@@ -15,6 +16,8 @@ def follow(
     """`upstream` is what a new base did to the old head, and `pushed` what the author did after that."""
     by_target = {file.old_path: file for file in upstream}
     by_author = {file.old_path: file for file in pushed}
+    by_path = {file.path: file for file in pushed}
+    added = cache(lambda path: _changed_lines(by_path[path], "+"))
     followed = []
     observed = []
     for finding in findings:
@@ -27,16 +30,17 @@ def follow(
                 Observed(**facts, lines_changed=touched, control_changed=_control_changed(finding, patch))
             )
         if finding.standing and (touched or lost):
-            moved = (_among_added(moved, pushed) if touched else moved).changed(needs_check=True)
+            moved = (_among_added(moved, by_path, added) if touched else moved).changed(needs_check=True)
         followed.append(moved)
     return followed, observed
 
 
 def search(findings: Sequence[Finding], head: Mapping[str, Sequence[str]]) -> list[Finding]:
     """For findings whose commit is gone: look for their code in the head."""
+    locator = cache(lambda path: Locator(head.get(path, ())))
     found = []
     for finding in findings:
-        if finding.side == "head" and (spans := locate(finding.code, head.get(finding.path, ()))):
+        if finding.side == "head" and (spans := locator(finding.path).locate(finding.code)):
             first, last = nearest(spans, finding.first)
             # `locate` ignores white space, and a fix is for the very lines that were reviewed.
             exact = finding.exact_fix and "\n".join(head[finding.path][first - 1 : last]) == finding.code
@@ -51,8 +55,8 @@ def positioned(finding: Finding, patch: FilePatch | None) -> Finding:
     position = Position.at(patch, "head", finding.first if finding.side == "base" else finding.line)
     if patch and finding.side == "base":
         # Its line is one of an earlier base.
-        removed = [line for hunk in patch.hunks for line in hunk.lines if line.kind == "-"]
-        if spans := locate(finding.code, [line.text for line in removed]):
+        removed, locator = _changed_lines(patch, "-")
+        if spans := locator.locate(finding.code):
             lines = [(removed[first - 1].old, removed[last - 1].old) for first, last in spans]
             position = Position.at(patch, "base", nearest(lines, finding.line)[0])
     return finding.changed(position=position)
@@ -71,13 +75,20 @@ def _at(finding: Finding, path: str, first: int, last: int) -> Finding:
     return finding.changed(path=path, first=first, last=last, line=line)
 
 
-def _among_added(finding: Finding, pushed: Sequence[FilePatch]) -> Finding:
+def _changed_lines(patch: FilePatch, kind: Kind) -> tuple[list[Line], Locator]:
+    lines = [line for hunk in patch.hunks for line in hunk.lines if line.kind == kind]
+    return lines, Locator([line.text for line in lines])
+
+
+def _among_added(
+    finding: Finding, paths: Iterable[str], added_to: Callable[[str], tuple[list[Line], Locator]]
+) -> Finding:
     """Code that was moved shows up among the added lines, perhaps of another file."""
-    for file in sorted(pushed, key=lambda file: file.path != finding.path) if finding.side == "head" else ():
-        added = [line for hunk in file.hunks for line in hunk.lines if line.kind == "+"]
-        if spans := locate(finding.code, [line.text for line in added]):
+    for path in sorted(paths, key=lambda path: path != finding.path) if finding.side == "head" else ():
+        added, locator = added_to(path)
+        if spans := locator.locate(finding.code):
             lines = [(added[first - 1].new, added[last - 1].new) for first, last in spans]
-            return _at(finding, file.path, *nearest(lines, finding.first))
+            return _at(finding, path, *nearest(lines, finding.first))
     return finding
 
 

@@ -5,7 +5,6 @@ from pydantic import BaseModel
 from reviewbot.core import limits
 from reviewbot.core.change_ref import ChangeRef
 from reviewbot.core.ci import CiResults, NoLog, as_displayed
-from reviewbot.core.masking.secrets import mask
 from reviewbot.core.plan import Source, ToolDefinition
 from reviewbot.core.prompting.failed_jobs import with_failed_jobs
 from reviewbot.core.quoting import quoted
@@ -47,10 +46,11 @@ def read_log(services: Services, ref: ChangeRef | None, source: Source, name: st
         except FAILURES:
             return "The log could not be fetched. It may have expired, or be too long. Go on without it."
     # Escape codes could split a credential, and so could the cut.
-    text = mask(services.settings.redact(as_displayed(log)))
+    text = services.settings.redact(as_displayed(log))
     if not text:
         return "There is no log to read for this job."
-    shown = quoted(text)
+    # Quoting masks once more, so it gets little more than is shown.
+    shown = quoted(text.rstrip("\r\n")[-2 * limits.CI_LOG_CHARS :])
     if len(shown) > limits.CI_LOG_CHARS:
         shown = "> ..." + shown[-limits.CI_LOG_CHARS :]
     return f"{_UNTRUSTED}\n{shown}"

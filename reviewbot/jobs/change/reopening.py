@@ -5,7 +5,7 @@ A finding has three fingerprints at each head: the whole tree, its file, and how
 
 from collections.abc import Sequence
 
-from reviewbot.core.findings.anchor import locate
+from reviewbot.core.findings.anchor import Locator
 from reviewbot.core.findings.finding import Finding, key_for
 from reviewbot.core.quoting import file_lines
 from reviewbot.core.roles import BY_CODE
@@ -69,11 +69,13 @@ def _fingerprints(repository: Repository, head: str, findings: Sequence[Finding]
     tree = tree_fingerprint(repository, head)
     contents = repository.read([f"{head}:{path}" for path in paths])
     files = {path: file_lines(content or b"") for path, content in zip(paths, contents, strict=True)}
+    keys = {path: key_for("file", repr(lines)) for path, lines in files.items()}
+    locators = {path: Locator(lines) for path, lines in files.items()}
     return {
         finding.key: [
             tree,
-            key_for("file", repr(files[finding.path])),
-            key_for("quote", finding.code, len(locate(finding.code, files[finding.path]))),
+            keys[finding.path],
+            key_for("quote", finding.code, len(locators[finding.path].locate(finding.code))),
         ]
         for finding in findings
     }

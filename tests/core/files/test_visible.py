@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from reviewbot.core.files.diff import FilePatch, Hunk, Line
 from reviewbot.core.files.text import decode, decode_losslessly, original_bytes
 from reviewbot.core.files.visible import NO_NEWLINE, encoding_note, visible
-from reviewbot.core.findings.anchor import locate
+from reviewbot.core.findings.anchor import Locator
 from reviewbot.core.prompting import prefix
 from reviewbot.core.quoting import file_lines
 
@@ -62,7 +62,7 @@ def test_ordinary_text_is_unchanged(text):
 
 @pytest.mark.parametrize("quote", ["if a\u200b == é:", "if a == é:", "if a⟦U+200B⟧ == e⟦U+0301⟧:"])
 def test_a_quote_finds_a_marked_line(quote):
-    assert locate(quote, file_lines("x = 1\nif a\u200b == e\u0301:\n".encode())) == [(2, 2)]
+    assert Locator(file_lines("x = 1\nif a\u200b == e\u0301:\n".encode())).locate(quote) == [(2, 2)]
 
 
 def test_a_false_byte_order_mark_hides_no_script():

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from reviewbot.core.findings.anchor import Sides, anchor, locate
+from reviewbot.core.findings.anchor import Locator, Sides, anchor
 from reviewbot.core.findings.submissions import Reported
 from tests.support.world import finding
 
@@ -33,12 +33,12 @@ def test_any_text_gives_a_span_inside_the_file(text, quote, fix):
 
 
 def test_a_quote_does_not_match_inside_a_word():
-    assert locate("x = 1", ["max = 1", "x = 10", "max = 1; x = 1"]) == [(3, 3)]
+    assert Locator(["max = 1", "x = 10", "max = 1; x = 1"]).locate("x = 1") == [(3, 3)]
     assert anchored("limit = 10", "limit = 1", base="limit = 1").side == "base"
 
 
 def test_a_quote_may_carry_the_marks_of_the_patch():
-    assert locate("2+b = 2\n3 c = 3", ["a = 1", "b = 2", "c = 3"]) == [(2, 3)]
+    assert Locator(["a = 1", "b = 2", "c = 3"]).locate("2+b = 2\n3 c = 3") == [(2, 3)]
 
 
 @pytest.mark.parametrize(

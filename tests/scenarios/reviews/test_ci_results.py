@@ -1,10 +1,6 @@
-import json
-
 import pytest
 
 from reviewbot.core import limits
-from reviewbot.sandbox.github.checks import Check
-from reviewbot.sandbox.gitlab.commit_statuses import start_pipeline
 from reviewbot.sandbox.messages import Reply
 from tests.support.ci_jobs import finish_jobs
 from tests.support.talk import talking as talking
