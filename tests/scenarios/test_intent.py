@@ -3,14 +3,17 @@
 import pytest
 
 from reviewbot.core.background import Background, Issue
+from reviewbot.core.config.policy import Policy, Rollout, Rule
+from reviewbot.core.config.review_config import ReviewConfig
 from reviewbot.core.plan import Source
 from reviewbot.core.prompting.background import background_block
 from reviewbot.core.review_state import Version
 from reviewbot.forge.github.intent import closing_links
+from reviewbot.jobs.review.intent import _is_no_stricter
 from reviewbot.resources import prompt
 from reviewbot.sandbox.messages import Reply
 from tests.support.story import Story, code
-from tests.support.world import calls_by
+from tests.support.world import calls_by, ref
 
 KEY = "ghp_" + "aB3dE5gH7jK9mN1pQ3sT5vW7yZ9bC1dE3fG5"
 
@@ -86,6 +89,17 @@ def test_another_projects_issue_is_read_only_if_it_is_public_and_the_operator_al
     story.review()
 
     assert [name for name in names if f"Wish of acme/{name}" in lead_request(world).text] == ["open"]
+
+
+@pytest.mark.parametrize(
+    ("own", "read"), [(["anthropic"], True), (["anthropic", "openai", "bedrock"], False)]
+)
+def test_a_pinned_projects_issue_is_read_only_within_its_pin(own, read):
+    def pinned_to(providers):
+        rollout = Rollout(projects=[Rule(match="acme", providers=providers)])
+        return Policy([ref("acme/shop", 1)], rollout, "comment", ReviewConfig(), [])
+
+    assert _is_no_stricter(pinned_to(["anthropic", "openai"]), pinned_to(own)) == read
 
 
 @pytest.mark.only_on("gitlab", reason="GitHub has no such issues")

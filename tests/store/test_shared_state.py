@@ -156,7 +156,7 @@ def test_a_message_that_is_delivered_twice_claims_its_job_once(db):
     jobs.confirm(db, holder)
 
 
-def test_a_run_that_was_taken_over_can_neither_call_nor_finish(db):
+def test_only_a_lapsed_run_is_taken_over_and_can_then_neither_call_nor_finish(db):
     job = jobs.start(db, ref("acme/shop", 1), "cli", SILENT, 60)
     run = Run(job_id=job.id, part=0, reviewer="generalist", model=MODEL, effort="low")
     with db.write() as session:
@@ -164,6 +164,8 @@ def test_a_run_that_was_taken_over_can_neither_call_nor_finish(db):
     _, lapsed, _ = leases.claim_run(db, job.id, job.epoch, run.id, -1)
     _, current, taken = leases.claim_run(db, job.id, job.epoch, run.id, 60)
     assert taken
+    _, _, taken_again = leases.claim_run(db, job.id, job.epoch, run.id, 60)
+    assert not taken_again
 
     with pytest.raises(Stopped):
         call_rows.reserve(db, entry_of(job, lapsed), QUOTE, 5)

@@ -67,11 +67,13 @@ def test_an_edited_comment_never_counts(story, severity, text):
     assert "overrode" not in story.summary
 
 
-def test_a_bot_cannot_dismiss(story):
+def test_a_bot_can_neither_dismiss_nor_break_glass(story):
     story.begin()
     story.mr.project.add_member(story.world.forge.add_user("linter", bot=True), MAINTAINER)
     story.mr.comment("linter", "Acknowledged", story.thread)
-    assert len(story.review().json["findings"]) == 1
+    story.mr.comment("linter", "break glass")
+    result = story.review().json
+    assert (len(result["findings"]), result["verdict"]) == (1, "approved_with_comments")
 
 
 def test_a_review_parses_no_comment(story, parsed):

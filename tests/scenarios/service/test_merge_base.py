@@ -155,6 +155,12 @@ def test_a_command_withdraws_the_approval_before_it_calls_a_model(world, mr):
     assert_reviewed_again(world, mr)
 
 
+@pytest.mark.either_forge
+def test_no_approval_stands_if_the_target_is_rewound_as_it_is_cast(world, mr):
+    world.before("approve", lambda: rewind(world, mr))
+    assert (world.review(mr).status, mr.approvals) == (3, [])
+
+
 def test_break_glass_does_not_cover_what_a_rewound_target_brings_in(world, mr):
     mr.comment("max", "break glass: hotfix")
     world.review(mr)
