@@ -61,8 +61,8 @@ def answer_merge_group(services: Services, ref: ChangeRef, event: MergeGroupEven
         return
     checks = services.change(ref).checks
     members = [ref._replace(number=number) for number in checks.queued(event.branch)]
-    gates = {
-        label_of(services, each): gate_of_change(services, services.change(each).snapshot())
-        for each in members
-    }
+    gates = {}
+    for member in members:
+        change = services.change(member)
+        gates[label_of(services, member)] = gate_of_change(services, change, change.snapshot())
     checks.report(event.head, queue_gate(gates))

@@ -4,8 +4,10 @@ from reviewbot.core.change_ref import ChangeRef
 from reviewbot.core.change_request import Snapshot
 from reviewbot.core.errors import TransientError
 from reviewbot.core.job_states import JobState
+from reviewbot.core.review_state import ReviewState
 from reviewbot.core.verdict.gate import Gate, GateState, Progress, gate_of, shared_gate
 from reviewbot.core.verdict.validity import describes
+from reviewbot.forge.base import ChangeRequest
 from reviewbot.jobs.job_history import is_current
 from reviewbot.jobs.memory import remembered_notes
 from reviewbot.jobs.posting.break_glass import find_break_glass
@@ -48,24 +50,27 @@ def update_gate(services: Services, ref: ChangeRef, own_job: Job | None = None) 
 
 def _write(services: Services, ref: ChangeRef, own_job: Job | None) -> bool:
     """Whether anything had to be written."""
-    snapshot = services.change(ref).snapshot()
+    change = services.change(ref)
+    snapshot = change.snapshot()
     if not (head := snapshot.head):
         return False
     if own_job and not (is_current(own_job, snapshot) and own_job.request["head"] in (None, head)):
         return False  # The job for the newer version knows more.
-    gates = {ref: gate_of_change(services, snapshot, own_job)} if snapshot.is_open else {}
+    gates = {ref: gate_of_change(services, change, snapshot, own_job)} if snapshot.is_open else {}
+    changes = {ref: change}
     # Others can only lower it, and may have been waiting for this one to pass or close.
     if all(gate.state is GateState.PASS for gate in gates.values()):
         for other in changes_at(services, ref, head):
             if other.number == ref.number:
                 continue
-            theirs = services.change(other).snapshot()
+            changes[other] = services.change(other)
+            theirs = changes[other].snapshot()
             if theirs.check_scope == snapshot.check_scope:
-                gates[other] = gate_of_change(services, theirs)
+                gates[other] = gate_of_change(services, changes[other], theirs)
     if not gates:
         return False
     gate = shared_gate({label_of(services, each): gate for each, gate in gates.items()})
-    return sum(services.change(each).checks.report(head, gate) for each in gates) > 0
+    return sum(changes[each].checks.report(head, gate) for each in gates) > 0
 
 
 def changes_at(services: Services, ref: ChangeRef, head: str) -> list[ChangeRef]:
@@ -79,18 +84,23 @@ def label_of(services: Services, ref: ChangeRef) -> str:
     return services.forge(ref.forge).markup.change_label(ref.number)
 
 
-def gate_of_change(services: Services, snapshot: Snapshot, own_job: Job | None = None) -> Gate:
+def gate_of_change(
+    services: Services, change: ChangeRequest, snapshot: Snapshot, own_job: Job | None = None
+) -> Gate:
     """What people did is read afresh, as the summary may not show it yet."""
     ref = snapshot.ref
-    change = services.change(ref)
+    history = [own_job] if own_job else queue.history(services.db, ref)
+    progress = Progress.IDLE
+    if history and is_current(history[0], snapshot):
+        progress = _PROGRESS.get(history[0].state, Progress.IDLE)
+    # While a review is under way only break glass can pass it, and the service records each use as a job.
+    may_be_overridden = own_job or any(job.override_by and job.head == snapshot.head for job in history)
+    if progress is Progress.UNDER_WAY and not may_be_overridden:
+        return gate_of(ReviewState(), snapshot, progress, None, change.forge.bot.username)
     bot_notes = remembered_notes(services, ref, change)
     state = posted_state(change, bot_notes, snapshot)
     state.break_glass = find_break_glass(change, bot_notes, snapshot)
     state.cleared_by = find_clearer(change, bot_notes, snapshot, state)
-    latest = own_job or queue.latest(services.db, ref)
-    progress = Progress.IDLE
-    if latest and is_current(latest, snapshot):
-        progress = _PROGRESS.get(latest.state, Progress.IDLE)
     skipped = None
     if progress is Progress.IDLE and not describes(state, snapshot):
         if not may_spend(change, snapshot):

@@ -6,11 +6,13 @@ from reviewbot.cli.review.gating import gate_following, show_gate
 from reviewbot.core.inbox_events import WHOLE_PROJECT, ApprovalChange, RefreshEvent, RerunEvent
 from reviewbot.core.job_requests import ReviewRequest
 from reviewbot.core.job_states import JobState, Origin
+from reviewbot.intake.refresh import refresh
 from reviewbot.jobs import gate as gate_module
 from reviewbot.jobs.services import Services
 from reviewbot.sandbox.gitlab.commit_statuses import start_pipeline
 from reviewbot.settings import load_settings
 from reviewbot.store import events, jobs
+from reviewbot.store.scheduling import queue
 from tests.support.gates import gate, shown, with_pipeline
 from tests.support.talk import BUG, merge_request_with_people
 from tests.support.world import finding, ref_of, submit
@@ -69,6 +71,22 @@ def test_it_follows_a_dismissal_its_undoing_and_break_glass(world, talk):
         assert gate(mr) == state
     talk.say("mia", "break glass: the site is down")
     assert gate(mr) == "pass"
+
+
+def test_a_queued_review_makes_it_pending_without_the_notes_unless_glass_was_broken(world, mr):
+    services = Services(load_settings())
+    ref = ref_of(mr)
+
+    def notes_read_for_a_queued_review():
+        queue.enqueue(services.db, ref, Origin.REQUEST, ReviewRequest(head=mr.head, full=True))
+        before = len(world.asked("read notes"))
+        gate_module.update_gate(services, ref)
+        return len(world.asked("read notes")) - before
+
+    assert (notes_read_for_a_queued_review(), gate(mr)) == (0, "pending")
+    mr.comment("mia", "break glass: the site is down")
+    refresh(services, ref)
+    assert (notes_read_for_a_queued_review(), gate(mr)) == (2, "pass")
 
 
 def test_an_unread_file_fails_it_until_a_writer_approves(talk):

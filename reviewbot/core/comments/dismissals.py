@@ -16,7 +16,7 @@ class People:
     # Looks a user's role up, by id.
     role: Callable[[int], Role]
     # Whether the project lets a push resolve the threads that it outdates.
-    pushes_resolve: bool
+    pushes_resolve: Callable[[], bool]
     # The user name that commands address.
     bot_name: str
     is_bot: Callable[[User], bool]
@@ -106,4 +106,4 @@ def _resolver(thread: Thread, finding: Finding, people: People) -> User | None:
         and finding.dismissed_by == resolver.username
         and not finding.dismissal_reason
     )
-    return resolver if resolved_before or not (people.pushes_resolve and outdated_it) else None
+    return resolver if resolved_before or not (outdated_it and people.pushes_resolve()) else None

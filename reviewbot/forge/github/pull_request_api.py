@@ -48,7 +48,11 @@ class GitHubPullRequest:
         self.intent = GitHubIntent(self._api, client.url, lambda: self._repository, ref.number)
         self._reviews = Reviews(self._api, ref.number, lambda: client.bot.id)
         self._votes = Votes(self._api, self._reviews, lambda: self._pull().head.sha)
-        self._signatures = Signatures(lambda: client.signing_key, lambda: self._repository.id, ref.number)
+        # From a snapshot, which saves a request for the repository.
+        self._project_id: int | None = None
+        self._signatures = Signatures(
+            lambda: client.signing_key, lambda: self._project_id or self._repository.id, ref.number
+        )
         # None before any try.
         self._may_resolve: bool | None = None
 
@@ -79,7 +83,9 @@ class GitHubPullRequest:
             target = pull.base.sha
             base = self._merge_base(target, head)
         version = Version(base=base, head=head) if base else None
-        return pull.snapshot(self._ref).model_copy(update={"version": version, "target_commit": target})
+        snapshot = pull.snapshot(self._ref)
+        self._project_id = snapshot.project_id
+        return snapshot.model_copy(update={"version": version, "target_commit": target})
 
     def until_settled(self, expected_head: str | None = None) -> Iterator[Snapshot]:
         problem = "GitHub finds no commit that this pull request shares with its base branch."

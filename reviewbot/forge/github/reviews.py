@@ -79,9 +79,10 @@ class Reviews:
         """Without an `event`, it is pending."""
         return Review.model_validate(self._api.post(f"{self._pull}/reviews", body=signed(text), **fields))
 
-    def discard_leftovers(self) -> bool:
+    def discard_leftovers(self, votes: list[Review] | None = None) -> bool:
         """Deletes the pending review of a job that did not finish. Whether none of anyone's is left."""
-        pending = (each for each in self.votes() if each.state == "PENDING" and self.is_by_account(each))
+        votes = self.votes() if votes is None else votes
+        pending = (each for each in votes if each.state == "PENDING" and self.is_by_account(each))
         return all(self._discard(review) for review in pending)
 
     def open_thread(self, thread: NewThread, head: str) -> bool:

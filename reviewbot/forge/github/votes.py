@@ -53,9 +53,10 @@ class Votes:
         # GitHub would count an approval of an older commit.
         if self._head() != head:
             return False
-        own = self._standing(self._reviews.votes())
+        reviews = self._reviews.votes()
+        own = self._standing(reviews)
         stands = own and own.state == _APPROVED and own.commit_id == head
-        if not (stands or self._cast("APPROVE", _APPROVAL, head)):
+        if not (stands or self._cast("APPROVE", _APPROVAL, head, reviews)):
             # An approval of an earlier head would go on counting for this one.
             self.unapprove()
             return False
@@ -67,13 +68,14 @@ class Votes:
 
     def request_changes(self, *, may_cast: bool) -> bool:
         """Whether one now stands."""
-        own = self._standing(self._reviews.votes())
+        reviews = self._reviews.votes()
+        own = self._standing(reviews)
         self.objection_is_stuck = False
         if own and own.state == _OBJECTED:
             if may_cast and self._reviews.is_own(own):
                 self._reword(own, _OBJECTION)
             return True
-        return may_cast and self._cast("REQUEST_CHANGES", _OBJECTION, self._head())
+        return may_cast and self._cast("REQUEST_CHANGES", _OBJECTION, self._head(), reviews)
 
     def withdraw_objection(self) -> None:
         reviews = self._reviews.votes()
@@ -91,7 +93,7 @@ class Votes:
         own = self._standing(reviews)
         if not (own and own.state == _APPROVED) or self._dismiss_approvals(reviews):
             return
-        if not self._cast("REQUEST_CHANGES", _IN_PLACE_OF_APPROVAL, self._head()):
+        if not self._cast("REQUEST_CHANGES", _IN_PLACE_OF_APPROVAL, self._head(), reviews):
             raise SetupError(
                 "The bot's approval no longer holds, and GitHub lets it neither dismiss nor replace it. "
                 "Dismiss it by hand. Then give the bot write access to pull requests, "
@@ -102,9 +104,9 @@ class Votes:
     def _standing(self, reviews: list[Review]) -> Review | None:
         return next(filter(self._reviews.is_by_account, _latest_votes(reviews)), None)
 
-    def _cast(self, event: str, text: str, head: str) -> bool:
+    def _cast(self, event: str, text: str, head: str, reviews: list[Review]) -> bool:
         """A pending review blocks the next one."""
-        self._reviews.discard_leftovers()
+        self._reviews.discard_leftovers(reviews)
         return accepted(lambda: self._reviews.create(text, event=event, commit_id=head))
 
     def _dismiss_approvals(self, reviews: list[Review]) -> bool:

@@ -1,6 +1,7 @@
 """The jobs of a merge request's head pipeline: their reports and their logs."""
 
 import re
+from collections.abc import Callable
 from urllib.parse import quote
 
 from pydantic import BaseModel, TypeAdapter
@@ -27,10 +28,6 @@ _TRACED_VARIABLE = re.compile(r"^\++ (?:export \w+=|\$env:)|CI_DEBUG_TRACE=\W?tr
 _LESS_VISIBLE = "The log is not read, because some who can see this merge request may not see its jobs' logs."
 
 
-class _MergeRequest(BaseModel):
-    head_pipeline: Pipeline | None = None
-
-
 class _Commit(BaseModel):
     parent_ids: list[str]
 
@@ -54,10 +51,13 @@ class _Project(BaseModel):
 
 
 class GitLabCi:
-    def __init__(self, client: GitLab, project: str, iid: int) -> None:
+    def __init__(
+        self, client: GitLab, project: str, iid: int, head_pipeline: Callable[[], Pipeline | None]
+    ) -> None:
         self._client = client
         self._project = f"/projects/{quote(project, safe='')}"
         self._iid = iid
+        self._head_pipeline = head_pipeline
 
     def results(self, head: str, *, linted: bool) -> CiResults:
         downloads = self._client.api.downloads()
@@ -101,8 +101,7 @@ class GitLabCi:
         return text
 
     def _pipeline_of(self, downloads: Downloads, head: str) -> Pipeline | None:
-        found = downloads.json(f"{self._project}/merge_requests/{self._iid}")
-        pipeline = _MergeRequest.model_validate(found).head_pipeline
+        pipeline = self._head_pipeline()
         if pipeline is None:
             return None
         commit = f"/projects/{pipeline.project_id}/repository/commits/{pipeline.sha}"

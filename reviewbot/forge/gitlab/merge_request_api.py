@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from datetime import datetime
 from functools import cached_property
+from typing import Any
 
 from reviewbot.core.change_ref import ChangeRef
 from reviewbot.core.change_request import Approval, Discussion, Note, Role, Snapshot
@@ -18,6 +19,7 @@ from reviewbot.forge.gitlab.client import GitLab
 from reviewbot.forge.gitlab.descriptions import require_no_quick_action
 from reviewbot.forge.gitlab.drafts import Drafts, position_fields
 from reviewbot.forge.gitlab.intent import GitLabIntent
+from reviewbot.forge.gitlab.pipelines import Pipeline
 from reviewbot.forge.gitlab.statuses import Statuses
 from reviewbot.forge.gitlab.votes import Votes
 from reviewbot.forge.http import accepted, unless_missing
@@ -40,10 +42,14 @@ class GitLabMergeRequest:
         self._project_handle = client.project(ref.project)
         self._handle = self._project_handle.mergerequests.get(self._iid, lazy=True)
         self._route = f"{self._project_handle.mergerequests.path}/{self._iid}"
-        self.checks = Statuses(client, ref.project, self._iid)
-        self.ci = GitLabCi(client, ref.project, self._iid)
+        # GitLab's answer for the latest snapshot, which also has the pipeline and the project's id.
+        self._answer: dict[str, Any] = {}
+        self.checks = Statuses(client, self._iid, self._head_pipeline)
+        self.ci = GitLabCi(client, ref.project, self._iid, self._head_pipeline)
         self.intent = GitLabIntent(client, lambda: self._project, self._iid)
-        self._signatures = Signatures(key, lambda: self._project.id, self._iid)
+        self._signatures = Signatures(
+            key, lambda: self._answer.get("project_id") or self._project.id, self._iid
+        )
         self._drafts = Drafts(self._handle)
         self._votes = Votes(client, ref.project, self._iid, lambda: self._project.path_with_namespace)
 
@@ -64,8 +70,15 @@ class GitLabMergeRequest:
         return self._project.visibility != "private"
 
     def snapshot(self) -> Snapshot:
-        found = self._project_handle.mergerequests.get(self._iid)
-        return api_models.MergeRequest.model_validate(found.asdict()).snapshot(self._ref)
+        self._answer = self._read()
+        return api_models.MergeRequest.model_validate(self._answer).snapshot(self._ref)
+
+    def _read(self) -> dict[str, Any]:
+        return self._project_handle.mergerequests.get(self._iid).asdict()
+
+    def _head_pipeline(self) -> Pipeline | None:
+        found = (self._answer or self._read()).get("head_pipeline")
+        return Pipeline.model_validate(found) if found else None
 
     def until_settled(self, expected_head: str | None = None) -> Iterator[Snapshot]:
         problem = "GitLab has not worked out this merge request's diff. Does its branch have commits?"

@@ -4,7 +4,7 @@ The status only ever joins the merge request's own pipeline. Without one, GitLab
 status alone, and "Pipelines must succeed" would take that for the project's tests.
 """
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from itertools import chain, count
 
 from reviewbot.core.errors import TransientError
@@ -17,16 +17,15 @@ _STATES = {GateState.PASS: "success", GateState.FAIL: "failed", GateState.PENDIN
 
 
 class Statuses:
-    def __init__(self, client: GitLab, project: str, iid: int) -> None:
+    def __init__(self, client: GitLab, iid: int, head_pipeline: Callable[[], Pipeline | None]) -> None:
         self._client = client
-        self._project = project
         self._iid = iid
+        self._head_pipeline = head_pipeline
 
     def report(self, commit: str, gate: Gate) -> bool:
-        merge_request = self._client.project(self._project).mergerequests.get(self._iid).asdict()
-        if not merge_request.get("head_pipeline"):
+        pipeline = self._head_pipeline()
+        if pipeline is None:
             return False
-        pipeline = Pipeline.model_validate(merge_request["head_pipeline"])
         project = self._client.project(pipeline.project_id)
         if not pipeline.is_of(commit, self._iid, lambda: project.commits.get(pipeline.sha).parent_ids):
             return False

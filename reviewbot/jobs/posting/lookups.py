@@ -30,7 +30,7 @@ def read_people(change: ChangeRequest, snapshot: Snapshot) -> People:
     return People(
         snapshot.author,
         cache(change.role),
-        change.pushes_resolve_threads,
+        lambda: change.pushes_resolve_threads,
         bot_name=change.forge.bot.username,
         is_bot=change.forge.is_bot,
         was_edited=change.was_edited,

@@ -5,12 +5,12 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from sqlalchemy import bindparam, case, exists, func, literal_column, select, update
+from sqlalchemy import ColumnElement, bindparam, case, exists, func, literal_column, select, update
 from sqlalchemy.orm import Session, aliased
 
 from reviewbot.core.change_ref import ChangeRef
 from reviewbot.core.inbox_events import JobProgress
-from reviewbot.core.job_kinds import BACKGROUND, DECIDING, MEASURING, Kind
+from reviewbot.core.job_kinds import BACKGROUND, DECIDING, MEASURING, REVIEWS, Kind
 from reviewbot.core.job_requests import JobRequest
 from reviewbot.core.job_states import ENDED, ONE_OFF, WAITING, JobState, Origin
 from reviewbot.store import events, jobs
@@ -43,8 +43,15 @@ def enqueue(
 
 
 def history(db: Database, ref: ChangeRef) -> Sequence[Job]:
-    """The service's reviews and uses of break glass on a change, newest first."""
-    return _of_change(db, ref, DECIDING)
+    """The service's reviews and uses of break glass on a change, newest first.
+
+    Of those before the last finished review, only the unfinished ones and the uses of break glass still matter.
+    """
+    finished = select(func.coalesce(func.max(Job.id), 0)).where(
+        _is_own(ref, REVIEWS), Job.state == JobState.DONE, Job.head.is_not(None)
+    )
+    is_recent = Job.id >= finished.correlate(None).scalar_subquery()
+    return _of_change(db, ref, DECIDING, is_recent | Job.state.not_in(ENDED) | Job.override_by.is_not(None))
 
 
 def latest(db: Database, ref: ChangeRef) -> Job | None:
@@ -60,10 +67,18 @@ def descriptions(db: Database, ref: ChangeRef) -> Sequence[Job]:
     return _of_change(db, ref, (Kind.DESCRIBE,))
 
 
+def _is_own(ref: ChangeRef, kinds: Collection[Kind]) -> ColumnElement[bool]:
+    return Job.is_for(ref) & Job.origin.not_in(ONE_OFF) & Job.kind.in_(kinds)
+
+
 def _of_change(
-    db: Database, ref: ChangeRef, kinds: Collection[Kind], most: int | None = None
+    db: Database,
+    ref: ChangeRef,
+    kinds: Collection[Kind],
+    *wanted: ColumnElement[bool],
+    most: int | None = None,
 ) -> Sequence[Job]:
-    own = select(Job).where(Job.is_for(ref), Job.origin.not_in(ONE_OFF), Job.kind.in_(kinds))
+    own = select(Job).where(_is_own(ref, kinds), *wanted)
     with db.read() as session:
         return session.scalars(own.order_by(Job.id.desc()).limit(most)).all()
 
