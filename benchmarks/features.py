@@ -14,6 +14,7 @@ import random
 from base64 import b64encode
 from contextlib import ExitStack, chdir, contextmanager, redirect_stderr, redirect_stdout
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -270,6 +271,7 @@ def main():
     options = parser.parse_args()
     if not set(options.sections) <= set(sections):
         parser.error(f"Choose from {', '.join(sections)}.")
+    import_module("anthropic")  # Or the first review would pay for it.
     print(f"{os.cpu_count()} cores. Seconds, and CPU seconds in brackets.")
     print(f"{'':34}{'usual':>16}{'ten times':>16}{'ratio':>16}")
     for name in options.sections:

@@ -18,6 +18,19 @@ _OPTIONS.log_errors = False
 _OPTIONS.max_mem = 1 << 20
 # A pattern such as `*.snap` or `gen/*.pb.go`.
 _ENDING = re.compile(r"(?!!)(?:.*/)?[^/*]*+\*++[^/.]*+\.[^/]++")
+# The plainly named folders at the start of a pattern such as `/billing/api/**/*.py`.
+_FOLDERS = re.compile(r"!?/((?:\w[\w.-]*+/)*+)")
+
+
+class _Pattern(GitIgnoreSpecPattern):
+    """Each folder's settings add patterns, so one spares RE2 the paths outside its folder."""
+
+    def __init__(self, pattern: str, *, folders: bool) -> None:
+        super().__init__(_compile(pattern, folders), not pattern.startswith("!"))
+        self._start = found[1] if (found := _FOLDERS.match(pattern)) else ""
+
+    def match_file(self, file: Any) -> Any:
+        return super().match_file(file) if file.startswith(self._start) else None
 
 
 class Globs:
@@ -25,10 +38,7 @@ class Globs:
 
     def __init__(self, patterns: Iterable[str], *, endings_match_folders: bool = True) -> None:
         compiled = [
-            GitIgnoreSpecPattern(
-                _compile(pattern, endings_match_folders or not _ENDING.fullmatch(pattern)),
-                not pattern.startswith("!"),
-            )
+            _Pattern(pattern, folders=endings_match_folders or not _ENDING.fullmatch(pattern))
             for pattern in patterns
             if pattern.strip() and not pattern.startswith("#")
         ]

@@ -8,6 +8,7 @@ import re
 import textwrap
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import takewhile
 
 from reviewbot.core.files.paths import LANGUAGES
@@ -224,6 +225,8 @@ def _paragraph(lines: list[str], reference: re.Pattern[str], *, keep_italics: bo
     return "\n".join(result)
 
 
+# Laying out a long summary renders each finding many times.
+@lru_cache(maxsize=2048)
 def _line(text: str, reference: re.Pattern[str], *, keep_bold: bool, keep_italics: bool = False) -> str:
     outline, written = _lift_spans(re.sub(r"\s", " ", _printable(text)))
     spans: list[str] = []
