@@ -59,7 +59,8 @@ def _second_runs(items):
         if "world" in item.fixturenames and hasattr(item, "callspec"):
             tests[item.originalname, item.path][item.callspec.params.get("forge_kind")].append(item)
     for (name, _), by_forge in tests.items():
-        if by_forge.keys() == FORGE_STAND_INS.keys():
+        # A test that lists other cases for each forge runs whole in the first half.
+        if by_forge.keys() == FORGE_STAND_INS.keys() and len(set(map(len, by_forge.values()))) == 1:
             for turn, runs in enumerate(zip(*by_forge.values(), strict=True), crc32(name.encode())):
                 yield runs[turn % len(runs)]
 
