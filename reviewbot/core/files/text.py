@@ -21,6 +21,7 @@ INVALID_BYTE = re.compile("[\U0010fe80-\U0010feff]")
 _NOT_TEXT = re.compile("[\udc80-\udcff\U0010fe80-\U0010feff]")
 # The ASCII of the code around them would outweigh these words in the guess.
 _FOREIGN_WORD = re.compile(rb"[A-Za-z]{0,12}+(?:[\x80-\xff][\x40-\x7e]{0,12}+)++")
+_TWO_FOREIGN_BYTES = re.compile(rb"[\x80-\xff]{2}")
 _SAMPLE_WORDS = 500
 
 
@@ -78,10 +79,12 @@ def _detect(content: bytes) -> str | None:
         return BYTE_ORDER_MARKS[opening[:2]]
     import chardet  # Slow to load.
 
-    words = (word[0] + b"\n" for word in islice(_FOREIGN_WORD.finditer(content), _SAMPLE_WORDS))
+    words = b"".join(word[0] + b"\n" for word in islice(_FOREIGN_WORD.finditer(content), _SAMPLE_WORDS))
     return chardet.detect(
-        opening if wide else b"".join(words),
+        opening if wide else words,
         include_encodings=UTF_16 if wide else (*UTF_8, *LEGACY),
+        # A Cyrillic word is wholly outside ASCII. chardet does not know that, and reads café as cafй.
+        exclude_encodings=None if _TWO_FOREIGN_BYTES.search(words) else ("cp1251",),
         compat_names=False,
         no_match_encoding=None if wide else "cp1252",
     )["encoding"]

@@ -3,9 +3,10 @@
 import json
 from collections.abc import Callable, Hashable
 from dataclasses import replace
+from functools import partial
+from typing import cast
 
 import openai
-from openai.types.responses import Response, ResponseStreamEvent, ResponseUsage
 
 from reviewbot.core.errors import SetupError
 from reviewbot.core.models.catalogue import Effort, Usage
@@ -16,7 +17,7 @@ from reviewbot.llm.entra import entra_advice, entra_tokens
 from reviewbot.llm.http_errors import Advice
 from reviewbot.llm.openai.errors import advice_for, reply_to_error, reply_to_stream_error
 from reviewbot.llm.openai.responses_items import Item, has_refusal, items_of, turn_of
-from reviewbot.llm.openai.responses_layout import arguments_of, top_level_effort
+from reviewbot.llm.openai.responses_layout import body_of, top_level_effort
 from reviewbot.llm.openai.sdk_client import build_client
 from reviewbot.llm.provider import Caching, Request
 from reviewbot.llm.reply import Ending, Fault, Reply
@@ -66,12 +67,14 @@ class OpenAIProvider:
         return len(json.dumps(shown, ensure_ascii=False))
 
     def send(self, request: Request, max_tokens: int, progress: CallProgress) -> Reply:
-        arguments = arguments_of(request, self._settings.catalogue[request.model], max_tokens)
+        body = body_of(request, self._settings.catalogue[request.model], max_tokens)
+        # As plain JSON: the SDK's types for this API take longer to load than the SDK itself.
+        post = partial(self._sdk.post, "/responses", cast_to=object)
         try:
             if request.caching is Caching.WARM:
-                return _whole_reply(self._sdk.responses.create(**arguments), [], progress)
+                return _whole_reply(cast(Item, post(body=body)), [], progress)
             with (
-                self._sdk.responses.create(**arguments, stream=True) as stream,
+                post(body=body | {"stream": True}, stream=True, stream_cls=openai.Stream[Item]) as stream,
                 http_handling.reading(stream.response, progress),
             ):
                 return _read(stream, progress)
@@ -107,44 +110,44 @@ class AzureProvider(OpenAIProvider):
         return replace(advice, credentials=entra_advice("Cognitive Services OpenAI User", _ENTRA_TOKEN))
 
 
-def _read(stream: openai.Stream[ResponseStreamEvent], progress: CallProgress) -> Reply:
+def _read(stream: openai.Stream[Item], progress: CallProgress) -> Reply:
     items: list[Item] = []
     # Those that are not done, by their place in the output.
     begun: dict[int, Item] = {}
     progress.said_so_far = lambda: turn_of([*items, *begun.values()], cut_off=True)
     started = False
-    ending: Response | None = None
+    ending: Item | None = None
     for event in stream:
         if progress.abandoned:
             break
-        if not str(event.type).startswith(("response.", "error")):
+        if not str(event.get("type")).startswith(("response.", "error")):
             continue
         started = True
         progress.record_event()
-        match event.type:
+        match event["type"]:
             case "response.output_item.added":
-                begun[event.output_index] = event.item.to_dict()
-                progress.start_part(thinking=event.item.type == "reasoning")
+                begun[event["output_index"]] = event["item"]
+                progress.start_part(thinking=event["item"]["type"] == "reasoning")
             case "response.output_text.delta":
-                item = begun.setdefault(event.output_index, {"type": "message"})
+                item = begun.setdefault(event["output_index"], {"type": "message"})
                 item["content"] = item.get("content") or [{"type": "output_text", "text": ""}]
-                item["content"][-1]["text"] += event.delta
-                progress.shown_chars += len(event.delta)
+                item["content"][-1]["text"] += event["delta"]
+                progress.shown_chars += len(event["delta"])
             case "response.function_call_arguments.delta":
                 item = begun.setdefault(
-                    event.output_index, {"type": "function_call", "call_id": "", "name": ""}
+                    event["output_index"], {"type": "function_call", "call_id": "", "name": ""}
                 )
-                item["arguments"] = (item.get("arguments") or "") + event.delta
-                progress.shown_chars += len(event.delta)
+                item["arguments"] = (item.get("arguments") or "") + event["delta"]
+                progress.shown_chars += len(event["delta"])
             case "response.output_item.done":
-                items.append(event.item.to_dict())
-                begun.pop(event.output_index, None)
+                items.append(event["item"])
+                begun.pop(event["output_index"], None)
             case "response.completed" | "response.incomplete" | "response.failed":
-                ending = event.response
+                ending = event["response"]
             case "error":
-                return reply_to_stream_error(event.to_dict(), progress)
+                return reply_to_stream_error(event, progress)
     if ending:
-        unfinished = list(begun.values()) if ending.status == "incomplete" else []
+        unfinished = list(begun.values()) if ending.get("status") == "incomplete" else []
         return _whole_reply(ending, items + unfinished, progress)
     # A body that the SDK could not read may have held a whole reply.
     progress.hidden_output |= not started
@@ -152,34 +155,35 @@ def _read(stream: openai.Stream[ResponseStreamEvent], progress: CallProgress) ->
     return progress.broken(Fault.PROVIDER, "the stream ended early")
 
 
-def _whole_reply(response: Response, items: list[Item], progress: CallProgress) -> Reply:
-    if response.status in ("completed", "incomplete"):
-        if len(response.output or []) > len(items):
-            items = [item.to_dict() for item in response.output]
-        turn = turn_of(items, cut_off=response.status == "incomplete")
+def _whole_reply(response: Item, items: list[Item], progress: CallProgress) -> Reply:
+    if response.get("status") in ("completed", "incomplete"):
+        if len(response.get("output") or []) > len(items):
+            items = response["output"]
+        turn = turn_of(items, cut_off=response["status"] == "incomplete")
         ending, other = _ending(response, items, turn)
         # The estimate stands only if no count came.
         estimate = progress.broken(Fault.PROVIDER, "")
         reply = replace(estimate, fault=None, turn=turn, ending=ending, other_ending=other)
     else:
-        reply = reply_to_stream_error(response.error and response.error.to_dict(), progress)
-    if not (response.usage and response.usage.input_tokens):
+        reply = reply_to_stream_error(response.get("error"), progress)
+    usage = response.get("usage") or {}
+    if not usage.get("input_tokens"):
         return reply
-    return replace(reply, usage=_usage(response.usage), estimated=False, guessed_output_tokens=0)
+    return replace(reply, usage=_usage(usage), estimated=False, guessed_output_tokens=0)
 
 
-def _ending(response: Response, items: list[Item], turn: Turn) -> tuple[Ending, str]:
+def _ending(response: Item, items: list[Item], turn: Turn) -> tuple[Ending, str]:
     if has_refusal(items):
         return Ending.REFUSAL, ""
-    if response.status == "completed":
+    if response["status"] == "completed":
         return Ending.TOOL_CALLS if turn.calls else Ending.TEXT, ""
-    reason = (response.incomplete_details and response.incomplete_details.reason) or "incomplete"
+    reason = (response.get("incomplete_details") or {}).get("reason") or "incomplete"
     return (_INCOMPLETE_ENDINGS[reason], "") if reason in _INCOMPLETE_ENDINGS else (Ending.OTHER, reason)
 
 
-def _usage(usage: ResponseUsage) -> Usage:
+def _usage(usage: Item) -> Usage:
     """The API's count of the input includes what was read from the cache and written to it."""
-    details = usage.input_tokens_details
-    read = (details and details.cached_tokens) or 0
-    written = (details and details.cache_write_tokens) or 0
-    return Usage(max(0, usage.input_tokens - read - written), written, 0, read, usage.output_tokens or 0)
+    details = usage.get("input_tokens_details") or {}
+    read, written = details.get("cached_tokens") or 0, details.get("cache_write_tokens") or 0
+    plain = max(0, usage["input_tokens"] - read - written)
+    return Usage(plain, written, 0, read, usage.get("output_tokens") or 0)

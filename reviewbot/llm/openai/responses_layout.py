@@ -20,12 +20,12 @@ def top_level_effort(model: Model, effort: Effort | None, *, per_message: bool =
     return wanted and model.effort_for(wanted)
 
 
-def arguments_of(request: Request, model: Model, max_tokens: int) -> dict[str, Any]:
+def body_of(request: Request, model: Model, max_tokens: int) -> dict[str, Any]:
     request = replace(request, effort=request.effort and model.effort_for(request.effort))
     cached = request.caching is not Caching.OFF
     effort = top_level_effort(model, request.effort, per_message=cached and request.per_message_effort)
     marked = cached and model.cache_breakpoints
-    arguments: dict[str, Any] = {
+    body: dict[str, Any] = {
         "model": model.provider_name,
         "tools": [_function(tool) for tool in request.prefix.tools],
         "input": _input(request, effort, marked=marked),
@@ -35,19 +35,19 @@ def arguments_of(request: Request, model: Model, max_tokens: int) -> dict[str, A
         "safety_identifier": _SAFETY_IDENTIFIER,
     }
     if model.takes_effort:
-        arguments["include"] = ["reasoning.encrypted_content"]
+        body["include"] = ["reasoning.encrypted_content"]
     if effort:
-        arguments["reasoning"] = {"effort": effort}
+        body["reasoning"] = {"effort": effort}
     if cached:
         # It partitions the cache, so it is the same for all who share the prefix.
-        arguments["prompt_cache_key"] = hashlib.sha256(request.prefix.model_dump_json().encode()).hexdigest()
+        body["prompt_cache_key"] = hashlib.sha256(request.prefix.model_dump_json().encode()).hexdigest()
     if model.cache_breakpoints:
         # Otherwise each request would pay to write all of itself, whether or not another reads it.
-        arguments["prompt_cache_options"] = {"mode": "explicit"}
+        body["prompt_cache_options"] = {"mode": "explicit"}
         # Without prewarming, a warm-up is a call with the least output that the API allows.
         if request.caching is Caching.WARM and model.prewarm:
-            arguments["prompt_cache_options"]["prewarm"] = True
-    return arguments
+            body["prompt_cache_options"]["prewarm"] = True
+    return body
 
 
 def _function(tool: ToolDefinition) -> Item:

@@ -87,6 +87,8 @@ def test_a_reading_that_would_lose_bytes_shows_them():
         ("shift_jis", "注文を取り消す"),
         ("cp949", "주문이 취소됨"),
         ("cp1252", "Größe prüfen"),
+        ("cp1252", "café"),
+        ("cp1252", "José"),
         ("utf-8", "é"),
         ("utf-8-sig", "a"),
     ],

@@ -40,7 +40,7 @@ def test_utf_16_is_read_and_a_finding_gets_its_thread(world, start, encoding):
         ("gbk", "发货", "拒绝", "read as gb18030, a guess"),
         ("shift_jis", "表示", "可能", "the bytes of 表能 end in ASCII \\"),
         ("cp1252", "£", "€", "read as cp1252, a guess"),
-        ("cp1252", "Muller", "Müller", "read as cp1252, a guess"),
+        ("cp1252", "cafe", "café", "read as cp1252, a guess"),
     ],
 )
 def test_older_encodings_are_read_and_get_no_one_click_fix(world, encoding, old, new, note):
