@@ -1,7 +1,7 @@
 """Cost and time of a job on real pushes, beside the reference design and the peers.
 
     python -m benchmarks.cost REPOSITORIES [--workload FILE] [--provider KIND] [--real-pace] [--json FILE]
-                                           [--only NAME]... [--reuse FILE] [--processes N]
+                                           [--depth DEPTH] [--only NAME]... [--reuse FILE] [--processes N]
 
 REPOSITORIES holds a clone of each repository that the workload names, at OWNER/NAME.
 """
@@ -91,8 +91,8 @@ def row_of(job):
     }
 
 
-def ours(merge_request, environment):
-    result = review_here(merge_request, environment)
+def ours(merge_request, environment, depth="standard"):
+    result = review_here(merge_request, environment | {"REVIEWBOT_DEPTH": depth})
     return result | {"new_findings": sum(finding["new"] for finding in result["findings"])}
 
 
@@ -131,6 +131,7 @@ def main():
     parser.add_argument(
         "--real-pace", action="store_true", help="time reviewbot with the model at its real pace"
     )
+    parser.add_argument("--depth", choices=("standard", "thorough"), default="standard")
     parser.add_argument("--json", type=Path, help="keep every job's figures in this file")
     parser.add_argument(
         "--only",
@@ -147,7 +148,7 @@ def main():
     ):
         parser.error(f"clone these into {options.repositories}, each at OWNER/NAME: {', '.join(missing)}")
     pulls.sort(key=lambda pull: -len(pull["pushes"]))
-    clients = {"reviewbot": (ours, None)} | (
+    clients = {"reviewbot": (partial(ours, depth=options.depth), None)} | (
         {} if options.real_pace or options.provider else peers.installed()
     )
     if absent := sorted(set(options.only or []) - set(clients)):
