@@ -1,6 +1,6 @@
 """Puts changes through a fleet while everything under it breaks.
 
-    python -m benchmarks.faults [--merge-requests 300]
+    python -m benchmarks.faults [--merge-requests 300] [--pace 1]
 
 It starts its own Redis and PostgreSQL, `serve`, and two workers with the default settings.
 The one service reviews half of the changes on GitLab and half on GitHub, in projects of the same names.
@@ -164,7 +164,7 @@ class Observer:
         return bool(self.rows(waiting))
 
 
-def open_changes(forges, fleet, count, opened):
+def open_changes(forges, fleet, options, opened):
     projects = {
         forge: [forge.add_project(f"acme/p{n}", {"README.md": "A project.\n"}) for n in range(PROJECTS)]
         for forge in forges
@@ -183,7 +183,7 @@ def open_changes(forges, fleet, count, opened):
         with suppress(requests.RequestException):
             requests.post(f"http://127.0.0.1:{fleet.port}/webhook", data=body, headers=headers, timeout=10)
 
-    for number in range(count):
+    for number in range(options.merge_requests):
         project = projects[forge_of(number, forges)][number % PROJECTS]
         project.commit(f"b{number}", files_of(number))
         opened.append(project.open_merge_request(f"b{number}", title=f"Change {number}"))
@@ -192,7 +192,7 @@ def open_changes(forges, fleet, count, opened):
             # A second push, to a change that is likely still under review.
             opened[-3].push({"more.py": f"change_number = {number - 2}\n" + numbered_lines(20, "more")})
             deliver(number - 2, "update")
-        time.sleep(1 / OPENED_A_SECOND)
+        time.sleep(1 / (OPENED_A_SECOND * options.pace))
 
 
 def blows(api, forges, fleet, redis, postgres):
@@ -291,6 +291,7 @@ def judge(opened, forges, api, fleet, observer):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--merge-requests", type=int, default=300)
+    parser.add_argument("--pace", type=float, default=1, help="at 0.5, changes and kills come half as often")
     parser.add_argument("--logs", type=Path, help="a folder in which to keep the processes' logs")
     options, draw, opened = parser.parse_args(), random.Random(1), []
     with ExitStack() as stack:
@@ -318,7 +319,7 @@ def main():
         fleet = Fleet(options.logs or folder, environment)
         stack.callback(fleet.close)
         time.sleep(8)
-        author = threading.Thread(target=open_changes, args=(forges, fleet, options.merge_requests, opened))
+        author = threading.Thread(target=open_changes, args=(forges, fleet, options, opened))
         author.start()
         left = blows(api, forges, fleet, redis, postgres)
         draw.shuffle(left)
@@ -331,7 +332,7 @@ def main():
                 busy = time.monotonic() if observer.look() or author.is_alive() else busy
             if author.is_alive():
                 pester(api, forges, draw)
-            if left and time.monotonic() > struck + SECONDS_BETWEEN_BLOWS:
+            if left and time.monotonic() > struck + SECONDS_BETWEEN_BLOWS / options.pace:
                 left.pop()()
                 struck = time.monotonic()
         figures, sound = judge(opened, forges, api, fleet, observer)
