@@ -102,7 +102,7 @@ class Scheduler:
         for job_id in leases.abandoned(self._services.db, lease):
             jobs.end(self._services.db, job_id, JobState.FAILED, "Its process ended before it did.")
         for job in stalled:
-            log.info("Starting again, attempt %s.", job.attempts, extra={"job": job.id})
+            log.info("Starting again, attempt %s.", job.attempts + 1, extra={"job": job.id})
             self._launch(job)
 
     def _launch(self, job: Job) -> None:

@@ -3,12 +3,13 @@ from sqlalchemy import event
 
 from reviewbot.core.change_ref import ChangeRef
 from reviewbot.core.job_requests import ReviewRequest
+from reviewbot.core.job_states import Stage
 from reviewbot.intake import admission
 from reviewbot.jobs.services import Services
 from reviewbot.llm.conversation import Result
 from reviewbot.settings import load_settings
 from reviewbot.store import jobs, runs, setting_changes
-from reviewbot.store.scheduling import queue, workers
+from reviewbot.store.scheduling import leases, queue, workers
 from reviewbot.store.schema import Run
 from reviewbot.worker import scheduler
 from tests.support.service import wait_until
@@ -37,6 +38,20 @@ def test_a_project_with_a_backlog_does_not_starve_another(world):
         order.append(started[0].project)
         jobs.end(db, started[0].id, "cancelled", "")
     assert order == ["big", "small", "big", "big"]
+
+
+def test_a_start_that_no_worker_took_is_no_attempt(world):
+    db = world.db
+    workers.report_alive(db, "one", 1, 60)
+    queue.enqueue(db, ref("shop", 1), "webhook", ReviewRequest(post=False))
+    [job] = admit()
+    for _ in range(6):
+        leases.retry_unsent(db, job, -1)
+        [job] = leases.recover(db, -1)
+    assert job.attempts == 0
+    for stage in (Stage.PREPARE, Stage.WARM):
+        job = leases.claim_job(db, job.id, job.epoch, stage, -1)
+    assert [job.attempts for job in leases.recover(db, 60)] == [1]
 
 
 def test_a_project_does_not_wait_behind_its_namesake_on_another_forge(world):

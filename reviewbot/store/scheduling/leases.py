@@ -22,11 +22,13 @@ class Lease:
 
 def claim_job(db: Database, job_id: int, epoch: int, stage: Stage, seconds: float) -> Job | None:
     """None for a message that is stale or was delivered twice."""
+    # Counted here, since a start that no worker took says nothing against the job.
+    attempts = Job.attempts + int(stage == Stage.PREPARE)
     with db.write() as session:
         return session.scalar(
             update(Job)
             .where(Job.id == job_id, Job.epoch == epoch, Job.state == JobState.RUNNING)
-            .values(epoch=Job.epoch + 1, stage=stage, lease_until=db.now + seconds)
+            .values(epoch=Job.epoch + 1, stage=stage, attempts=attempts, lease_until=db.now + seconds)
             .returning(Job)
         )
 
@@ -101,10 +103,10 @@ def release(db: Database, lease: Lease, detail: str, delay: float) -> None:
 
 
 def retry_unsent(db: Database, job: Job, delay: float) -> None:
-    """For a start that never left this process: it is tried again, and does not count as an attempt."""
+    """For a start that never left this process: `recover` tries it again after `delay`."""
     mine = update(Job).where(Job.id == job.id, Job.epoch == job.epoch)
     with db.write() as session:
-        session.execute(mine.values(attempts=Job.attempts - 1, lease_until=db.now + delay))
+        session.execute(mine.values(lease_until=db.now + delay))
 
 
 def abandoned(db: Database, seconds: float) -> Sequence[int]:
@@ -134,7 +136,7 @@ def recover(db: Database, seconds: float, only: int | None = None) -> Sequence[J
         taken = session.scalars(
             update(Job)
             .where(Job.id.in_(ids), stalled)
-            .values(epoch=Job.epoch + 1, attempts=Job.attempts + 1, lease_until=db.now + seconds)
+            .values(epoch=Job.epoch + 1, lease_until=db.now + seconds)
             .returning(Job)
         ).all()
         for job in taken:

@@ -132,6 +132,7 @@ class Queue:
             JobState.RUNNING,
             None,
             width=width,
+            attempts=0,
             reserved_usd=reserved_usd,
             started_at=now,
             lease_until=now + lease,

@@ -39,7 +39,7 @@ class Job(OfChange, Base):
     # The threads that are kept for it.
     width: Mapped[int] = mapped_column(default=1)
     cancelled_by: Mapped[str | None]
-    attempts: Mapped[int] = mapped_column(default=1)
+    attempts: Mapped[int] = mapped_column(default=0)
 
     head: Mapped[str | None]
     target_branch: Mapped[str | None]

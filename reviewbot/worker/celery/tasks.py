@@ -54,8 +54,8 @@ class Canvas:
 
     def launch(self, job: Job) -> None:
         """Starts a job, or starts it again: each step skips what is done."""
-        if job.attempts > self.services.settings.attempts:
-            self._fail(job.id, f"Gave up after {job.attempts - 1} attempts. {job.detail}".strip())
+        if job.attempts >= self.services.settings.attempts:
+            self._fail(job.id, f"Gave up after {job.attempts} attempts. {job.detail}".strip())
         else:
             self._prepare.delay(job.id, job.epoch)
 
