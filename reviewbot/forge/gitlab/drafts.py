@@ -42,6 +42,12 @@ class Drafts:
             if {draft.id for draft in self._drafts.list()} <= set(made):
                 self._drafts.bulk_publish(timeout=_PUBLISH_TIMEOUT_SECONDS)
                 made.clear()
+        except TransientError:
+            # An error can follow a saved draft, whose id we then never learn.
+            with suppress(Refused, TransientError):
+                self.discard_leftovers()
+                made.clear()
+            raise
         finally:
             with suppress(Refused, TransientError):
                 self._delete(made)

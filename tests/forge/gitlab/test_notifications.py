@@ -66,6 +66,13 @@ def test_threads_go_up_singly_where_drafts_never_work(world, mr, route, status):
     assert not mr.drafts
 
 
+def test_no_draft_stays_where_each_is_saved_and_then_answered_with_an_error(world, mr):
+    world.gitlab.inject(*DRAFT, 500, times=None, after=True)
+    assert world.review(mr).status == 1
+    assert_posted_once(world, mr)
+    assert not mr.drafts
+
+
 def test_a_draft_that_vanishes_on_a_bad_line_is_whole_in_the_summary(world, mr, monkeypatch):
     line_code = note_rules.line_code
     monkeypatch.setattr(
