@@ -266,8 +266,6 @@ def judge(opened, forges, api, fleet, observer):
     attempts = defaultdict(list)
     for call in api.calls:
         request = call.request
-        if not request.body:
-            continue  # Its worker was killed while sending it.
         asked = (request.model, request.brief, request.turn)
         attempts[number_of(request), "more.py" in request.text, *asked].append(call)
     completed = [sum(call.completed and not call.fault for call in calls) for calls in attempts.values()]

@@ -178,7 +178,9 @@ class Settings(BaseSettings, ReviewConfig):
     poll_seconds: float = Field(
         4, gt=0, description="How often `reviewbot review` asks whether its job is still wanted."
     )
-    attempts: int = Field(5, ge=1, description="How often a job is started before it is given up.")
+    attempts: int = Field(
+        5, ge=1, description="How often workers take a job with no progress before it is given up."
+    )
 
     named_providers: NamedProviders = Field(
         {}, validation_alias="REVIEWBOT_PROVIDERS", description="More providers of models, by name."

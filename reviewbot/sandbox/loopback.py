@@ -28,14 +28,24 @@ class Exchange(BaseHTTPRequestHandler):
 
     def _read_body(self) -> bytes:
         if "chunked" not in self.headers.get("Transfer-Encoding", "").lower():
-            return self.rfile.read(int(self.headers.get("Content-Length", 0)))
+            return self._read(int(self.headers.get("Content-Length", 0)))
         chunks = []
-        while size := int(self.rfile.readline().split(b";")[0].strip() or b"0", 16):
-            chunks.append(self.rfile.read(size))
-            self.rfile.readline()
-        while self.rfile.readline().strip():  # trailers
+        while size := int(self._read_line().split(b";")[0], 16):
+            chunks.append(self._read(size))
+            self._read_line()
+        while self._read_line().strip():  # trailers
             pass
         return b"".join(chunks)
+
+    def _read(self, size: int) -> bytes:
+        if len(data := self.rfile.read(size)) < size:
+            raise ConnectionResetError("the client hung up")
+        return data
+
+    def _read_line(self) -> bytes:
+        if not (line := self.rfile.readline()).endswith(b"\n"):
+            raise ConnectionResetError("the client hung up")
+        return line
 
     def _send_head(self, status: int, headers: Mapping[str, str]) -> None:
         self.send_response(status)
