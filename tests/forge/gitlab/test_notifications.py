@@ -57,17 +57,10 @@ def test_a_fault_repeats_nothing_and_loses_nothing(world, mr, route, status, aft
     assert (mr.notifications, mr.unresolved, mr.drafts) == (ONE_REVIEW, mr.threads, [])
 
 
-@pytest.mark.parametrize("status", [404, 500])
+@pytest.mark.parametrize(("status", "after"), [(404, False), (500, False), (500, True)])
 @pytest.mark.parametrize("route", [DRAFT, PUBLISH])
-def test_threads_go_up_singly_where_drafts_never_work(world, mr, route, status):
-    world.gitlab.inject(*route, status, times=None)
-    assert world.review(mr).status == 1
-    assert_posted_once(world, mr)
-    assert not mr.drafts
-
-
-def test_no_draft_stays_where_each_is_saved_and_then_answered_with_an_error(world, mr):
-    world.gitlab.inject(*DRAFT, 500, times=None, after=True)
+def test_a_lasting_fault_in_drafts_loses_no_thread_and_leaves_no_draft(world, mr, route, status, after):
+    world.gitlab.inject(*route, status, times=None, after=after)
     assert world.review(mr).status == 1
     assert_posted_once(world, mr)
     assert not mr.drafts
